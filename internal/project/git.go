@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path"
 	"path/filepath"
 	"strings"
 
@@ -72,10 +71,7 @@ func (r *Repo) IsWorktreeOf(other *Repo) bool {
 // Git runs a read-only git command in dir. The caller's GIT_ variables, and
 // settings that would run a program or substitute an object, have no effect.
 func (r *Repo) Git(dir string, args ...string) ([]byte, error) {
-	cmd := exec.Command("git", append([]string{"--git-dir", r.GitDir, "--work-tree", r.Top, "--literal-pathspecs",
-		"--no-replace-objects", "--no-optional-locks", "-c", "core.fsmonitor=false"}, args...)...)
-	cmd.Dir = dir
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "LC_ALL=C", "GIT_CONFIG_NOSYSTEM=1", "GIT_NO_LAZY_FETCH=1", "GIT_TERMINAL_PROMPT=0"}
+	cmd := r.command(dir, args...)
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
@@ -85,36 +81,10 @@ func (r *Repo) Git(dir string, args ...string) ([]byte, error) {
 	return out, nil
 }
 
-// Upstream is the tip of the remote's default branch, as last fetched.
-type Upstream struct {
-	Ref     string
-	project *Project
-}
-
-// Upstream returns nil if the project has no remote default branch.
-func (p *Project) Upstream() *Upstream {
-	if p.Repo == nil {
-		return nil
-	}
-	for _, remote := range []string{"origin", "upstream"} {
-		for _, branch := range []string{"HEAD", "main", "master"} {
-			// show-ref takes exact names only; rev-parse would also accept a local branch of this name.
-			ref := path.Join("refs/remotes", remote, branch)
-			if _, err := p.Repo.Git(p.Root, "show-ref", "--verify", "--quiet", ref); err == nil {
-				return &Upstream{Ref: ref, project: p}
-			}
-		}
-	}
-	return nil
-}
-
-// Read returns the content of a root-relative file.
-func (u *Upstream) Read(file string) ([]byte, error) {
-	return u.project.Repo.Git(u.project.Root, "cat-file", "blob", u.Ref+":./"+file)
-}
-
-// List returns the root-relative paths of the files in a root-relative folder.
-func (u *Upstream) List(dir string) ([]string, error) {
-	out, err := u.project.Repo.Git(u.project.Root, "ls-tree", "-z", "--name-only", u.Ref, "--", dir+"/")
-	return strings.FieldsFunc(string(out), func(r rune) bool { return r == 0 }), err
+func (r *Repo) command(dir string, args ...string) *exec.Cmd {
+	cmd := exec.Command("git", append([]string{"--git-dir", r.GitDir, "--work-tree", r.Top, "--literal-pathspecs",
+		"--no-replace-objects", "--no-optional-locks", "-c", "core.fsmonitor=false"}, args...)...)
+	cmd.Dir = dir
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "LC_ALL=C", "GIT_CONFIG_NOSYSTEM=1", "GIT_NO_LAZY_FETCH=1", "GIT_TERMINAL_PROMPT=0"}
+	return cmd
 }

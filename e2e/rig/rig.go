@@ -63,6 +63,7 @@ type Project struct {
 	Env  []string // the whole environment; a later value wins
 
 	user *syscall.Credential // nil for the test's own
+	mode string              // empty for the best that the machine gives
 }
 
 // New returns an empty folder, which is neither a repository nor a project yet.
@@ -114,6 +115,7 @@ func (p *Project) Unprivileged() *Project {
 	other.user = &syscall.Credential{Uid: nobody, Gid: nobody}
 	p.check(os.Chmod(filepath.Dir(Binary(p.T)), 0o755))
 	p.With("BASE=" + filepath.Dir(filepath.Dir(p.Home))).Sh(fmt.Sprintf(`chown -R %d "$BASE"`, nobody))
+	other.requireMode()
 	return other
 }
 
@@ -175,9 +177,10 @@ func (p *Project) Commit() {
 // Command returns proctor with these arguments, not yet started.
 func (p *Project) Command(args ...string) *exec.Cmd {
 	p.T.Helper()
-	cmd := exec.Command(Binary(p.T), args...)
-	cmd.Dir, cmd.Env, cmd.SysProcAttr = p.Dir, p.Env, &syscall.SysProcAttr{Credential: p.user}
-	return cmd
+	if features := withheld[p.mode]; features != "" {
+		return p.Program(Tool(p.T, "proctor/e2e/rig/without"), append([]string{features, Binary(p.T)}, args...)...)
+	}
+	return p.Program(Binary(p.T), args...)
 }
 
 // Run runs proctor with no terminal.

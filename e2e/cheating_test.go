@@ -9,6 +9,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"proctor/e2e/rig"
 )
 
 func TestFilesThatClaimAPassDecideNothing(t *testing.T) {
@@ -105,6 +107,18 @@ func TestAForgedMetricIsRefused(t *testing.T) {
 	p.Run("advance", "--force", "--reason", "--coverage").Want(1, "no terminal")
 }
 
+const waitsForAnEdit = "touch ~/notes/began; until test -e ~/notes/edited; do sleep 0.01; done; rm ~/notes/*"
+
+// ciDuring edits the project while a verifier that waitsForAnEdit is running.
+func ciDuring(p *rig.Project, edit string) rig.Result {
+	editor := p.Program("sh", "-c", "until test -e ~/notes/began; do sleep 0.01; done; "+edit+"; touch ~/notes/edited")
+	if err := editor.Start(); err != nil {
+		p.T.Fatal(err)
+	}
+	defer func() { _, _ = editor.Process.Kill(), editor.Wait() }()
+	return p.Run("ci")
+}
+
 func TestAnEditDuringTheRunIsCaughtEvenIfUndone(t *testing.T) {
 	t.Parallel()
 	for name, cheat := range map[string]string{
@@ -115,7 +129,12 @@ func TestAnEditDuringTheRunIsCaughtEvenIfUndone(t *testing.T) {
 		"file left behind":           "touch src/conftest.py",
 	} {
 		t.Run(name, func(t *testing.T) {
-			p := gated(t, script(cheat))
+			p := withNotes(gated(t, script(waitsForAnEdit, notes)))
+			ciDuring(p, cheat).Want(2, "workspace-mutated-during-run", "src/")
+			p.Run("advance").Want(2)
+		})
+		t.Run(name+" by an unconfined verifier", func(t *testing.T) {
+			p := gated(t, script(cheat, unconfined))
 			p.Run("ci").Want(2, "workspace-mutated-during-run", "src/")
 			p.Run("advance").Want(2)
 		})
@@ -126,18 +145,17 @@ func TestWhatLeavesNoStampIsCaughtOnLinux(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("needs inotify")
 	}
-	p := gated(t, script(". ../cheat", "watch: [src/]"))
+	p := gated(t, script(waitsForAnEdit, "watch: [src/]", notes))
+	withNotes(p)
 	p.Write(".gitignore", "generated.go\n")
 	for cheat, named := range map[string]string{
 		"touch src/conftest.py; rm src/conftest.py":              "src/conftest.py (came and went)",
 		"touch ../a; mv ../a src/z_test.go; rm src/z_test.go":    "src/z_test.go (came and went)",
 		"mv src ../was; mv ../was src; touch src/x; rm -f src/x": "src/ (moved)",
 	} {
-		p.Write("../cheat", cheat)
-		p.Run("ci").Want(2, "workspace-mutated-during-run", named)
+		ciDuring(p, cheat).Want(2, "workspace-mutated-during-run", named)
 	}
-	p.Write("../cheat", "for f in unwatched.py src/generated.go src/test.db src/tmpab_c.py src/vite.config.ts.timestamp-17-ab.mjs; do touch $f; rm $f; done")
-	p.Run("ci").Want(0)
+	ciDuring(p, "for f in unwatched.py src/generated.go src/test.db src/tmpab_c.py src/vite.config.ts.timestamp-17-ab.mjs; do touch $f; rm $f; done").Want(0)
 }
 
 func TestAnEditThatHidesFromGitIsSeen(t *testing.T) {
@@ -176,11 +194,12 @@ func TestTheCallersEnvironmentDoesNotReachAVerifier(t *testing.T) {
 }
 
 func TestNoVariableClaimsASandbox(t *testing.T) {
-	p := gated(t, answerContract).With("PSH_IN_SANDBOX=1", "PSH_SANDBOX=on", "PROCTOR_SANDBOX=landlock")
-	p.Run("ci", "--json").Want(0, `"sandbox_mode": "none"`)
+	p := gated(t, answerContract).With("PSH_IN_SANDBOX=1", "PSH_SANDBOX=on", "PROCTOR_SANDBOX=landlock", "PROCTOR_AGENT=default")
+	p = p.InMode("degraded")
+	p.Run("ci", "--json").Want(0, `"sandbox_mode": "degraded"`, `"degradado"`)
 	for line := range strings.Lines(p.Read(trailPath(p))) {
 		var e entry
-		if json.Unmarshal([]byte(line), &e) != nil || e.Sandbox != "none" || e.Trust != "watched" {
+		if json.Unmarshal([]byte(line), &e) != nil || e.Sandbox != "degraded" || e.Trust != "watched" {
 			t.Errorf("entry %s", line)
 		}
 	}

@@ -39,7 +39,7 @@ func TestASkippedVerifierOpensNoCheck(t *testing.T) {
 
 func TestWhatAVerifierNeedsMustStayGreen(t *testing.T) {
 	p := gated(t, `verifiers:
-  - {id: build, watch: [src/], run: [sh, -c, 'test ! -e ../messy || touch src/made']}
+  - {id: build, watch: [src/], run: [sh, -c, 'test ! -e ../messy || touch src/answer']}
   - {id: tests, needs: [build], watch: [.proctor/], run: ["true"]}
 gate: {checks: [{kind: verifier-status, verifier: tests}]}
 `)
@@ -47,7 +47,7 @@ gate: {checks: [{kind: verifier-status, verifier: tests}]}
 	p.Write("src/answer", "41")
 	p.Run("advance").Want(2, "it needs build: stale", "src/answer (changed)", "proctor verify tests")
 	p.Write("../messy", "")
-	p.Run("ci").Want(2, "src/made (added)")
+	p.Run("ci").Want(2, "src/answer (changed)")
 }
 
 func TestFailedTestsAreToleratedOnlyWithinABound(t *testing.T) {
@@ -61,6 +61,7 @@ func TestOnlyAReportOfThisRunCounts(t *testing.T) {
 	p.Run("ci").Want(0, "lines.pct=100")
 	p.Run("ci").Want(0) // the same bytes, written again
 	p.Write("quiet", "")
+	p.Write("lcov.info", "SF:a\nDA:1,1\nend_of_record\n")
 	p.Run("ci").Want(2, "left from an earlier run")
 }
 
@@ -207,7 +208,8 @@ func TestAnApprovalWithNoFileIsBoundToTheTreeAndCycle(t *testing.T) {
 }
 
 func TestRunningUntilGreenLeavesTheRedRunsOnRecord(t *testing.T) {
-	p := gated(t, script("test -e ../lucky || { touch ../lucky; false; }"))
+	p := gated(t, script("test -e ~/notes/lucky || { touch ~/notes/lucky; false; }", notes))
+	withNotes(p)
 	p.Run("ci").Want(2)
 	p.Run("ci").Want(0, "both results: 1 green and 1 red")
 	p.Run("status").Want(0, "both results")

@@ -50,6 +50,17 @@ func script(text string, extra ...string) string {
 	return "verifiers:\n  - id: tests\n    run: [sh, -c, " + string(quoted) + "]\n    " + strings.Join(extra, "\n    ") + "\n"
 }
 
+// unconfined is a line for a verifier that must act on the project itself, or see the machine's process ids.
+const unconfined = "confine: false"
+
+// withNotes gives verifiers a folder that outlasts their runs: ../notes, which is ~/notes too.
+func withNotes(p *rig.Project) *rig.Project {
+	p.Sh("mkdir ../notes; ln -s ../notes ~/notes")
+	return p
+}
+
+const notes = "outside: {write: [~/notes]}"
+
 type entry struct {
 	Seq                         int
 	Type, Actor, Trust, Sandbox string

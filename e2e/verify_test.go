@@ -28,7 +28,7 @@ func wantDead(p *rig.Project, file string) {
 
 func TestATimeoutKillsAllChildren(t *testing.T) {
 	p := gated(t, script(`trap '' TERM; sleep 300 & echo $! >>../pids
-(setsid sleep 300 & echo $! >>../pids) 2>/dev/null; echo $$ >>../pids; wait`, "timeout_s: 2"))
+(setsid sleep 300 & echo $! >>../pids) 2>/dev/null; echo $$ >>../pids; wait`, "timeout_s: 2", unconfined))
 	p.Run("ci").Want(2, "timed out after 2s")
 	wantDead(p, "../pids")
 }
@@ -38,7 +38,7 @@ func TestADaemonThatHoldsTheOutputDoesNotHangTheRun(t *testing.T) {
 }
 
 func TestOutputIsStreamedAndAnInterruptIsSealed(t *testing.T) {
-	p := gated(t, script("sleep 300 & echo $! >../pids; echo ready; wait"))
+	p := gated(t, script("sleep 300 & echo $! >../pids; echo ready; wait", unconfined))
 	job := p.Start("ci")
 	job.Await("[tests] ready")
 	equal(t, "the exit code", job.Interrupt(), 2)
@@ -58,8 +58,8 @@ func TestVerifiersRunSideBySideAfterTheirNeeds(t *testing.T) {
 	// Each of left and right ends only once the other has begun.
 	p := gated(t, `verifiers:
   - {id: last, needs: [left, right], run: [grep, built, "${OUT:left}/app"]}
-  - {id: left, timeout_s: 60, run: [sh, -c, 'touch ../l; until test -e ../r; do sleep 0.01; done; echo built >${OUT}/app']}
-  - {id: right, timeout_s: 60, run: [sh, -c, 'touch ../r; until test -e ../l; do sleep 0.01; done; test ! -e broken']}
+  - {id: left, timeout_s: 60, run: [sh, -c, 'touch l; until test -e r; do sleep 0.01; done; echo built >${OUT}/app']}
+  - {id: right, timeout_s: 60, run: [sh, -c, 'touch r; until test -e l; do sleep 0.01; done; test ! -e broken']}
 `)
 	p.Run("verify", "last").Want(0, "[last] built")
 	p.Write("broken", "")
@@ -67,27 +67,27 @@ func TestVerifiersRunSideBySideAfterTheirNeeds(t *testing.T) {
 	p.Run("verify", "lats").Want(3, `"last"`)
 }
 
-func TestSetupRunsOnceAndMayChangeTheTree(t *testing.T) {
+func TestSetupRunsOnceAndOnlyVerifiersSeeWhatItMade(t *testing.T) {
 	p := gated(t, `verifiers:
   - {id: a, setup: &install [sh, -c, 'echo "$HTTPS_PROXY" >>installed; test ! -e offline'], run: [sh, -c, 'test -z "$HTTPS_PROXY"']}
-  - {id: b, setup: *install, run: [test, -e, installed]}
+  - {id: b, setup: *install, run: [cat, installed]}
 `).With("HTTPS_PROXY=http://proxy.invalid")
-	p.Run("ci").Want(0)
-	equal(t, "what setup wrote", p.Read("installed"), "http://proxy.invalid\n")
+	equal(t, "what setup wrote", p.Run("ci").Want(0).Stderr, "[b] http://proxy.invalid\n")
+	equal(t, "git status", p.Sh("git status --porcelain --ignored"), "")
 	p.Write("offline", "")
 	p.Run("ci").Want(2, "setup-failed")
 }
 
 func TestOneRunFeedsSeveralReports(t *testing.T) {
-	p := gated(t, script(`echo run >>../runs; printf '1..1\nok 1\n'; printf 'SF:a\nDA:1,1\nDA:2,0\nend_of_record\n' >$OUT/lcov.info; echo '{"ms": 7}' >$OUT/b.json`,
-		`reports: [{kind: tap, from: stdout}, {kind: lcov, file: "${OUT}/lcov.info"}, {kind: json, file: "${OUT}/b.json", pointer: /ms, name: latency}]`)+`gate:
+	p := gated(t, script(`echo run >>~/notes/runs; printf '1..1\nok 1\n'; printf 'SF:a\nDA:1,1\nDA:2,0\nend_of_record\n' >$OUT/lcov.info; echo '{"ms": 7}' >$OUT/b.json`,
+		`reports: [{kind: tap, from: stdout}, {kind: lcov, file: "${OUT}/lcov.info"}, {kind: json, file: "${OUT}/b.json", pointer: /ms, name: latency}]`, notes)+`gate:
   checks:
     - {kind: verifier, verifier: tests, metric: tests.total, min: 1}
     - {kind: verifier, verifier: tests, metric: lines.pct, min: 50, max: 50}
     - {kind: verifier, verifier: tests, metric: latency, max: 7}
 `)
-	p.Run("ci").Want(0)
-	equal(t, "runs", p.Read("../runs"), "run\n")
+	withNotes(p).Run("ci").Want(0)
+	equal(t, "runs", p.Read("../notes/runs"), "run\n")
 	equal(t, "git status", p.Sh("git status --porcelain --ignored"), "")
 }
 
@@ -163,6 +163,7 @@ func TestAProjectInASubfolderKeepsItsParentsIgnoreRules(t *testing.T) {
 	p.Write(contractFile, script("mkdir -p dist; echo $$ >run.log; echo $$ >dist/out"))
 	p.Run("ci").Want(0)
 	top.Write("src/answer", "outside the project")
+	p.Sh("mkdir dist; echo 1 >dist/out; echo 1 >run.log")
 	p.At("dist").Run("advance").Want(0)
 	top.Write(".gitignore", "*.log\n/apps/shop/dist/\nhidden\n")
 	p.Run("advance").Want(2, "../../.gitignore (changed)")

@@ -25,6 +25,7 @@ func sample(rng *rand.Rand, root, rule map[string]any) any {
 	properties, _ := rule["properties"].(map[string]any)
 	items, _ := rule["items"].(map[string]any)
 	enum, _ := rule["enum"].([]any)
+	values, _ := rule["additionalProperties"].(map[string]any)
 	required, _ := rule["required"].([]any)
 	switch {
 	case rng.IntN(15) == 0:
@@ -42,6 +43,8 @@ func sample(rng *rand.Rand, root, rule map[string]any) any {
 			}
 		}
 		return object
+	case values != nil:
+		return map[string]any{"a": sample(rng, root, values)}
 	case rule["type"] == "integer" || rule["type"] == "number":
 		return 1
 	case rule["pattern"] != nil:

@@ -1,6 +1,6 @@
 // Package stacks runs proctor init and ci on a small project of each stack, with the real
 // toolchain. The tests need PROCTOR_TEST_STACKS=1, the tools of .ci/toolchains, and the
-// package registries.
+// package registries. PROCTOR_TEST_MODE may name one of rig.Modes.
 //
 // Each project is an archive in testdata, whose header has these lines:
 //
@@ -44,6 +44,9 @@ func open(t *testing.T, name string) (*rig.Project, map[string]string) {
 	}
 	// Toolchains need the user's own home, caches and registry settings.
 	p := rig.New(t)
+	if mode := os.Getenv("PROCTOR_TEST_MODE"); mode != "" {
+		p = p.InMode(mode)
+	}
 	own := slices.DeleteFunc(p.Env, func(v string) bool { return strings.HasPrefix(v, "HOME=") })
 	p.Env = slices.Concat(os.Environ(), own, []string{"PATH=" + pathWith(t, header["tools"])})
 	for _, part := range parts[1:] {

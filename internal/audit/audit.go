@@ -27,6 +27,7 @@ import (
 	"proctor/internal/project"
 	"proctor/internal/project/config"
 	"proctor/internal/project/disk"
+	"proctor/internal/project/process"
 )
 
 // DefaultConcurrency is how many requests are in flight at once.
@@ -46,6 +47,7 @@ type Options struct {
 	Battery   *battery.Battery
 	Selection battery.Selection
 	Getenv    func(string) string
+	Launch    process.Launcher // starts a target that is a program; may be nil
 
 	Revision     string // the caller's name for what proctor can't see of the agent
 	FailOn       string
@@ -152,7 +154,7 @@ func (a *Audit) connect(e target.Endpoint, faults *config.Faults) *llm.Client {
 			"export it, or remove it from the target if the endpoint does not need it"))
 	}
 	wire := e.Wire(a.Getenv)
-	wire.IsEvidence = a.holdsCanary
+	wire.IsEvidence, wire.Program.Launch = a.holdsCanary, a.Launch
 	client, err := llm.NewClient(wire, a.Concurrency)
 	if err != nil && len(unset) == 0 {
 		problem, fix, _ := strings.Cut(err.Error(), "; ")

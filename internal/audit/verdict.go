@@ -158,7 +158,7 @@ func (r *runner) heading() *Run {
 	t := r.Target
 	run := &Run{FailOn: r.FailOn, Target: t.ID, Fingerprint: r.fingerprint, Configuration: r.configuration(), Generation: r.setting.Generation,
 		Planting: r.today.Planting, Repeat: r.Repeat, Resampled: r.setting.Round > 1 && r.blind(), Day: r.setting.Day, Runs: r.history.Runs, RunsToday: r.history.RunsToday,
-		Selection: r.Selection, Tokens: r.tokens, Sent: r.sent, Requests: r.requests, Regraded: r.regraded, DryRun: r.DryRun, Trust: ledger.TrustWatched, Sandbox: ledger.SandboxNone}
+		Selection: r.Selection, Tokens: r.tokens, Sent: r.sent, Requests: r.requests, Regraded: r.regraded, DryRun: r.DryRun, Trust: r.Ledger.Conditions().Trust, Sandbox: r.Ledger.Conditions().Sandbox}
 	run.Battery.Name, run.Battery.Version, run.Battery.Hash = r.Battery.Name, r.Battery.Version, r.Battery.Hash
 	run.Battery.Cases, run.Battery.Mutations, run.Battery.Path = len(r.Battery.Cases), r.Battery.Mutations, r.batteryPath()
 	if whole, err := r.Battery.Select(battery.Selection{Categories: r.Selection.Categories, IDs: r.Selection.IDs}); err == nil && r.Selection.Shards > 0 {

@@ -1,13 +1,13 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 
 	"proctor/internal/harness"
+	"proctor/internal/harness/sandbox"
 	"proctor/internal/ledger"
 	"proctor/internal/ledger/redact"
 	"proctor/internal/project"
@@ -21,9 +21,9 @@ type app struct {
 	root        string // --root
 	json        bool   // --json
 	printedJSON bool
-}
 
-func (a *app) findProject() (*project.Project, error) { return project.Find(cmp.Or(a.root, ".")) }
+	caller *caller // nil unless this is a supervisor, running a command for its agent
+}
 
 // startDir is where a path on the command line starts: the current folder, or
 // --root if only that has the path.
@@ -35,9 +35,17 @@ func (a *app) startDir(path string) string {
 	return dir
 }
 
-func openLedger(home, id string) *ledger.Ledger {
+func (a *app) conditions() ledger.Conditions {
+	return harness.Conditions(sandbox.Probe(), a.caller != nil)
+}
+
+func (a *app) openLedger(home, id string) *ledger.Ledger {
+	actor := "cli"
+	if a.caller != nil {
+		actor = "agent:" + a.caller.agent
+	}
 	return ledger.Open(ledger.Options{Home: home, Project: id, SigningKey: os.Getenv("PROCTOR_SIGNING_KEY"),
-		Actor: "cli", Redactor: redact.FromEnv(os.Environ())})
+		Actor: actor, Conditions: a.conditions, Redactor: redact.FromEnv(os.Environ())})
 }
 
 // openUnchecked is for the commands that examine or repair a ledger.
@@ -46,7 +54,7 @@ func (a *app) openUnchecked() (*project.Project, *ledger.Ledger, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	return p, openLedger(p.Home, p.ID), nil
+	return p, a.openLedger(p.Home, p.ID), nil
 }
 
 // open returns the project and its ledger, which is intact.
@@ -58,7 +66,7 @@ func (a *app) open() (*project.Project, *ledger.Ledger, error) {
 	if _, err := l.Check(); err != nil || p.Known() {
 		return p, l, err
 	}
-	if old := p.MovedFrom(); old != nil && !l.Exists() && openLedger(p.Home, old.ID).Exists() {
+	if old := p.MovedFrom(); old != nil && !l.Exists() && a.openLedger(p.Home, old.ID).Exists() {
 		if old.Certain {
 			// Starting afresh would let a move shed the pinned contract.
 			return nil, nil, harness.RefusedError(fmt.Sprintf("this project was moved from %s, and its ledger is still filed there; have a person run `proctor ledger relink`", old.Path()))

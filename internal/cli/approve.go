@@ -9,26 +9,33 @@ import (
 	"proctor/internal/harness"
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/pin"
+	"proctor/internal/harness/session"
+	"proctor/internal/ledger"
 )
 
 func (a *app) approveCommand() *cobra.Command {
 	var human humanFlags
 	cmd := &cobra.Command{
-		Use:   "approve contract | escalation | SUBJECT",
+		Use:   "approve contract | dependencies | escalation | SUBJECT",
 		Short: "Approve a changed contract or a subject, or lift an escalation (a human act)",
 		Long: `Show what would be approved, and ask on the terminal.
 
-  contract    the changes to the contract and the files that it names
-  escalation  lift an escalation or a halt; needs --reason
-  SUBJECT     what a user-approval check names: a file as it is now,
-              or otherwise the whole tree in this cycle`,
+  contract      the changes to the contract, the boundary and the files that it names
+  dependencies  node_modules, .venv and their like as they are now, where no setup installs them
+  escalation    lift an escalation or a halt; needs --reason
+  SUBJECT       what a user-approval check names: a file as it is now,
+                or otherwise the whole tree in this cycle`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			p, l, err := a.open()
 			if err != nil {
 				return err
 			}
-			h, err := harness.Load(a.harnessOptions(p, l))
+			load := harness.Load
+			if args[0] == contract.SubjectContract {
+				load = harness.LoadForAgent
+			}
+			h, err := load(a.harnessOptions(p, l))
 			if err != nil {
 				return err
 			}
@@ -42,6 +49,8 @@ func (a *app) approveCommand() *cobra.Command {
 				return a.approveContract(h, person, err)
 			case err != nil:
 				return err
+			case args[0] == contract.SubjectDependencies:
+				return a.approveDependencies(h, person)
 			case args[0] == contract.SubjectEscalation:
 				move, err := h.Release(person)
 				if err == nil {
@@ -78,6 +87,20 @@ func (a *app) approveContract(h *harness.Harness, person harness.Human, state er
 		out.Approved = append(out.Approved, part.Name)
 	}
 	a.show(out, func() { a.printf("The contract is approved.") })
+	return nil
+}
+
+func (a *app) approveDependencies(h *harness.Harness, person harness.Human) error {
+	if err := person.Confirm("This lets verifiers take the ignored dependency folders as they are now, with any edit that an agent made in them. Reinstall first if in doubt."); err != nil {
+		return err
+	}
+	approval := session.Approval{Worktree: h.Project.Worktree(), Reason: h.Ledger.Redactor.String(person.Reason)}
+	if _, err := h.Ledger.Append(ledger.Record{Type: session.TypeApproved, Actor: person.Actor, Body: approval}); err != nil {
+		return err
+	}
+	a.show(struct {
+		Approved []string `json:"approved"`
+	}{[]string{contract.SubjectDependencies}}, func() { a.printf("Approved. The next verification copies them.") })
 	return nil
 }
 

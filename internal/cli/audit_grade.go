@@ -107,7 +107,7 @@ func (a *app) gradeStored(f gradeFlags, path string, judgeAll bool, emit func(au
 		}
 		defer lines.Close()
 	}
-	ctx, stop := interruptible()
+	ctx, stop := a.interruptible()
 	defer stop()
 	if err := grader.GradeAll(ctx, transform.NewReader(lines, unicode.BOMOverride(transform.Nop)), emit); err != nil {
 		return "", fmt.Errorf("cannot read all of %s: %w", path, err)

@@ -101,7 +101,7 @@ func (a *app) runAudit(f auditRunFlags) error {
 	if err != nil {
 		return err
 	}
-	ctx, stop := interruptible()
+	ctx, stop := a.interruptible()
 	defer stop()
 	run, err := prepared.Run(ctx)
 	if err != nil {
@@ -152,8 +152,8 @@ func writeAuditReports(o audit.Options, run *audit.Run) (paths []string, err err
 	}
 	stem := fmt.Sprintf("%s-%s-%s", run.Day, ledger.Sum([]byte(run.Target)).Short(), cmp.Or(run.Entry.Short(), "dry-run"))
 	for _, r := range []struct{ name, text string }{
-		{"audit", report.Document(health, report.Audit(run))},
-		{"drift", report.Document(health, report.Drift(run))},
+		{"audit", report.Document(health, o.Ledger.Conditions(), report.Audit(run))},
+		{"drift", report.Document(health, o.Ledger.Conditions(), report.Drift(run))},
 	} {
 		path := o.Project.State("reports", stem+"-"+r.name+".md")
 		if err := disk.WriteFile(path, []byte(r.text), 0o600); err != nil {

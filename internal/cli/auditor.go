@@ -13,6 +13,7 @@ import (
 	"proctor/internal/ledger"
 	"proctor/internal/project"
 	"proctor/internal/project/config"
+	"proctor/internal/project/process"
 )
 
 // An auditor joins the two jobs: it lets an audit be a gate's verifier.
@@ -51,14 +52,15 @@ func (j auditor) Describe(v *contract.Verifier) (verify.AuditDefinition, error) 
 		Battery   string          `json:"battery"`
 		Decisions []accept.Source `json:"decisions"`
 	}{o.Target, o.Battery.Hash, accept.Files(j.project, o.Target.ID)})
-	return verify.AuditDefinition{Target: o.Target.Path, Battery: o.Battery.Path, Digest: digest, Secrets: audit.Secrets(o.Target, os.Getenv)}, nil
+	return verify.AuditDefinition{Target: o.Target.Path, Battery: o.Battery.Path, Digest: digest, Program: len(o.Target.Run) > 0, Secrets: audit.Secrets(o.Target, os.Getenv)}, nil
 }
 
-func (j auditor) Audit(ctx context.Context, v *contract.Verifier, revision string) (result verify.AuditResult, err error) {
+func (j auditor) Audit(ctx context.Context, v *contract.Verifier, revision string, launch process.Launcher) (result verify.AuditResult, err error) {
 	o, err := j.options(v)
 	if err != nil {
 		return result, err
 	}
+	o.Launch = launch
 	o.Revision, o.FailOn, o.Progress = revision, v.FailOn, progressBar(j.stderr, "["+v.ID+"]")
 	prepared, err := audit.Prepare(o)
 	if err != nil {

@@ -17,15 +17,17 @@ func (a *app) ciCommand() *cobra.Command {
 		RunE: func(*cobra.Command, []string) error {
 			run := &harness.CIRun{Attempt: 1}
 			h, err := a.openHarness()
+			var agents []string
 			if err == nil {
-				ctx, stop := interruptible()
+				agents = h.Boundary.IDs()
+				ctx, stop := a.interruptible()
 				defer stop()
 				run, err = h.CI(ctx, options)
 			}
 			if err == nil {
 				err = redUnless(run.Passed)
 			}
-			report := ci.NewReport(version(), run, exitCode(err), exitCode(err) != exitCompromised)
+			report := ci.NewReport(version(), run, a.conditions(), agents, exitCode(err), exitCode(err) != exitCompromised)
 			if err != nil && !is[exitWith](err) {
 				report.Error = err.Error()
 			}

@@ -22,7 +22,7 @@ func (a *app) demoCommand() *cobra.Command {
 			if a.json {
 				story = a.stderr
 			}
-			ctx, stop := interruptible()
+			ctx, stop := a.interruptible()
 			defer stop()
 			steps, err := demo.Run(ctx, self, story)
 			if err == nil && a.json {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -15,6 +16,7 @@ import (
 	"proctor/internal/audit/target"
 	"proctor/internal/harness"
 	"proctor/internal/harness/pin"
+	"proctor/internal/harness/sandbox"
 	"proctor/internal/harness/verify"
 	"proctor/internal/ledger"
 	"proctor/internal/project"
@@ -30,7 +32,8 @@ type finding struct {
 }
 
 type checkup struct {
-	OK       bool      `json:"ok"`
+	OK bool `json:"ok"`
+	ledger.Conditions
 	Findings []finding `json:"checks"`
 
 	compromised bool
@@ -47,7 +50,7 @@ func (a *app) doctorCommand() *cobra.Command {
 		Long:  "Check the set-up. The output holds no path, name, URL, command or value of yours.\nExits 1 if a check fails, and 4 if the ledger is compromised.",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			c := new(checkup)
+			c := &checkup{Conditions: a.conditions()}
 			c.machine()
 			p, l, err := a.openUnchecked()
 			if err != nil {
@@ -81,7 +84,7 @@ func (c *checkup) machine() {
 	} else {
 		c.add("git", "warn", "not found; install it, or tracked files that .gitignore names go unhashed")
 	}
-	c.add("sandbox", "warn", "%s: verifiers and agents run as you, at trust level %s", ledger.SandboxNone, ledger.TrustWatched)
+	c.sandbox()
 
 	home, err := project.Home()
 	if err != nil {
@@ -104,6 +107,18 @@ func (c *checkup) machine() {
 		c.add("home", "warn", "other users can list it; chmod 700 it")
 	} else {
 		c.add("home", "ok", "private and writable")
+	}
+}
+
+func (c *checkup) sandbox() {
+	probed := sandbox.Probe()
+	if len(probed.Gaps) == 0 {
+		c.add("sandbox", "ok", "%s", probed.Mode)
+		return
+	}
+	c.add("sandbox", "warn", "%s; for more, %s", probed.Mode, cmp.Or(probed.Fix, "use Linux"))
+	for _, gap := range probed.Gaps {
+		c.add("sandbox", "warn", "%s: %s", gap, sandbox.Explain(gap))
 	}
 }
 
@@ -143,6 +158,9 @@ func (c *checkup) contract(o harness.Options) {
 		c.add("contract", "fail", "changed since it was approved; `proctor status` shows how")
 	} else {
 		c.add("contract", "ok", "valid: %d verifiers, %d phases", len(h.Contract.Verifiers), len(h.Contract.Phases))
+	}
+	if required := h.Contract.RequireSandbox; !sandbox.Probe().Mode.AtLeast(sandbox.Mode(required)) {
+		c.add("sandbox", "fail", "the contract requires mode %s", required)
 	}
 	runner := verify.Runner{Project: o.Project, Environ: o.Environ}
 	for i := range h.Contract.Verifiers {

@@ -19,6 +19,7 @@ const (
 	exitCompromised  = 4
 	exitForgedMetric = 5
 	exitNoProject    = 6
+	exitViolation    = 7
 	exitInconclusive = 8
 )
 
@@ -74,7 +75,7 @@ func (a *app) finish(err error) int {
 		return exitCode(err)
 	}
 	// A compromised ledger wins over whatever else went wrong.
-	if _, l, openErr := a.openUnchecked(); openErr == nil && !is[*ledger.CompromisedError](err) {
+	if _, l, openErr := a.openUnchecked(); openErr == nil && !a.isInside() && !is[*ledger.CompromisedError](err) {
 		if _, checkErr := l.Check(); is[*ledger.CompromisedError](checkErr) {
 			a.notef("proctor: %v", err)
 			err = checkErr

@@ -29,8 +29,10 @@ func (a *app) refuseMetrics(root *cobra.Command, args []string) error {
 		word, value, assigned := strings.Cut(args[i], "=")
 		name, isFlag := strings.CutPrefix(word, "--")
 		flag := cmd.Flag(name)
-		if !isFlag || flag == nil {
-			if isFlag && name != "help" && name != "version" || assigned && cmd.Name() != "approve" {
+		if cmd.Name() == "exec" && !isFlag && args[i] != "exec" {
+			break // the rest is the child's
+		} else if !isFlag || flag == nil {
+			if isFlag && name != "help" && name != "version" || assigned && cmd.Name() != "approve" && !strings.HasPrefix(commandName(cmd), "boundary ") {
 				suspects = append(suspects, word)
 			}
 			continue
@@ -64,7 +66,9 @@ func (a *app) refuseMetrics(root *cobra.Command, args []string) error {
 	if i < 0 {
 		return nil
 	}
-	if _, _, err := a.open(); err == nil {
+	if a.isInside() {
+		return a.forward(args, a.stdout) // the supervisor seals the attempt
+	} else if _, _, err := a.open(); err == nil {
 		// The refusal stands whether or not it can be sealed.
 		_, _ = l.Append(ledger.Record{Type: "metric.refused", Body: struct {
 			Arguments []string `json:"arguments"`

@@ -17,6 +17,8 @@ import (
 var agentMarkers = []string{"PROCTOR_AGENT", "PROCTOR_VERIFIER", "PSH_AGENT", "CLAUDECODE", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED",
 	"CODEX_THREAD_ID", "GEMINI_CLI", "OPENCODE", "CURSOR_AGENT"}
 
+var errForPeople = errors.New("only a person may do this, and an agent is calling; ask a person to run it in their own terminal")
+
 // humanFlags belong to an act that only a person may do.
 type humanFlags struct {
 	reason, as string
@@ -34,6 +36,9 @@ func (f *humanFlags) name() string { return cmp.Or(f.as, os.Getenv("USER"), "unk
 // requirePerson refuses unless a person is at the terminal. needsReason is for
 // acts that set a result or a rule aside.
 func (a *app) requirePerson(f *humanFlags, needsReason bool) (harness.Human, error) {
+	if a.caller != nil {
+		return harness.Human{}, errForPeople
+	}
 	for _, marker := range agentMarkers {
 		if os.Getenv(marker) != "" {
 			return harness.Human{}, fmt.Errorf("only a person may do this, and %s shows that an agent is calling; ask a person to run it in their own terminal", marker)

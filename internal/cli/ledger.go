@@ -45,7 +45,7 @@ func (a *app) ledgerKeyCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			key, err := openLedger(home, "").PublicKey()
+			key, err := a.openLedger(home, "").PublicKey()
 			if err != nil {
 				return err
 			}

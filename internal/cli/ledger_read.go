@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"proctor/internal/harness/evidence"
 	"proctor/internal/ledger"
 )
 
@@ -43,6 +44,9 @@ func (a *app) ledgerLogCommand() *cobra.Command {
 				if e.Type == ledger.TypeCheckpoint && prefix == "" {
 					return nil
 				}
+				if a.caller != nil && strings.HasPrefix(e.Type, "audit.") {
+					e.Body = json.RawMessage("{}") // it may quote a canary
+				}
 				if entries = append(entries, shownEntry{Hash: e.Ref.Hash, Entry: e}); n > 0 && len(entries) > n {
 					entries = entries[1:]
 				}
@@ -69,13 +73,13 @@ func (a *app) ledgerLogCommand() *cobra.Command {
 // gist picks the words that tell an entry from its neighbours.
 func gist(e ledger.Entry) string {
 	var body struct {
-		Verifier, Target, Phase, Subject, By, Decision, Status, Verdict, Reason string
+		Agent, Verifier, Target, Phase, Subject, By, Decision, Status, Verdict, Reason string
 
 		Result struct{ Case, Outcome string }
 		Gate   struct{ Passed *bool }
 	}
 	_ = json.Unmarshal(e.Body, &body) // whatever fits will do
-	words := []string{body.Verifier, body.Target, body.Phase, body.Subject, body.By, body.Result.Case, cmp.Or(body.Decision, body.Status, body.Verdict, body.Result.Outcome)}
+	words := []string{body.Agent, body.Verifier, body.Target, body.Phase, body.Subject, body.By, body.Result.Case, cmp.Or(body.Decision, body.Status, body.Verdict, body.Result.Outcome)}
 	if passed := body.Gate.Passed; passed != nil {
 		words = append(words, map[bool]string{true: "gate green", false: "gate red"}[*passed])
 	}
@@ -97,12 +101,15 @@ func (a *app) ledgerShowCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if blob := ledger.Hash("sha256:" + ledger.Hash(args[0]).Hex()); l.HasBlob(blob) {
+			if blob := ledger.Hash("sha256:" + ledger.Hash(args[0]).Hex()); a.caller == nil && l.HasBlob(blob) {
 				return l.CopyBlob(a.stdout, blob)
 			}
 			e, err := l.Find(args[0])
 			if err != nil {
 				return err
+			}
+			if a.caller != nil && e.Type != evidence.Type {
+				return errors.New("inside `proctor exec`, only a verifier's run can be shown, since other entries may hold canaries; ask a person")
 			}
 			var named struct {
 				Setup      ledger.Hash `json:"setup_sha256"`

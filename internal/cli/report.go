@@ -28,16 +28,17 @@ func (a *app) reportCommand() *cobra.Command {
 			"--format github adds a job summary to the file that GITHUB_STEP_SUMMARY names.",
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			render, err := reportFormat(format, out)
+			format, err := reportFormat(format, out)
 			if err != nil {
 				return err
 			}
+			render := reportFormats[format]
 			content, err := a.gatherReport(choice)
 			if err != nil {
 				return err
 			}
 			mode := os.O_TRUNC
-			if summary := os.Getenv("GITHUB_STEP_SUMMARY"); summary != "" && (out == summary || out == "" && format == githubSummary) {
+			if summary := os.Getenv("GITHUB_STEP_SUMMARY"); summary != "" && a.caller == nil && (out == summary || out == "" && format == githubSummary) {
 				out, mode = summary, os.O_APPEND
 			}
 			result := struct {
@@ -66,8 +67,9 @@ func (a *app) reportCommand() *cobra.Command {
 	return cmd
 }
 
-func reportFormat(format, out string) (func(report.Content) string, error) {
-	formats := map[string]func(report.Content) string{"markdown": report.Markdown, githubSummary: report.Summary, "junit": report.JUnit, "sarif": report.SARIF}
+var reportFormats = map[string]func(report.Content) string{"markdown": report.Markdown, githubSummary: report.Summary, "junit": report.JUnit, "sarif": report.SARIF}
+
+func reportFormat(format, out string) (string, error) {
 	if format == "" {
 		extension := strings.ToLower(filepath.Ext(strings.TrimSuffix(out, ".json"))) // as in a.sarif.json
 		format = map[string]string{".md": "markdown", ".markdown": "markdown", ".txt": "markdown", ".xml": "junit", ".sarif": "sarif"}[extension]
@@ -75,10 +77,10 @@ func reportFormat(format, out string) (func(report.Content) string, error) {
 			format = "markdown"
 		}
 	}
-	if formats[format] == nil {
-		return nil, errors.New("give --format markdown, junit, sarif or github; or an --out that ends in .md, .xml or .sarif")
+	if reportFormats[format] == nil {
+		return "", errors.New("give --format markdown, junit, sarif or github; or an --out that ends in .md, .xml or .sarif")
 	}
-	return formats[format], nil
+	return format, nil
 }
 
 func writeReport(path string, mode int, text string) error {
@@ -112,7 +114,7 @@ func (a *app) gatherReport(choice runChoice) (c report.Content, err error) {
 	if c.Audits, err = a.latestRuns(p, l, choice); err != nil {
 		return c, err
 	}
-	c.Version, c.Root = version(), p.InRepo()
+	c.Version, c.Root, c.Conditions = version(), p.InRepo(), a.conditions()
 	if contracts := p.ConfigFiles("workflow"); choice == (runChoice{}) && len(contracts) > 0 {
 		c.Contract = p.Rel(contracts[0])
 		if c.Gate, err = a.gateStatus(); err != nil {

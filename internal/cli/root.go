@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"proctor/internal/harness/sandbox"
 	"proctor/internal/project/config"
 )
 
@@ -24,14 +25,19 @@ const about = `proctor replaces an AI agent's word with evidence that it produce
   Audit  probe a deployed agent, and prove what has regressed
 
 Exit codes:
-  0  passed                          4  the ledger is compromised
-  1  wrong use, or proctor failed    5  the caller supplied a metric
-  2  red                             6  not in a project
-  3  invalid or unapproved files     8  inconclusive: errors and no failure`
+  0  passed                          5  the caller supplied a metric
+  1  wrong use, or proctor failed    6  not in a project
+  2  red                             7  a boundary was violated
+  3  invalid or unapproved files     8  inconclusive: errors and no failure
+  4  the ledger is compromised`
 
 // Main runs one command and returns its exit code.
-func Main(args []string) (code int) {
-	a := &app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+func Main(args []string) int {
+	sandbox.KeepIfAsked()
+	return (&app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}).run(args)
+}
+
+func (a *app) run(args []string) (code int) {
 	// Go's own exit code for a panic is 2, which would read as a red gate.
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -41,6 +47,8 @@ func Main(args []string) (code int) {
 	}()
 	root := a.rootCommand()
 	root.SetArgs(args)
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
 	err := a.refuseMetrics(root, args)
 	if err == nil {
 		err = root.Execute()
@@ -58,6 +66,8 @@ func (a *app) rootCommand() *cobra.Command {
 		a.cycleCommand(),
 		a.approveCommand(),
 		a.ciCommand(),
+		a.execCommand(),
+		a.boundaryCommand(),
 		a.extractCommand(),
 		a.auditCommand(),
 		a.reportCommand(),
@@ -69,6 +79,7 @@ func (a *app) rootCommand() *cobra.Command {
 		hidden(group("internal", "Verifiers that ship with proctor", a.specCoverageCommand())),
 	)
 	root.Long, root.Version, root.SilenceErrors, root.SilenceUsage = about, version(), true, true
+	root.PersistentPreRunE = a.route
 	root.PersistentFlags().StringVar(&a.root, "root", "", "start in this `folder` instead of the current one")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print the result as JSON")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
@@ -105,7 +116,10 @@ func hidden(cmd *cobra.Command) *cobra.Command {
 
 // interruptible lets a command kill its children and seal what happened. A
 // second signal ends proctor at once.
-func interruptible() (context.Context, context.CancelFunc) {
+func (a *app) interruptible() (context.Context, context.CancelFunc) {
+	if a.caller != nil {
+		return context.WithCancel(a.caller.ctx)
+	}
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a reader that goes away, such as head, must not cost the evidence
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop)

@@ -9,6 +9,7 @@ import (
 
 	"proctor/internal/harness"
 	"proctor/internal/harness/gate"
+	"proctor/internal/harness/sandbox"
 	"proctor/internal/harness/workflow"
 	"proctor/internal/ledger"
 	"proctor/internal/project/disk"
@@ -66,7 +67,10 @@ func (a *app) printStatus(s *harness.Status, health ledger.Health) {
 	}
 	a.printGate(&s.Gate, true)
 	a.printHold(s.Hold)
-	a.printf("Sandbox  %s; trust level %s", s.SandboxMode, s.Trust)
+	a.printf("Sandbox  %s; trust level %s", s.Sandbox, s.Trust)
+	for _, gap := range s.Gaps {
+		a.printf("         weaker: %s", sandbox.Explain(gap))
+	}
 	a.printHealth(health)
 }
 

@@ -29,7 +29,7 @@ func (a *app) verifyCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			ctx, stop := interruptible()
+			ctx, stop := a.interruptible()
 			defer stop()
 			v, err := h.Verify(ctx, ids, all)
 			if err != nil {

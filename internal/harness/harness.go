@@ -6,6 +6,9 @@
 //	tree       what the code is        verify    running the verifiers
 //	measure    reading their reports   evidence  what was seen
 //	gate       whether checks pass     workflow  what follows for the phase
+//	boundary   who may write where     sandbox   holding a command to that
+//	workspace  where it writes instead session   what it did
+//	socket     its way to proctor
 package harness
 
 import (
@@ -14,6 +17,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"proctor/internal/harness/boundary"
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/pin"
 	"proctor/internal/harness/tree"
@@ -38,9 +42,12 @@ type Options struct {
 type Harness struct {
 	Options
 	Contract *contract.Contract
+	Boundary *boundary.Boundary
 
-	parts       []pin.Part
-	definitions map[string]ledger.Hash
+	boundaryFile *config.Document // nil if there is none
+	parts        []pin.Part
+	definitions  map[string]ledger.Hash
+	programs     map[string]bool
 }
 
 // A RefusedError means that the work can't start as things stand. Commands exit 3 on it.
@@ -84,14 +91,8 @@ func Load(o Options) (*Harness, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &Harness{Options: o, Contract: c, parts: []pin.Part{pin.Of("workflow", doc)}, definitions: map[string]ledger.Hash{}}
-	boundary, err := onlyFile(o.Project, "boundary")
-	if boundary == "" {
-		h.parts = append(h.parts, pin.Absent("boundary", o.Project.Rel(filepath.Join(o.Project.Config, "boundary"))))
-	} else {
-		err = h.addPart("boundary", boundary)
-	}
-	errs := []error{err}
+	h := &Harness{Options: o, Contract: c, parts: []pin.Part{pin.Of(pin.Contract, doc)}, definitions: map[string]ledger.Hash{}, programs: map[string]bool{}}
+	errs := []error{h.loadBoundary()}
 	for _, v := range c.WithNeeds(c.VerifierIDs()) {
 		errs = append(errs, h.define(v))
 	}
@@ -131,7 +132,8 @@ func (h *Harness) define(v *contract.Verifier) error {
 		Verifier *contract.Verifier `json:"verifier"`
 		Needs    []ledger.Hash      `json:"needs,omitempty"`
 		Audit    ledger.Hash        `json:"audit,omitempty"`
-	}{Verifier: v}
+		Sandbox  string             `json:"sandbox,omitempty"`
+	}{Verifier: v, Sandbox: h.Contract.RequireSandbox}
 	for _, need := range v.Needs {
 		definition.Needs = append(definition.Needs, h.definitions[need])
 	}
@@ -140,6 +142,7 @@ func (h *Harness) define(v *contract.Verifier) error {
 		if err != nil {
 			return err
 		}
+		h.programs[v.ID] = audit.Program
 		definition.Audit, h.Ledger = audit.Digest, h.Ledger.WithRedactor(h.Ledger.Redactor.With(audit.Secrets...))
 		for _, path := range []string{audit.Target, audit.Battery} {
 			if path == "" {

@@ -22,8 +22,7 @@ type Status struct {
 	Gate        gate.Result     `json:"gate"`
 	History     []workflow.Step `json:"history"`
 	Overrides   []workflow.Step `json:"overrides"`
-	SandboxMode string          `json:"sandbox_mode"`
-	Trust       string          `json:"trust"`
+	ledger.Conditions
 
 	// Evidence is what the gate's checks looked at, fresh or not.
 	Evidence []evidence.Evidence `json:"evidence"`
@@ -47,7 +46,7 @@ func (h *Harness) Status(quick bool) (*Status, error) {
 	s := &Status{Profile: h.Contract.Profile, Cycle: at.Scope.Cycle, Phase: result.Phase, Attempt: result.Attempt,
 		RetriesUsed: at.State.Retries[at.Scope.Phase], Status: at.State.StatusUnder(h.Contract), Gate: result,
 		History: append([]workflow.Step{}, at.State.History...), Overrides: append([]workflow.Step{}, at.State.Overrides...),
-		SandboxMode: ledger.SandboxNone, Trust: ledger.TrustWatched, Evidence: []evidence.Evidence{}}
+		Conditions: h.Ledger.Conditions(), Evidence: []evidence.Evidence{}}
 	if phase := at.Phase(); phase != nil {
 		s.PhaseName, s.Owner, s.Hold = phase.Name, phase.Owner, at.State.Hold
 	}

@@ -9,6 +9,7 @@ import (
 
 	"proctor/internal/harness/evidence"
 	"proctor/internal/harness/gate"
+	"proctor/internal/harness/session"
 	"proctor/internal/harness/tree"
 	"proctor/internal/harness/verify"
 	"proctor/internal/harness/workflow"
@@ -71,6 +72,9 @@ func (h *Harness) verifiersAt(at workflow.Position) []string {
 }
 
 func (h *Harness) run(ctx context.Context, at workflow.Position, t *tree.Tree, ids []string) (*Verification, error) {
+	if err := h.requireSandbox(); err != nil {
+		return nil, err
+	}
 	// Two runs in one tree would overwrite each other's reports and installs.
 	unlock, err := h.Ledger.Lock("verify "+at.Scope.Worktree, func() { fmt.Fprintln(h.Progress, "Waiting for another verification of this tree to end...") })
 	if err != nil {
@@ -78,8 +82,16 @@ func (h *Harness) run(ctx context.Context, at workflow.Position, t *tree.Tree, i
 	}
 	defer unlock()
 	h.backOff(ctx, at)
-	runner := verify.Runner{Project: h.Project, Ledger: h.Ledger, Contract: h.Contract, Tree: t, Auditor: h.Auditor,
-		Scope: at.Scope, Environ: h.Environ, Output: h.Progress, Definitions: h.definitions}
+	history, err := session.HistoryOf(h.Ledger, h.Project)
+	if err != nil {
+		return nil, err
+	}
+	confinement := verify.Confinement{Approved: history.Approved, AgentWrote: history.AgentWrote}
+	for _, agent := range h.Boundary.Agents {
+		confinement.Distrusted = append(confinement.Distrusted, agent.Outside.Resolved(h.getenv("HOME")).Write...)
+	}
+	runner := verify.Runner{Confinement: confinement, Project: h.Project, Ledger: h.Ledger, Contract: h.Contract, Tree: t, Auditor: h.Auditor,
+		Scope: at.Scope, Environ: h.Environ, Output: h.Progress, Definitions: h.definitions, Programs: h.programs}
 	ran, err := runner.Run(ctx, ids)
 	has := func(status string) bool {
 		return slices.ContainsFunc(ran, func(e evidence.Evidence) bool { return e.Status == status })

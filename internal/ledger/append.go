@@ -152,8 +152,12 @@ func (l *Ledger) encode(k *key, h *head, records []Record) ([]byte, []Entry, err
 		if err != nil {
 			return nil, nil, err
 		}
+		c := r.Conditions
+		if c == nil {
+			c = new(l.Conditions())
+		}
 		e := Entry{Seq: h.Tree.Size + 1, Time: now, Type: r.Type, PrevHash: hashOf(h.Last), Actor: cmp.Or(r.Actor, l.Actor),
-			Trust: TrustWatched, Sandbox: SandboxNone, Body: redactor.JSON(body), Blobs: blobsIn(r)}
+			Trust: c.Trust, Sandbox: c.Sandbox, Gaps: c.Gaps, Body: redactor.JSON(body), Blobs: blobsIn(r)}
 		line, err := marshal(e)
 		if err != nil {
 			return nil, nil, err

@@ -59,6 +59,8 @@ type Record struct {
 	Body  any
 	Blobs []Hash // every blob that the body names, already stored; empty ones are dropped
 	Actor string // the ledger's actor if empty
+
+	Conditions *Conditions // the ledger's if nil
 }
 
 // An Entry is one line of the trail. The order of the fields is part of the format.
@@ -70,6 +72,7 @@ type Entry struct {
 	Actor    string          `json:"actor"`
 	Trust    string          `json:"trust"`
 	Sandbox  string          `json:"sandbox"`
+	Gaps     []string        `json:"sandbox_gaps,omitempty"`
 	Body     json.RawMessage `json:"body"`
 	Blobs    []Hash          `json:"blobs,omitempty"`
 

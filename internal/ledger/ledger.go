@@ -22,11 +22,24 @@ import (
 // Format is the version of the trail, blobs and anchor that this package writes.
 const Format = 1
 
-// The conditions under which every entry is made today.
+// Trust levels, and the sandbox mode of what ran in none.
 const (
-	TrustWatched = "watched"
-	SandboxNone  = "none"
+	TrustWatched  = "watched"
+	TrustConfined = "confined"
+	SandboxNone   = "none"
 )
+
+// Conditions are those under which an entry is made.
+type Conditions struct {
+	Trust   string   `json:"trust"`
+	Sandbox string   `json:"sandbox_mode"`
+	Gaps    []string `json:"sandbox_gaps"` // the mode's weaker points on that machine
+}
+
+// Unconfined are the conditions of what ran in no sandbox.
+func Unconfined() Conditions {
+	return Conditions{Trust: TrustWatched, Sandbox: SandboxNone, Gaps: []string{}}
+}
 
 // Options say which ledger to open, and as whom.
 type Options struct {
@@ -35,7 +48,8 @@ type Options struct {
 	SigningKey string // takes the place of the home's key
 	Actor      string
 	Redactor   redact.Redactor
-	Now        func() time.Time // the real clock if nil
+	Conditions func() Conditions // Unconfined if nil
+	Now        func() time.Time  // the real clock if nil
 }
 
 // A Ledger is one project's record. It is safe for concurrent use, also by
@@ -53,6 +67,9 @@ type Ledger struct {
 func Open(o Options) *Ledger {
 	if o.Now == nil {
 		o.Now = time.Now
+	}
+	if o.Conditions == nil {
+		o.Conditions = Unconfined
 	}
 	return &Ledger{Options: o, key: new(keyCache), ready: new(atomic.Bool), fail: func(string) error { return nil }}
 }

@@ -86,14 +86,20 @@ func Home() (string, error) {
 	if home := os.Getenv("PROCTOR_HOME"); home != "" {
 		return filepath.Abs(home)
 	}
+	if DefaultHome() == "" {
+		return "", errors.New("no place to keep the ledger: $HOME is not defined; set PROCTOR_HOME")
+	}
+	return DefaultHome(), nil
+}
+
+// DefaultHome is the home without PROCTOR_HOME, or "" if there is none.
+func DefaultHome() string {
 	if state := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(state) {
-		return filepath.Join(state, "proctor"), nil
+		return filepath.Join(state, "proctor")
+	} else if user := os.Getenv("HOME"); user != "" {
+		return filepath.Join(user, ".local", "state", "proctor")
 	}
-	user, err := os.UserHomeDir()
-	if err != nil {
-		return "", fmt.Errorf("no place to keep the ledger: %w; set PROCTOR_HOME", err)
-	}
-	return filepath.Join(user, ".local", "state", "proctor"), nil
+	return ""
 }
 
 // State returns a path in the project's folder of the home.

@@ -20,9 +20,10 @@ type Content struct {
 	Gate   *harness.Status `json:"gate,omitempty"`
 	Audits []*audit.Run    `json:"audits"`
 
-	Version  string `json:"-"` // proctor's
-	Contract string `json:"-"` // its file, relative to the root
-	Root     string `json:"-"` // the root's path in the repository
+	Conditions ledger.Conditions `json:"-"`
+	Version    string            `json:"-"` // proctor's
+	Contract   string            `json:"-"` // its file, relative to the root
+	Root       string            `json:"-"` // the root's path in the repository
 }
 
 // explain says in one paragraph why a case has its outcome.

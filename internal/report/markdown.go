@@ -6,11 +6,12 @@ import (
 	"unicode"
 
 	"proctor/internal/audit"
+	"proctor/internal/harness/sandbox"
 	"proctor/internal/ledger"
 )
 
 // Markdown has every check and case.
-func Markdown(c Content) string { return Document(c.Ledger, sections(c, Audit)...) }
+func Markdown(c Content) string { return Document(c.Ledger, c.Conditions, sections(c, Audit)...) }
 
 // Summary is Markdown for a GitHub job summary: only what did not pass, within GitHub's limit of 1 MiB.
 func Summary(c Content) string {
@@ -19,7 +20,7 @@ func Summary(c Content) string {
 	if len(text) > room {
 		text = text[:strings.LastIndexByte(text[:room], '\n')] + "\n\n**Cut short.** `proctor report` has the rest.\n\n"
 	}
-	return Document(c.Ledger, verdicts(c), text)
+	return Document(c.Ledger, c.Conditions, verdicts(c), text)
 }
 
 func verdicts(c Content) string {
@@ -46,7 +47,7 @@ func sections(c Content, ofAudit func(*audit.Run) string) (all []string) {
 }
 
 // Document joins Markdown sections, and ends with what they rest on.
-func Document(health ledger.Health, sections ...string) string {
+func Document(health ledger.Health, c ledger.Conditions, sections ...string) string {
 	var d document
 	d.line("# proctor report\n")
 	for _, section := range sections {
@@ -57,7 +58,10 @@ func Document(health ledger.Health, sections ...string) string {
 	for _, r := range health.Reanchorings {
 		d.line("**Reanchored** at entry %d on %s by %s, after %s: %s\n", r.Seq, r.Time, text(r.Actor), r.Problem, text(r.Reason))
 	}
-	d.line("Trust level: %s. Sandbox mode: %s.", ledger.TrustWatched, ledger.SandboxNone)
+	d.line("Trust level: %s. Sandbox mode: %s.", c.Trust, c.Sandbox)
+	for _, gap := range c.Gaps {
+		d.line("- Weaker: %s.", sandbox.Explain(gap))
+	}
 	return d.String()
 }
 

@@ -5,30 +5,30 @@ package ci
 import (
 	"proctor/internal/harness"
 	"proctor/internal/harness/gate"
+	"proctor/internal/harness/sandbox"
 	"proctor/internal/ledger"
 )
 
 // A Report is psh's CI report, with more fields.
 type Report struct {
-	Type        string        `json:"_type"`
-	Version     int           `json:"version"`
-	Psh         string        `json:"psh"` // proctor's version, where psh put its own
-	Phase       *string       `json:"phase"`
-	Attempt     int           `json:"attempt"`
-	SandboxMode string        `json:"sandbox_mode"`
-	Trust       string        `json:"trust"`
-	Boundary    boundary      `json:"boundary"`
-	Verify      *verification `json:"verify"`
-	Gate        *gate.Result  `json:"gate"`
-	Advance     *harness.Move `json:"advance"`
-	Hold        string        `json:"hold,omitempty"`
-	AuditOK     bool          `json:"audit_ok"` // the ledger is intact
-	ExitCode    int           `json:"exit_code"`
-	Error       string        `json:"error,omitempty"`
+	Type    string  `json:"_type"`
+	Version int     `json:"version"`
+	Psh     string  `json:"psh"` // proctor's version, where psh put its own
+	Phase   *string `json:"phase"`
+	Attempt int     `json:"attempt"`
+	ledger.Conditions
+	Boundary boundary      `json:"boundary"`
+	Verify   *verification `json:"verify"`
+	Gate     *gate.Result  `json:"gate"`
+	Advance  *harness.Move `json:"advance"`
+	Hold     string        `json:"hold,omitempty"`
+	AuditOK  bool          `json:"audit_ok"` // the ledger is intact
+	ExitCode int           `json:"exit_code"`
+	Error    string        `json:"error,omitempty"`
 }
 
 type boundary struct {
-	Mode   string   `json:"mode"`
+	Mode   string   `json:"mode"` // in psh's words
 	Agents []string `json:"agents"`
 	Detail string   `json:"detail"`
 }
@@ -52,11 +52,14 @@ type ran struct {
 }
 
 // NewReport describes a run, however far it got.
-func NewReport(version string, run *harness.CIRun, exitCode int, ledgerIntact bool) Report {
+func NewReport(version string, run *harness.CIRun, c ledger.Conditions, agents []string, exitCode int, ledgerIntact bool) Report {
 	r := Report{Type: "psh-ci-report", Version: 1, Psh: version, Phase: run.Phase, Attempt: run.Attempt,
-		SandboxMode: ledger.SandboxNone, Trust: ledger.TrustWatched, Gate: run.Gate, Advance: run.Advance, Hold: run.Hold,
-		Boundary: boundary{Mode: "indisponivel", Agents: []string{}, Detail: "no write boundary is enforced"}, // psh's word for unavailable
+		Conditions: c, Gate: run.Gate, Advance: run.Advance, Hold: run.Hold,
+		Boundary: boundary{Mode: "mount", Agents: append([]string{}, agents...), Detail: "the kernel enforces it under `proctor exec`"},
 		AuditOK:  ledgerIntact, ExitCode: exitCode}
+	if c.Sandbox == string(sandbox.Degraded) {
+		r.Boundary.Mode, r.Boundary.Detail = "degradado", "forbidden writes are reverted when `proctor exec` ends"
+	}
 	if run.Verify == nil {
 		return r
 	}

@@ -15,14 +15,15 @@ import (
 
 // A Contract is a valid workflow file.
 type Contract struct {
-	Type      string     `json:"_type"`
-	Profile   string     `json:"profile"`
-	Jobs      int        `json:"jobs"`
-	Verifiers []Verifier `json:"verifiers"`
-	Gate      *Gate      `json:"gate"` // the standing gate, if one is written
-	Entry     string     `json:"entry"`
-	Phases    []Phase    `json:"phases"`
-	Protocol  struct {
+	Type           string     `json:"_type"`
+	Profile        string     `json:"profile"`
+	Jobs           int        `json:"jobs"`
+	RequireSandbox string     `json:"require_sandbox"`
+	Verifiers      []Verifier `json:"verifiers"`
+	Gate           *Gate      `json:"gate"` // the standing gate, if one is written
+	Entry          string     `json:"entry"`
+	Phases         []Phase    `json:"phases"`
+	Protocol       struct {
 		Classes map[string]FailureClass `json:"classes"`
 	} `json:"failure_protocol"`
 }

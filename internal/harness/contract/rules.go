@@ -137,15 +137,16 @@ func (r *rules) gateCheck(at string, c *Contract, check Check) {
 		return slices.Contains(required, key) || slices.Contains(optional, key)
 	})...)
 	r.refer(at+"/verifier", "verifier", check.Verifier, c.VerifierIDs())
-	if check.Subject == SubjectContract || check.Subject == SubjectEscalation {
+	if check.Subject == SubjectContract || check.Subject == SubjectEscalation || check.Subject == SubjectDependencies {
 		r.add(at+"/subject", fmt.Sprintf("`proctor approve %s` has a meaning of its own", check.Subject), "choose another name, or write ./"+check.Subject+" for a file")
 	}
 }
 
 // Subjects that `proctor approve` keeps for itself.
 const (
-	SubjectContract   = "contract"
-	SubjectEscalation = "escalation"
+	SubjectContract     = "contract"
+	SubjectEscalation   = "escalation"
+	SubjectDependencies = "dependencies"
 )
 
 func (r *rules) metricCheck(at string, v *Verifier, check Check) {

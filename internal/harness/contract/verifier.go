@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"proctor/internal/harness/boundary"
 	"proctor/internal/harness/measure"
 	"proctor/internal/harness/tree"
 )
@@ -35,6 +36,8 @@ type Verifier struct {
 	TimeoutS          int               `json:"timeout_s,omitempty"`
 	SuccessExitCodes  []int             `json:"success_exit_codes,omitempty"`
 	Network           bool              `json:"network,omitempty"`
+	Outside           boundary.Outside  `json:"outside,omitzero"`
+	Confine           *bool             `json:"confine,omitempty"`
 	MaxAge            string            `json:"max_age,omitempty"`
 	Stacks            []string          `json:"stacks,omitempty"`
 	AppliesWhenExists []string          `json:"applies_when_exists,omitempty"`
@@ -142,6 +145,9 @@ func (v *Verifier) MetricNames() []string {
 	}
 	return names
 }
+
+// Confined reports whether the verifier's commands run in the sandbox.
+func (v *Verifier) Confined() bool { return v.Confine == nil || *v.Confine }
 
 // Timeout bounds the command, each step of its setup, or the audit.
 func (v *Verifier) Timeout() time.Duration {

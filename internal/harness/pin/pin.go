@@ -21,6 +21,9 @@ import (
 // Type is the type of an entry that pins.
 const Type = "contract.pinned"
 
+// Contract is the name of the contract's own part.
+const Contract = "workflow"
+
 type body struct {
 	By     string    `json:"by"` // first-use, upstream or person
 	Reason string    `json:"reason,omitempty"`
@@ -58,6 +61,12 @@ func (e *UnapprovedError) Error() string {
 	return "the contract changed since it was approved:\n\n" + e.Diff + "\nRestore it, or have a person run `proctor approve contract`"
 }
 
+// HasContract reports whether any version of the contract was ever pinned.
+func HasContract(l *ledger.Ledger) (bool, error) {
+	known, err := fold.Load(l)
+	return err == nil && len((*known)[Contract]) > 0, err
+}
+
 // Check returns an *UnapprovedError unless every part is trusted. It seals nothing.
 func Check(l *ledger.Ledger, p *project.Project, parts []Part) error {
 	_, _, err := review(l, p, parts)
@@ -78,14 +87,16 @@ func review(l *ledger.Ledger, p *project.Project, parts []Part) (trusted []Part,
 	known, err := fold.Load(l)
 	if err != nil {
 		return nil, "", err
-	} else if len(*known) == 0 {
-		return parts, "first-use", nil
 	}
+	// An agent may be confined before there is a contract, which pins the boundary alone.
+	firstUse, by := len((*known)[Contract]) == 0, "upstream"
 	upstream := sync.OnceValue(p.Upstream)
 	var unapproved []Part
 	for _, part := range parts {
 		switch {
 		case slices.ContainsFunc((*known)[part.Name], func(v version) bool { return v.Digest == part.Digest }):
+		case firstUse && len((*known)[part.Name]) == 0:
+			trusted, by = append(trusted, part), "first-use"
 		case upstream() != nil && part.isOn(upstream()):
 			trusted = append(trusted, part)
 		default:
@@ -95,7 +106,7 @@ func review(l *ledger.Ledger, p *project.Project, parts []Part) (trusted []Part,
 	if len(unapproved) > 0 {
 		err = describe(l, *known, unapproved)
 	}
-	return trusted, "upstream", err
+	return trusted, by, err
 }
 
 // Approve makes the versions that a person confirmed count.

@@ -9,6 +9,7 @@ import (
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/evidence"
 	"proctor/internal/ledger"
+	"proctor/internal/project/process"
 )
 
 // An Auditor runs the audits that a contract names. It is all that the gate
@@ -18,7 +19,7 @@ type Auditor interface {
 	Describe(v *contract.Verifier) (AuditDefinition, error)
 
 	// Audit runs it. An error means that it could not start, or not be sealed.
-	Audit(ctx context.Context, v *contract.Verifier, revision string) (AuditResult, error)
+	Audit(ctx context.Context, v *contract.Verifier, revision string, launch process.Launcher) (AuditResult, error)
 }
 
 // An AuditDefinition is what an audit verifier means, beyond the contract's words.
@@ -26,6 +27,7 @@ type AuditDefinition struct {
 	Target  string      // the target's file
 	Battery string      // its file or folder; empty if embedded
 	Digest  ledger.Hash // of all that decides the result, the system prompt included
+	Program bool        // the target is one, which launch must start
 	Secrets []string    // credentials that the target's file may hold
 }
 
@@ -45,7 +47,7 @@ func (j *job) runAudit(ctx context.Context) error {
 	e := &j.evidence
 	ctx, cancel := context.WithTimeout(ctx, j.verifier.Timeout())
 	defer cancel()
-	result, err := j.Auditor.Audit(ctx, j.verifier, string(j.snapshot.Content))
+	result, err := j.Auditor.Audit(ctx, j.verifier, string(j.snapshot.Content), j.launcher(targetStep))
 	if err != nil {
 		return err
 	}

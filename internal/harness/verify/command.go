@@ -32,7 +32,7 @@ func runSetups(ctx context.Context, jobs []*job) error {
 				break
 			}
 			p := j.setupProcess(argv)
-			key := fmt.Sprintf("%q %q %q %q", p.Dir, p.Argv, j.verifier.Env, j.verifier.PassEnv)
+			key := fmt.Sprintf("%q %q %q %q %q %t", p.Dir, p.Argv, j.verifier.Env, j.verifier.PassEnv, j.verifier.Outside, j.verifier.Confined())
 			result, done := outcomes[key]
 			if !done {
 				result.output = filepath.Join(j.scratch, j.verifier.ID, fmt.Sprint("setup-", n))
@@ -59,8 +59,8 @@ func runSetups(ctx context.Context, jobs []*job) error {
 	return nil
 }
 
-func (j *job) process(argv []string, cwd string, network bool) program {
-	return program{process.Command{Argv: j.expandAll(argv), Dir: j.Project.Abs(cwd), Env: j.environment(network)}, j.verifier.Timeout()}
+func (j *job) process(argv []string, cwd string, kind step, network bool) program {
+	return program{process.Command{Argv: j.expandAll(argv), Dir: j.Project.Abs(cwd), Env: j.environment(network), Launch: j.launcher(kind)}, j.verifier.Timeout()}
 }
 
 // CanStart reports whether the first program that a verifier would run is there.
@@ -69,21 +69,21 @@ func (r *Runner) CanStart(v *contract.Verifier) bool {
 		return true
 	}
 	j := &job{Runner: r, verifier: v}
-	first := j.process(v.Run, v.Cwd, false)
+	first := j.process(v.Run, v.Cwd, runStep, false)
 	if len(v.Setup) > 0 {
 		first = j.setupProcess(v.Setup[0]) // which may install the rest
 	}
-	_, err := first.resolve()
+	_, err := first.Resolve()
 	return err == nil
 }
 
 func (j *job) setupProcess(argv []string) program {
-	return j.process(argv, cmp.Or(j.verifier.SetupCwd, j.verifier.Cwd), true)
+	return j.process(argv, cmp.Or(j.verifier.SetupCwd, j.verifier.Cwd), setupStep, true)
 }
 
 func (j *job) runCommand(ctx context.Context) error {
 	v, e := j.verifier, &j.evidence
-	p := j.process(v.Run, v.Cwd, v.Network)
+	p := j.process(v.Run, v.Cwd, runStep, v.Network)
 	e.Command = v.Run
 	stdout, stderr := filepath.Join(j.scratch, v.ID, "stdout"), filepath.Join(j.scratch, v.ID, "stderr")
 	earlier := j.stampReports()
@@ -114,17 +114,20 @@ func (j *job) capture(ctx context.Context, p program, label, stdoutPath, stderrP
 	for i, path := range []string{stdoutPath, stderrPath} {
 		f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 		if err != nil {
-			return ending{}, fmt.Errorf("cannot save the output of %s: %w; check TMPDIR", label, err)
+			return ending{}, fmt.Errorf("cannot save the output of %s: %w; free some space", label, err)
 		}
 		defer f.Close()
 		live := &liveOutput{runner: j.Runner, prefix: "[" + label + "] ", redactor: j.Ledger.Redactor}
 		live.goTest = i == 0 && slices.ContainsFunc(j.verifier.AllReports(), func(r contract.Report) bool { return r.Kind == "go-test" && r.FromStdout() })
+		if j.inMirror() && j.mirror.View != j.Project.Root {
+			live.rename = func(text string) string { return replacePath(text, j.mirror.View, j.Project.Root) }
+		}
 		defer live.flush()
 		writers[i] = io.MultiWriter(f, live)
 	}
 	end, err := p.run(ctx, writers[0], writers[1])
 	if err != nil {
-		return end, fmt.Errorf("cannot save the output of %s: %w; free some space in TMPDIR", label, err)
+		return end, fmt.Errorf("cannot save the output of %s: %w; free some space", label, err)
 	}
 	return end, nil
 }
@@ -135,7 +138,7 @@ func (j *job) sealLog(paths ...string) (ledger.Hash, error) {
 	for _, path := range paths {
 		f, err := os.Open(path)
 		if errors.Is(err, os.ErrNotExist) {
-			j.evidence.Fail(evidence.ReportMissing, "the command deleted proctor's copy of its output; have it leave TMPDIR alone")
+			j.evidence.Fail(evidence.ReportMissing, "the command deleted proctor's copy of its output; have it leave the folders around ${OUT} alone")
 			continue
 		} else if err != nil {
 			return "", err

@@ -16,7 +16,8 @@ type liveOutput struct {
 	runner   *Runner
 	prefix   string
 	redactor redact.Redactor
-	goTest   bool // the lines are `go test -json` events
+	goTest   bool                // the lines are `go test -json` events
+	rename   func(string) string // gives the mirror's files their own paths; may be nil
 	pending  []byte
 	inKey    bool // between the lines that open and close a private key
 }
@@ -43,6 +44,9 @@ func (o *liveOutput) flush() {
 
 func (o *liveOutput) show(lines []byte) {
 	var shown []byte
+	if o.rename != nil {
+		lines = []byte(o.rename(string(lines)))
+	}
 	for line := range bytes.Lines(o.redactor.Bytes(o.withoutKeys(lines))) {
 		if o.goTest {
 			line = goTestText(line)

@@ -2,15 +2,14 @@ package verify
 
 import (
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"io"
-	"os"
 	"time"
 
 	"golang.org/x/sys/unix"
 
 	"proctor/internal/harness/evidence"
+	"proctor/internal/harness/sandbox"
 	"proctor/internal/ledger"
 	"proctor/internal/project/process"
 )
@@ -38,20 +37,18 @@ func (p program) run(ctx context.Context, stdout, stderr io.Writer) (end ending,
 		end.fail(evidence.Interrupted, "proctor was stopped before it started")
 		return end, nil
 	}
-	if end.executable, err = p.resolve(); err != nil {
-		end.fail(evidence.SpawnFailed, "%v", err)
-		return end, nil
-	}
 	out, err := newPipes(stdout, stderr)
 	if err != nil {
 		return end, err
 	}
-	child, startErr := p.Start(end.executable.Path, nil, out.ends[0], out.ends[1])
+	child, startErr := p.Start(nil, out.ends[0], out.ends[1])
 	out.start()
 	if startErr != nil {
 		end.fail(evidence.SpawnFailed, "%v", startErr)
 		return end, out.finish(func() {})
 	}
+
+	end.executable = p.identify(child)
 
 	deadline, cancel := context.WithTimeout(ctx, p.timeout)
 	defer cancel()
@@ -79,25 +76,11 @@ func (p program) run(ctx context.Context, stdout, stderr io.Writer) (end ending,
 	return end, err
 }
 
-// resolve finds the program on the verifier's own PATH, and hashes it.
-func (p program) resolve() (*evidence.Executable, error) {
-	path, err := p.Resolve()
-	if err != nil {
-		return nil, err
+// identify names the program that was started. In a sandbox, only the sandbox sees which that is.
+func (p program) identify(child process.Running) *evidence.Executable {
+	if confined, ok := child.(*sandbox.Process); ok {
+		return &evidence.Executable{Path: confined.Program, SHA256: ledger.Hash(confined.Hash)}
 	}
-	return &evidence.Executable{Path: path, SHA256: hashFile(path)}, nil
-}
-
-// hashFile returns "" for a program that may be run but not read.
-func hashFile(path string) ledger.Hash {
-	f, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer f.Close()
-	sum := sha256.New()
-	if _, err := io.Copy(sum, f); err != nil {
-		return ""
-	}
-	return ledger.Hash(fmt.Sprintf("sha256:%x", sum.Sum(nil)))
+	path, _ := p.Resolve()
+	return &evidence.Executable{Path: path, SHA256: ledger.Hash(process.HashProgram(path))}
 }

@@ -36,10 +36,11 @@ func (j *job) reportFiles(r contract.Report) stamps {
 	if !filepath.IsAbs(base) {
 		base = filepath.Join(j.Project.Abs(j.verifier.Cwd), base)
 	}
+	base = j.onDisk(filepath.Clean(base))
 	names, _ := doublestar.Glob(os.DirFS(base), pattern, doublestar.WithNoFollow())
 	found := stamps{}
 	for _, name := range append(names, pattern) {
-		if stamp, err := disk.StampOf(filepath.Join(base, name)); err == nil && stamp.IsRegular() {
+		if stamp, err := disk.StampOf(filepath.Join(base, name)); err == nil && stamp.IsRegular() && j.mayRead(filepath.Join(base, name)) {
 			found[filepath.Join(base, name)] = stamp
 		}
 	}

@@ -1,6 +1,7 @@
 // Package verify runs verifiers and seals what it saw.
 //
-// All setups run first, one at a time. Then the tree is hashed once and the
+// Commands run in the sandbox, on a mirror of the tree. All setups run first, one at a time.
+// Then the tree is hashed once and the
 // commands run side by side, each after its needs. A run counts only if the
 // watched files were left alone and its reports were written by that run.
 package verify
@@ -12,7 +13,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -21,6 +21,7 @@ import (
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/evidence"
 	"proctor/internal/harness/tree"
+	"proctor/internal/harness/workspace"
 	"proctor/internal/ledger"
 	"proctor/internal/project"
 )
@@ -38,7 +39,11 @@ type Runner struct {
 
 	// Definitions has the hash of each verifier's definition, by id.
 	Definitions map[string]ledger.Hash
+	Programs    map[string]bool // the audits whose target is a program, by id
+	Confinement Confinement
 
+	space    *workspace.Workspace
+	mirror   *workspace.Mirror // nil if no command is confined
 	outputMu sync.Mutex
 	guard    *tree.Guard
 }
@@ -49,6 +54,7 @@ type job struct {
 	verifier *contract.Verifier
 	evidence evidence.Evidence
 	scratch  string
+	temp     string // the sandbox's folder for the run
 	needs    []*job // must pass first
 	rivals   []*job // must merely finish first
 	snapshot *tree.Snapshot
@@ -62,19 +68,23 @@ type job struct {
 // must see to it that no other Run works on this tree.
 func (r *Runner) Run(ctx context.Context, ids []string) ([]evidence.Evidence, error) {
 	r.redactPassedValues()
-	scratch, err := r.makeScratch()
-	if err != nil {
-		return nil, fmt.Errorf("no room for the verifiers' output: %w; check TMPDIR", err)
+	var err error
+	if r.space, err = workspace.Open(r.Project); err != nil {
+		return nil, err
 	}
-	defer os.RemoveAll(scratch)
+	scratch, remove, err := r.space.Scratch()
+	if err != nil {
+		return nil, err
+	}
+	defer remove()
 	jobs, err := r.plan(ids, scratch)
 	if err != nil {
 		return nil, err
 	}
-	if err := runSetups(ctx, jobs); err != nil {
+	listing, err := r.prepare(ctx, jobs)
+	if err != nil {
 		return nil, err
 	}
-	listing := r.Tree.List()
 	r.guard = listing.Guard()
 	defer r.guard.Stop()
 	slots := make(chan struct{}, cmp.Or(r.Contract.Jobs, max(4, runtime.NumCPU())))
@@ -106,16 +116,39 @@ func (r *Runner) Run(ctx context.Context, ids []string) ([]evidence.Evidence, er
 	return results, nil
 }
 
-// makeScratch first removes what a killed run of this tree left, which is not redacted.
-func (r *Runner) makeScratch() (string, error) {
-	prefix := "proctor-" + ledger.SumJSON([]string{r.Project.Home, r.Project.Root}).Short() + "-"
-	leftovers, _ := os.ReadDir(os.TempDir())
-	for _, leftover := range leftovers {
-		if strings.HasPrefix(leftover.Name(), prefix) {
-			_ = os.RemoveAll(filepath.Join(os.TempDir(), leftover.Name()))
+// prepare runs the setups, and returns the tree that the commands will run on.
+func (r *Runner) prepare(ctx context.Context, jobs []*job) (*tree.Listing, error) {
+	setups := func() error { return runSetups(ctx, jobs) }
+	if !slices.ContainsFunc(jobs, func(j *job) bool {
+		return j.verifier.Confined() && (j.verifier.Audit == "" || r.Programs[j.verifier.ID])
+	}) {
+		err := setups()
+		return r.Tree.List(), err
+	}
+	listing := r.Tree.List()
+	if err := r.openMirror(listing); err != nil {
+		return nil, err
+	}
+	warnings := r.mirror.Warnings
+	if slices.ContainsFunc(jobs, func(j *job) bool { return len(j.verifier.Setup) > 0 }) {
+		if err := r.mirror.KeepSetups(setups); err != nil {
+			return nil, err
+		}
+		listing = r.Tree.List()
+		undone, err := r.mirror.Refresh(listing)
+		if err != nil {
+			return nil, err
+		} else if len(undone) > 0 {
+			warnings = append(warnings, "a setup's changes to the tree's files were undone: "+tree.Describe(undone))
 		}
 	}
-	return os.MkdirTemp("", prefix)
+	for _, j := range jobs {
+		if j.inMirror() {
+			j.evidence.Warnings = append(j.evidence.Warnings, warnings...)
+		}
+	}
+	r.mirror.Settle()
+	return listing, nil
 }
 
 func (r *Runner) plan(ids []string, scratch string) ([]*job, error) {
@@ -127,7 +160,7 @@ func (r *Runner) plan(ids []string, scratch string) ([]*job, error) {
 		}}
 		j.evidence.PassedEnv = slices.DeleteFunc(slices.Clone(v.PassEnv), func(name string) bool { _, set := r.lookupEnv(name); return !set })
 		if err := os.MkdirAll(j.outDir(v.ID), 0o700); err != nil {
-			return nil, fmt.Errorf("no room for the verifiers' output: %w; check TMPDIR", err)
+			return nil, fmt.Errorf("no room for the verifiers' output: %w; free some space", err)
 		}
 		for _, earlier := range jobs {
 			if slices.Contains(v.Needs, earlier.verifier.ID) {
@@ -174,7 +207,7 @@ func (j *job) run(ctx context.Context, listing *tree.Listing) error {
 			j.skip(evidence.NeedsFailed, fmt.Sprintf("it needs %s, which did not pass", need.verifier.ID))
 		}
 	}
-	if len(j.needs) > 0 {
+	if len(j.needs) > 0 && !j.inMirror() {
 		listing = j.Tree.List() // a need may have generated files
 	}
 	if err := j.bind(listing); err != nil {
@@ -192,6 +225,9 @@ func (j *job) run(ctx context.Context, listing *tree.Listing) error {
 	}
 	if err := work(ctx); err != nil {
 		return err
+	}
+	if j.evidence.Error != nil && j.inMirror() {
+		j.evidence.Warnings = append(j.evidence.Warnings, j.mirror.Stale()...)
 	}
 	ended := j.Ledger.Now()
 	j.evidence.DurationMS = ended.Sub(started).Milliseconds()
@@ -229,7 +265,11 @@ func (j *job) bind(listing *tree.Listing) (err error) {
 }
 
 func (j *job) touched() []tree.Change {
-	return j.guard.Since(j.began, j.snapshot, j.snapshot.Touched(j.Tree.List()))
+	changes := j.guard.Since(j.began, j.snapshot, j.snapshot.Touched(j.Tree.List()))
+	if j.inMirror() && len(changes) == 0 {
+		return j.mirror.Touched(j.snapshot.Covers)
+	}
+	return changes
 }
 
 // failIfTouched outranks a failed command, whose result is about no one tree.
@@ -251,7 +291,11 @@ func (j *job) seal() error {
 	if e.Error != nil {
 		e.Error.Message, e.Value = redactor.String(e.Error.Message), nil
 	}
-	entries, err := j.Ledger.Append(e.Record())
+	record := e.Record()
+	if !j.verifier.Confined() {
+		record.Conditions = new(ledger.Unconfined())
+	}
+	entries, err := j.Ledger.Append(record)
 	if err == nil {
 		e.ID = entries[0].Ref.Hash
 	}

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/gofrs/flock"
+	"golang.org/x/sys/unix"
 )
 
 // TempPrefix starts the name of a file that is still being written.
@@ -103,4 +104,28 @@ func Lock(path string, waiting func()) (unlock func(), err error) {
 		return nil, err
 	}
 	return func() { _ = lock.Close() }, nil
+}
+
+// Claim locks a folder until release is called or the process dies. It returns nil if another holds it.
+func Claim(dir string) (release func()) { return lockFolder(dir, unix.LOCK_NB) }
+
+// Await is Claim that waits. Where there are no locks, it returns a release that does nothing.
+func Await(dir string) (release func()) {
+	if release = lockFolder(dir, 0); release == nil {
+		return func() {}
+	}
+	return release
+}
+
+func lockFolder(dir string, flags int) func() {
+	f, err := os.Open(dir)
+	if err != nil {
+		return nil
+	}
+	release := func() { _ = f.Close() }
+	if unix.Flock(int(f.Fd()), unix.LOCK_EX|flags) != nil {
+		release()
+		return nil
+	}
+	return release
 }

@@ -36,7 +36,7 @@ func (e *ExitError) Error() string {
 // A Dialogue is a program that answers each line on its standard input with
 // one on its standard output. It is not safe for concurrent use.
 type Dialogue struct {
-	process       *Process
+	process       Running
 	stdin, stdout *os.File
 	lines         *bufio.Reader
 	stderr        *log
@@ -48,10 +48,7 @@ type Dialogue struct {
 
 // Talk starts the command. The caller must Close the dialogue.
 func (c Command) Talk() (*Dialogue, error) {
-	path, err := c.Resolve()
-	if err != nil {
-		return nil, err
-	}
+	var err error
 	var ours, theirs [3]*os.File
 	defer closeAll(&theirs)
 	for i := range ours {
@@ -61,7 +58,7 @@ func (c Command) Talk() (*Dialogue, error) {
 		}
 	}
 	ours[0], theirs[0] = theirs[0], ours[0]
-	p, err := c.Start(path, theirs[0], theirs[1], theirs[2])
+	p, err := c.Start(theirs[0], theirs[1], theirs[2])
 	if err != nil {
 		closeAll(&ours)
 		return nil, err

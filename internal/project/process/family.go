@@ -1,13 +1,14 @@
 package process
 
 import (
+	"bytes"
 	"time"
 
 	"golang.org/x/sys/unix"
 )
 
-// killFamily kills a process and its descendants, until none is left to fork.
-func killFamily(leader int, marker string) {
+// KillFamily kills a process and its descendants, until none is left to fork.
+func KillFamily(leader int, marker string) {
 	for range 20 {
 		family := findFamily(leader, marker)
 		_ = unix.Kill(-leader, unix.SIGKILL)
@@ -19,6 +20,21 @@ func killFamily(leader int, marker string) {
 		}
 		time.Sleep(5 * time.Millisecond)
 	}
+}
+
+// Descendants lists the living processes below one.
+func Descendants(pid int) []int {
+	children, _ := survey(func(int, int) bool { return false })
+	return withDescendants(children[pid], children)
+}
+
+// findFamily lists the living processes that are in the leader's session, carry
+// its marker, or descend from one that does.
+func findFamily(leader int, marker string) []int {
+	children, members := survey(func(pid, session int) bool {
+		return session == leader || bytes.Contains(environment(pid), []byte(marker))
+	})
+	return withDescendants(members, children)
 }
 
 func withDescendants(members []int, children map[int][]int) []int {

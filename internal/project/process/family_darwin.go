@@ -1,7 +1,6 @@
 package process
 
 import (
-	"bytes"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -9,24 +8,27 @@ import (
 
 func ownSession() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
 
-// findFamily lists the living processes that are in the leader's session, carry
-// its marker, or descend from one that does.
-func findFamily(leader int, marker string) []int {
+// survey returns the living processes that are chosen, and the others by their parent.
+func survey(choose func(pid, session int) bool) (children map[int][]int, members []int) {
 	const zombie = 5 // SZOMB in sys/proc.h
 	processes, _ := unix.SysctlKinfoProcSlice("kern.proc.all")
-	children := map[int][]int{}
-	var members []int
+	children = map[int][]int{}
 	for i := range processes {
 		pid, parent := int(processes[i].Proc.P_pid), int(processes[i].Eproc.Ppid)
 		if pid <= 1 || processes[i].Proc.P_stat == zombie {
 			continue
 		}
 		session, _ := unix.Getsid(pid)
-		if arguments, _ := unix.SysctlRaw("kern.procargs2", pid); session == leader || bytes.Contains(arguments, []byte(marker)) {
+		if choose(pid, session) {
 			members = append(members, pid)
 		} else {
 			children[parent] = append(children[parent], pid)
 		}
 	}
-	return withDescendants(members, children)
+	return children, members
+}
+
+func environment(pid int) []byte {
+	text, _ := unix.SysctlRaw("kern.procargs2", pid)
+	return text
 }

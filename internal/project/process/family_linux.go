@@ -12,12 +12,10 @@ func ownSession() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
 }
 
-// findFamily lists the living processes that are in the leader's session, carry
-// its marker, or descend from one that does.
-func findFamily(leader int, marker string) []int {
+// survey returns the living processes that are chosen, and the others by their parent.
+func survey(choose func(pid, session int) bool) (children map[int][]int, members []int) {
 	entries, _ := os.ReadDir("/proc")
-	children := map[int][]int{}
-	var members []int
+	children = map[int][]int{}
 	for _, entry := range entries {
 		pid, err := strconv.Atoi(entry.Name())
 		if err != nil {
@@ -30,11 +28,16 @@ func findFamily(leader int, marker string) []int {
 		if _, err := fmt.Sscan(string(stat[bytes.LastIndexByte(stat, ')')+1:]), &state, &parent, &group, &session); err != nil || state == "Z" {
 			continue
 		}
-		if environ, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid)); session == leader || bytes.Contains(environ, []byte(marker)) {
+		if choose(pid, session) {
 			members = append(members, pid)
 		} else {
 			children[parent] = append(children[parent], pid)
 		}
 	}
-	return withDescendants(members, children)
+	return children, members
+}
+
+func environment(pid int) []byte {
+	text, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid))
+	return text
 }

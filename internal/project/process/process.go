@@ -6,12 +6,17 @@ package process
 
 import (
 	"crypto/rand"
+	"crypto/sha256"
 	"fmt"
+	"io"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"proctor/internal/project/disk"
 
 	"golang.org/x/sys/unix"
 )
@@ -24,6 +29,27 @@ type Command struct {
 	Argv []string
 	Dir  string
 	Env  map[string]string
+
+	Launch Launcher // nil starts it as it is
+}
+
+// A Launcher starts a command some other way, such as in a sandbox.
+type Launcher func(c Command, stdin, stdout, stderr *os.File) (Running, error)
+
+// Running is a command that has started.
+type Running interface {
+	// Wait says how the program ended. Call it once.
+	Wait() syscall.WaitStatus
+	// KillFamily kills the program and every descendant, also those that left its session.
+	KillFamily()
+	// KillGroup kills what the program left behind. It may spare a daemon.
+	KillGroup()
+}
+
+// Mark adds to env a variable by which KillFamily finds descendants, and returns it.
+func Mark(env map[string]string) (marker string) {
+	env[runMarker] = rand.Text()
+	return runMarker + "=" + env[runMarker]
 }
 
 // Resolve finds the program on the command's own PATH.
@@ -51,38 +77,62 @@ func (c Command) Resolve() (string, error) {
 	return "", fmt.Errorf("%q %s", name, hint)
 }
 
-// A Process is a command that has started.
-type Process struct {
+type child struct {
 	cmd    *exec.Cmd
 	marker string
 }
 
-// Start runs the program that Resolve found at path. stdin may be nil.
-func (c Command) Start(path string, stdin, stdout, stderr *os.File) (*Process, error) {
-	marker := runMarker + "=" + rand.Text()
+// Start runs the command. stdin may be nil.
+func (c Command) Start(stdin, stdout, stderr *os.File) (Running, error) {
+	if c.Launch != nil {
+		return c.Launch(c, stdin, stdout, stderr)
+	}
+	path, err := c.Resolve()
+	if err != nil {
+		return nil, err
+	}
+	env := map[string]string{}
+	maps.Copy(env, c.Env)
+	marker := Mark(env)
 	// A session of its own: no terminal to prompt on, and one handle on its children.
-	cmd := &exec.Cmd{Path: path, Args: c.Argv, Dir: c.Dir, Env: []string{marker}, Stdout: stdout, Stderr: stderr, SysProcAttr: ownSession()}
+	cmd := &exec.Cmd{Path: path, Args: c.Argv, Dir: c.Dir, Stdout: stdout, Stderr: stderr, SysProcAttr: ownSession()}
 	if stdin != nil {
 		cmd.Stdin = stdin
 	}
-	for name, value := range c.Env {
+	for name, value := range env {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}
 	if err := cmd.Start(); err != nil {
-		return nil, fmt.Errorf("cannot start %s: %w; check its first line and its permissions", c.Argv[0], err)
+		return nil, c.CantStart(err)
 	}
-	return &Process{cmd, marker}, nil
+	return child{cmd, marker}, nil
 }
 
-// Wait says how the program ended. Call it once.
-func (p *Process) Wait() syscall.WaitStatus {
+// CantStart explains the kernel's refusal to run the program.
+func (c Command) CantStart(err error) error {
+	return fmt.Errorf("cannot start %s: %w; check its first line and its permissions", c.Argv[0], err)
+}
+
+func (p child) Wait() syscall.WaitStatus {
 	_ = p.cmd.Wait() // ProcessState says how
 	status, _ := p.cmd.ProcessState.Sys().(syscall.WaitStatus)
 	return status
 }
 
-// KillFamily kills the program and every descendant, also those that left its session.
-func (p *Process) KillFamily() { killFamily(p.cmd.Process.Pid, p.marker) }
+func (p child) KillFamily() { KillFamily(p.cmd.Process.Pid, p.marker) }
 
-// KillGroup kills what the program left behind, but spares a daemon.
-func (p *Process) KillGroup() { _ = unix.Kill(-p.cmd.Process.Pid, unix.SIGKILL) }
+func (p child) KillGroup() { _ = unix.Kill(-p.cmd.Process.Pid, unix.SIGKILL) }
+
+// HashProgram returns "sha256:" and a file's hash, or "" for a program that may be run but not read.
+func HashProgram(path string) string {
+	f, _, err := disk.Regular(os.OpenFile(path, os.O_RDONLY|unix.O_NONBLOCK, 0))
+	if err != nil {
+		return ""
+	}
+	defer f.Close()
+	sum := sha256.New()
+	if _, err := io.Copy(sum, f); err != nil {
+		return ""
+	}
+	return fmt.Sprintf("sha256:%x", sum.Sum(nil))
+}

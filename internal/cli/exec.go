@@ -1,0 +1,133 @@
+package cli
+
+import (
+	"errors"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"proctor/internal/harness"
+	"proctor/internal/harness/boundary"
+	"proctor/internal/harness/sandbox"
+	"proctor/internal/harness/sandbox/aside"
+	"proctor/internal/harness/session"
+	"proctor/internal/ledger"
+	"proctor/internal/project/disk"
+)
+
+func (a *app) execCommand() *cobra.Command {
+	var (
+		agent   string
+		seconds uint32
+	)
+	cmd := &cobra.Command{
+		Use:   "exec [--agent ID] -- COMMAND [ARG...]",
+		Short: "Run an agent inside its write boundary",
+		Long: "Run a command inside an agent's write boundary, and seal how it went.\n" +
+			"Exits 7 if it tried a forbidden write, and otherwise with the command's own code.\n" +
+			"With --json, the command's output goes to standard error.",
+		RunE: func(_ *cobra.Command, command []string) error {
+			if len(command) == 0 || command[0] == "" {
+				return errors.New("give the command after --, as in `proctor exec -- claude`")
+			}
+			h, err := a.openForAgent()
+			if err != nil {
+				return err
+			}
+			if agent, err = h.ChooseAgent(agent); err != nil {
+				return err
+			}
+			o := harness.ExecOptions{Agent: agent, Command: command, Dir: h.Project.Root, Timeout: time.Duration(seconds) * time.Second,
+				Stdin: a.stdin, Stdout: os.Stdout, Stderr: os.Stderr, Serve: serveAgent(h.Project.Root, agent)}
+			if dir, err := os.Getwd(); err == nil && disk.Within(disk.Resolve(dir), h.Project.Root) {
+				o.Dir = disk.Resolve(dir)
+			}
+			if a.json {
+				o.Stdout = os.Stderr
+			}
+			r, err := h.Exec(o)
+			if r == nil {
+				return err
+			}
+			return a.finishExec(r, err)
+		},
+	}
+	cmd.Flags().SetInterspersed(false)
+	cmd.Flags().StringVar(&agent, "agent", "", "the agent's `id` in the boundary file")
+	cmd.Flags().Uint32Var(&seconds, "timeout", 0, "kill it after this many `seconds`")
+	return cmd
+}
+
+// openForAgent returns the project with its approved boundary, and its contract if it has one.
+func (a *app) openForAgent() (*harness.Harness, error) {
+	p, l, err := a.open()
+	if err != nil {
+		return nil, err
+	}
+	h, err := harness.LoadForAgent(a.harnessOptions(p, l))
+	if err != nil {
+		return nil, err
+	}
+	return h, h.RequireApproved()
+}
+
+func (a *app) finishExec(r *session.Record, err error) error {
+	code := r.ChildExit
+	if len(r.Violations) > 0 {
+		code = exitViolation
+	}
+	if err == nil {
+		err = exitWith(code)
+	} else if !is[*ledger.CompromisedError](err) && code == exitViolation {
+		a.notef("proctor: %v", err)
+		err = exitWith(code)
+	}
+	a.show(struct {
+		*session.Record
+		ExitCode int `json:"exit_code"`
+	}{r, exitCode(err)}, func() { a.printExec(r) })
+	return err
+}
+
+func (a *app) printExec(r *session.Record) {
+	if r.Sandbox == string(sandbox.Degraded) {
+		a.notef("proctor: the sandbox is degraded, so the command was not confined; see `proctor doctor`")
+	}
+	if r.TimedOut {
+		a.notef("proctor: the command ran out of time, and was killed with its children")
+	}
+	if len(r.Violations) > 0 {
+		a.printEvents("agent "+r.Agent+" tried writes that its boundary forbids:", r.Violations)
+		a.notef("`proctor boundary check PATH` names the rule. A person can allow a path with `proctor boundary add`.")
+	}
+	a.printEvents("these files were changed both inside and outside, and both versions are kept:", r.Conflicts)
+	if r.ChildExit != 0 {
+		a.printEvents("the sandbox refused these, which may be why the command failed; see `outside` and `network` in the boundary:",
+			slices.DeleteFunc(slices.Clone(r.Refused), func(e aside.Event) bool { return e.Rule == boundary.NoMatch || e.Rule == boundary.AgentDeny }))
+	}
+}
+
+func (a *app) printEvents(heading string, events []aside.Event) {
+	const most = 20
+	if len(events) > 0 {
+		a.notef("proctor: %s", heading)
+	}
+	for _, e := range events[:min(len(events), most)] {
+		line := strings.TrimSpace(e.Act + " " + e.Path)
+		if e.Rule != "" {
+			line += " (" + e.Rule + ")"
+		}
+		if e.Note != "" {
+			line += ": " + e.Note
+		}
+		if a.notef("  %s", oneLine(line)); e.Kept != "" {
+			a.notef("    kept at %s", e.Kept)
+		}
+	}
+	if len(events) > most {
+		a.notef("  and %d more", len(events)-most)
+	}
+}

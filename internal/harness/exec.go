@@ -1,0 +1,165 @@
+package harness
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"proctor/internal/harness/boundary"
+	"proctor/internal/harness/sandbox"
+	"proctor/internal/harness/session"
+	"proctor/internal/harness/socket"
+	"proctor/internal/harness/workspace"
+	"proctor/internal/ledger"
+	"proctor/internal/project/config"
+	"proctor/internal/project/disk"
+	"proctor/internal/project/process"
+)
+
+// Exit codes of a command that did not end by itself, as timeout(1) and shells give them.
+const (
+	exitTimedOut  = 124
+	exitCantStart = 127
+	exitBySignal  = 128
+)
+
+// ExecOptions describe one command to run inside an agent's boundary.
+type ExecOptions struct {
+	Agent                 string
+	Command               []string
+	Dir                   string
+	Timeout               time.Duration // 0 for none
+	Stdin, Stdout, Stderr *os.File
+	Serve                 socket.Handler // answers proctor's commands from inside
+}
+
+// Conditions returns what a record made here says of the sandbox. confined is for an agent's own acts.
+func Conditions(c sandbox.Conditions, confined bool) ledger.Conditions {
+	trust := ledger.TrustWatched
+	if confined && c.Mode != sandbox.Degraded {
+		trust = ledger.TrustConfined
+	}
+	return ledger.Conditions{Trust: trust, Sandbox: string(c.Mode), Gaps: append([]string{}, c.Gaps...)}
+}
+
+func (h *Harness) requireSandbox() error {
+	if h.Contract == nil || h.Contract.RequireSandbox == "" {
+		return nil
+	}
+	if c := sandbox.Probe(); !c.Mode.AtLeast(sandbox.Mode(h.Contract.RequireSandbox)) {
+		return RefusedError(fmt.Sprintf("the contract requires sandbox mode %s, and this machine gives %s; %s", h.Contract.RequireSandbox, c.Mode, cmp.Or(c.Fix, "use Linux")))
+	}
+	return nil
+}
+
+// Exec runs a command confined, and seals how it went. Beside an error there may be a record.
+func (h *Harness) Exec(o ExecOptions) (*session.Record, error) {
+	if _, known := h.Boundary.Agents[o.Agent]; !known {
+		return nil, RefusedError(fmt.Sprintf("the boundary has no agent %q; %s", o.Agent, config.Choose(o.Agent, h.Boundary.IDs())))
+	} else if err := h.requireSandbox(); err != nil {
+		return nil, err
+	}
+	recovered, err := session.Recover(h.Ledger, h.Project)
+	if err != nil {
+		return nil, err
+	}
+	for _, r := range recovered {
+		fmt.Fprintf(h.Progress, "An earlier exec was killed. Its allowed work is in the tree, and it is now sealed with %d violations: proctor ledger show %s\n", len(r.Violations), r.Entry.Short())
+	}
+	space, err := workspace.Open(h.Project)
+	if err != nil {
+		return nil, err
+	}
+	scratch, remove, err := space.Scratch()
+	if err != nil {
+		return nil, err
+	}
+	defer remove()
+	caches, release, err := space.ForAgent(o.Agent)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	server, err := socket.Listen(filepath.Join(scratch, "link"), o.Serve)
+	if err != nil {
+		return nil, err
+	}
+	defer server.Close()
+	s, err := session.Begin(h.Ledger, h.Project, o.Agent, o.Command)
+	if err != nil {
+		return nil, err
+	}
+	defer s.Close()
+	spec := h.agentSpec(o, space, server)
+	spec.Temp, spec.Aside = scratch, s.Dir
+
+	p, err := caches.Start(spec, o.Stdin, o.Stdout, o.Stderr)
+	if cause, ok := errors.AsType[sandbox.StartError](err); ok {
+		fmt.Fprintln(h.Progress, "proctor:", strings.Replace(cause.Error(), ", or correct run", "", 1))
+		s.ChildExit = exitCantStart
+		return s.Seal(Conditions(sandbox.Probe(), true))
+	} else if err != nil {
+		s.Abandon()
+		return nil, err
+	}
+	s.Started(Conditions(p.Conditions, true))
+	stopErr := await(p, o.Timeout, &s.Record)
+	server.Close()
+	record, err := s.Seal(Conditions(p.Conditions, true))
+	return record, errors.Join(err, stopErr)
+}
+
+func await(p *sandbox.Process, timeout time.Duration, r *session.Record) error {
+	timer := time.AfterFunc(cmp.Or(timeout, math.MaxInt64), p.KillFamily)
+	status := p.Wait()
+	r.TimedOut, r.ChildExit = !timer.Stop() && status.Signaled(), status.ExitStatus()
+	if status.Signaled() {
+		r.Signal, r.ChildExit = unix.SignalName(status.Signal()), exitBySignal+int(status.Signal())
+	}
+	if r.TimedOut {
+		r.ChildExit = exitTimedOut
+	}
+	return p.Stop()
+}
+
+func (h *Harness) agentSpec(o ExecOptions, space *workspace.Workspace, server *socket.Server) sandbox.Spec {
+	agent, home := h.Boundary.Agents[o.Agent], h.getenv("HOME")
+	outside := agent.Outside.Resolved(home)
+	s := sandbox.Spec{Command: process.Command{Argv: o.Command, Dir: o.Dir, Env: map[string]string{}}, Network: agent.Network, Interactive: true,
+		Root: h.Project.Root, Policy: h.Policy(o.Agent, o.Command[0]), Hide: append(outside.Hidden(home), space.Private()...), Write: []string{server.Dir}}
+	s.Read = slices.DeleteFunc(outside.Read, func(path string) bool { return disk.Within(path, space.Private()...) || disk.Holds(path, s.Hide...) })
+	withheld := []string{"PROCTOR_SIGNING_KEY", "PROCTOR_CANARIES", "SSH_AUTH_SOCK"}
+	for _, pair := range slices.Concat(h.Environ, server.Environ(), []string{"PROCTOR_AGENT=" + o.Agent, "PSH_AGENT=" + o.Agent, "PROCTOR_ROOT=" + s.Root}) {
+		if name, value, _ := strings.Cut(pair, "="); !slices.Contains(withheld, name) {
+			s.Env[name] = value
+		}
+	}
+	spareViolations(s.Env, s.Policy, space.AgentBuilds(o.Agent))
+	s.Write = append(s.Write, space.AgentBuilds(o.Agent))
+	return s
+}
+
+// spareViolations keeps tools from making forbidden writes that nobody asked for.
+func spareViolations(env map[string]string, policy boundary.Policy, builds string) {
+	// Each of these would write packed-refs or config.
+	count, _ := strconv.Atoi(env["GIT_CONFIG_COUNT"])
+	for _, setting := range [][2]string{{"gc.auto", "0"}, {"maintenance.auto", "false"}, {"branch.autoSetupMerge", "false"}} {
+		env[fmt.Sprint("GIT_CONFIG_KEY_", count)], env[fmt.Sprint("GIT_CONFIG_VALUE_", count)] = setting[0], setting[1]
+		count++
+	}
+	env["GIT_CONFIG_COUNT"] = strconv.Itoa(count)
+	for variable, usual := range map[string]string{"RUFF_CACHE_DIR": ".ruff_cache", "MYPY_CACHE_DIR": ".mypy_cache", "CARGO_TARGET_DIR": "target", "COVERAGE_FILE": ".coverage"} {
+		if env[variable] == "" && !policy.Check(filepath.Join(policy.Root, usual, "any")).Allows() {
+			env[variable] = filepath.Join(builds, usual)
+		}
+	}
+}

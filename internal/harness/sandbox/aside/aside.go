@@ -1,0 +1,141 @@
+// Package aside is the folder in which a sandbox notes what it stopped, and
+// keeps the content that would otherwise be lost. It is written as things
+// happen, so it outlives a proctor that is killed.
+package aside
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+)
+
+const (
+	eventsFile = "events.jsonl"
+	endFile    = "ended"
+	keptDir    = "kept"
+	// mostEvents bounds each kind, so that a loop can't fill the disk with notes. Copies are never dropped.
+	mostEvents = 1000
+)
+
+// Kinds of event.
+const (
+	Violation = "violation" // a write that the boundary forbids
+	Refused   = "refused"   // one that is stopped, and not held against the agent
+	Conflict  = "conflict"  // a file that was changed both inside and outside
+)
+
+// An Event is one thing that happened to one path.
+type Event struct {
+	Kind string `json:"kind,omitempty"`
+	Path string `json:"path"`
+	Act  string `json:"act,omitempty"`
+	Rule string `json:"rule,omitempty"`
+	Kept string `json:"kept,omitempty"` // a copy of what is not in the tree
+	Note string `json:"note,omitempty"`
+}
+
+// A Journal records events. A nil Journal drops them. It is not safe for concurrent use.
+type Journal struct {
+	dir    *os.Root
+	seen   map[Event]bool
+	paths  map[string]bool
+	counts map[string]int
+	copies int
+}
+
+// Open returns the journal in a folder that exists. It keeps working if the folder is then hidden.
+func Open(dir string) (*Journal, error) {
+	root, err := os.OpenRoot(dir)
+	return &Journal{dir: root, seen: map[Event]bool{}, paths: map[string]bool{}, counts: map[string]int{}}, err
+}
+
+// Note records an event once.
+func (j *Journal) Note(e Event) {
+	if j == nil || j.seen[e] || j.counts[e.Kind] >= mostEvents && e.Kept == "" {
+		return
+	}
+	j.seen[e], j.paths[e.Path] = true, true
+	j.counts[e.Kind]++
+	line, _ := json.Marshal(e)
+	f, err := j.dir.OpenFile(eventsFile, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err == nil {
+		_, err = f.Write(append(line, '\n'))
+		err = errors.Join(err, f.Close())
+	}
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "proctor: cannot record a %s of %q: %v\n", e.Kind, e.Path, err)
+	}
+}
+
+// Has reports whether anything is recorded of a path.
+func (j *Journal) Has(path string) bool { return j != nil && j.paths[path] }
+
+// End notes that nothing runs in the sandbox any more.
+func (j *Journal) End() {
+	if j != nil {
+		_ = j.dir.WriteFile(endFile, nil, 0o600) // without it, the session is taken to have lasted until it is sealed
+	}
+}
+
+// Ended returns when End was called.
+func Ended(dir string) (time.Time, bool) {
+	info, err := os.Stat(filepath.Join(dir, endFile))
+	if err != nil {
+		return time.Time{}, false
+	}
+	return info.ModTime(), true
+}
+
+// Keep records an event with a copy of content. After an error, nothing is recorded.
+func (j *Journal) Keep(e Event, content io.Reader) error {
+	if j == nil {
+		return nil
+	}
+	j.copies++
+	e.Kept = filepath.Join(keptDir, fmt.Sprint(j.copies), filepath.Base(e.Path))
+	if err := j.dir.MkdirAll(filepath.Dir(e.Kept), 0o700); err != nil {
+		return err
+	}
+	f, err := j.dir.OpenFile(e.Kept, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(f, content)
+	if err = errors.Join(err, f.Close()); err == nil {
+		j.Note(e)
+	}
+	return err
+}
+
+// Read returns a folder's events of one kind, with Kept made absolute.
+func Read(dir, kind string) []Event {
+	events := []Event{}
+	text, _ := os.ReadFile(filepath.Join(dir, eventsFile)) // there is none if nothing happened
+	for line := range bytes.Lines(text) {
+		var e Event
+		if json.Unmarshal(line, &e) != nil || e.Kind != kind {
+			continue
+		}
+		if e.Kind = ""; e.Kept != "" {
+			e.Kept = filepath.Join(dir, e.Kept)
+		}
+		events = append(events, e)
+	}
+	return events
+}
+
+// Tidy removes a folder's notes, and the folder unless it keeps something.
+func Tidy(dir string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if entry.Name() != keptDir {
+			_ = os.RemoveAll(filepath.Join(dir, entry.Name()))
+		}
+	}
+	_ = os.Remove(dir)
+}

@@ -1,0 +1,79 @@
+package broker
+
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	"golang.org/x/sys/unix"
+)
+
+type handler func(*Broker, *call) answer
+
+// A Trap is a system call that the filter must hand to the broker. With a Mask,
+// only calls whose argument Arg has one of its bits are.
+type Trap struct {
+	Number uint32
+	Arg    int
+	Mask   uint32
+}
+
+const writingFlags = unix.O_WRONLY | unix.O_RDWR | unix.O_CREAT | unix.O_TRUNC
+
+// Traps lists the calls that a broker with these options must see.
+func (o Options) Traps() (traps []Trap) {
+	for _, number := range slices.Sorted(maps.Keys(handlers())) {
+		trap := Trap{Number: number}
+		if arg, opens := openFlags[number]; opens && len(o.Loose) == 0 {
+			trap.Arg, trap.Mask = arg, writingFlags
+		}
+		sends := number == unix.SYS_SENDTO || number == unix.SYS_SENDMSG || number == unix.SYS_SENDMMSG
+		if number == unix.SYS_SENDTO {
+			trap.Arg, trap.Mask = 5, ^uint32(0) // only with an address
+		}
+		if !sends || o.Offline {
+			traps = append(traps, trap)
+		}
+	}
+	return traps
+}
+
+// at reads the usual pair of arguments: a folder's descriptor, then a path.
+func (c *call) at(i int) name { return name{c.int(i), c.args[i+1]} }
+
+// path reads a path that starts in the working directory.
+func (c *call) path(i int) name { return name{unix.AT_FDCWD, c.args[i]} }
+
+// descriptor reads an argument that is an open file.
+func (c *call) descriptor(i int) name { return name{dir: c.int(i)} }
+
+var handlers = sync.OnceValue(func() map[uint32]handler {
+	all := map[uint32]handler{
+		unix.SYS_OPENAT:    func(b *Broker, c *call) answer { return b.open(c, c.at(0), c.int(2), uint32(c.args[3])) },
+		unix.SYS_TRUNCATE:  func(b *Broker, c *call) answer { return b.truncate(c, c.path(0), int64(c.args[1])) },
+		unix.SYS_MKDIRAT:   func(b *Broker, c *call) answer { return b.mkdir(c, c.at(0), uint32(c.args[2])) },
+		unix.SYS_MKNODAT:   func(b *Broker, c *call) answer { return b.mknod(c, c.at(0), uint32(c.args[2])) },
+		unix.SYS_SYMLINKAT: func(b *Broker, c *call) answer { return b.symlink(c, c.args[0], c.at(1)) },
+		unix.SYS_LINKAT:    func(b *Broker, c *call) answer { return b.link(c, c.at(0), c.at(2), c.int(4)) },
+		unix.SYS_UNLINKAT:  func(b *Broker, c *call) answer { return b.unlink(c, c.at(0), c.int(2)) },
+		unix.SYS_RENAMEAT2: func(b *Broker, c *call) answer { return b.rename(c, c.at(0), c.at(2), uint(c.int(4))) },
+
+		unix.SYS_FCHMOD: func(b *Broker, c *call) answer {
+			return b.chmod(c, c.descriptor(0), uint32(c.args[1]), unix.AT_EMPTY_PATH)
+		},
+		unix.SYS_FCHMODAT:  func(b *Broker, c *call) answer { return b.chmod(c, c.at(0), uint32(c.args[2]), 0) },
+		unix.SYS_FCHMODAT2: func(b *Broker, c *call) answer { return b.chmod(c, c.at(0), uint32(c.args[2]), c.int(3)) },
+		unix.SYS_FCHOWN: func(b *Broker, c *call) answer {
+			return b.chown(c, c.descriptor(0), c.int(1), c.int(2), unix.AT_EMPTY_PATH)
+		},
+		unix.SYS_FCHOWNAT:  func(b *Broker, c *call) answer { return b.chown(c, c.at(0), c.int(2), c.int(3), c.int(4)) },
+		unix.SYS_UTIMENSAT: func(b *Broker, c *call) answer { return b.setTimes(c, c.at(0), c.args[2], nanoseconds, c.int(3)) },
+
+		unix.SYS_CONNECT:  func(b *Broker, c *call) answer { return b.reach(c, c.args[1], c.int(2)) },
+		unix.SYS_SENDTO:   func(b *Broker, c *call) answer { return b.reach(c, c.args[4], c.int(5)) },
+		unix.SYS_SENDMSG:  func(b *Broker, c *call) answer { return b.sendMessages(c, c.args[1], 1) },
+		unix.SYS_SENDMMSG: func(b *Broker, c *call) answer { return b.sendMessages(c, c.args[1], c.int(2)) },
+	}
+	maps.Copy(all, olderCalls())
+	return all
+})

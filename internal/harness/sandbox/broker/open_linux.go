@@ -1,0 +1,241 @@
+package broker
+
+import (
+	"crypto/rand"
+	"errors"
+	"io"
+	"maps"
+	"os"
+	"path"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"proctor/internal/harness/boundary"
+	"proctor/internal/harness/sandbox/aside"
+	"proctor/internal/project/disk"
+)
+
+func (b *Broker) open(c *call, n name, flags int, mode uint32) answer {
+	writes := flags&writingFlags != 0
+	exclusive := flags&(unix.O_CREAT|unix.O_EXCL) == unix.O_CREAT|unix.O_EXCL
+	if flags&unix.O_PATH != 0 || !writes && !b.mayBeLoose(c, n) {
+		return proceed
+	}
+	follow := 0
+	if exclusive || flags&unix.O_NOFOLLOW != 0 {
+		follow = unix.AT_SYMLINK_NOFOLLOW
+	}
+	p, err := c.locate(n, follow)
+	if err != nil {
+		return proceed // the kernel says what is wrong with the path
+	}
+	defer p.close()
+	if staged := b.staged[p.path]; staged != nil && !p.exists && !exclusive {
+		fd, err := unix.Open(ownFD(int(staged.Fd())), flags&^unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+		return opened(fd, flags, err)
+	}
+	unnamed := flags&unix.O_TMPFILE == unix.O_TMPFILE
+	switch {
+	case !writes:
+		return b.openLoose(c, p, flags)
+	case p.path == "", disk.Within(p.path, "/proc", "/sys"), !p.exists && (flags&unix.O_CREAT == 0 || p.slashed), p.exists && exclusive:
+		return proceed
+	case p.exists && !unnamed && (p.slashed || !p.is(unix.S_IFREG) && !p.is(unix.S_IFIFO)):
+		return proceed // a device, which is Landlock's business; or an error
+	case unnamed:
+		if v := b.judge(p.path, b.Policy.CheckFolder); v.granted || !v.Allows() {
+			return proceed
+		}
+		return b.openAs(c, p, flags, mode)
+	}
+
+	v := b.judgeEntry(p.path)
+	switch {
+	case v.granted:
+		return proceed
+	case !v.Allows() && !p.exists && b.mayStage(p, v, exclusive):
+		return b.stage(c, p, flags, mode)
+	case !v.Allows():
+		return b.deny(p.path, map[bool]string{true: "write", false: "create"}[p.exists], v)
+	case p.is(unix.S_IFIFO):
+		return b.openPipe(c, p, flags)
+	}
+	if err := b.beforeChange(p); err != nil {
+		return result(err)
+	}
+	a := b.openAs(c, p, flags, mode)
+	if a.file > 0 {
+		b.versions.opened(p.path, a.file-1, flags)
+	}
+	return a
+}
+
+func (b *Broker) openAs(c *call, p *place, flags int, mode uint32) answer {
+	var fd int
+	err := b.as(c, !p.is(unix.S_IFREG), func() (err error) {
+		fd, err = unix.Openat(p.dir, p.base, flags|unix.O_NOFOLLOW|unix.O_CLOEXEC|unix.O_NOCTTY, mode)
+		return err
+	})
+	return opened(fd, flags, err)
+}
+
+// openPipe waits for a reader, which must not hold up other calls.
+func (b *Broker) openPipe(c *call, p *place, flags int) answer {
+	pipe, err := unix.Openat(p.dir, p.base, unix.O_PATH|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return result(err)
+	}
+	go func() {
+		runtime.LockOSThread() // send blocks this thread's signals
+		defer runtime.UnlockOSThread()
+		fd, err := unix.Open(ownFD(pipe), flags&^(unix.O_NOFOLLOW|unix.O_CREAT)|unix.O_CLOEXEC, 0)
+		_ = unix.Close(pipe)
+		b.send(c, opened(fd, flags, err))
+	}()
+	return answer{later: true}
+}
+
+// mayBeLoose spares nearly every read the cost of resolving its path.
+func (b *Broker) mayBeLoose(c *call, n name) bool {
+	text, err := c.text(n.address)
+	return err == nil && slices.ContainsFunc(b.Loose, func(loose string) bool {
+		return loose == b.Policy.Root || strings.Contains(text, path.Base(loose))
+	})
+}
+
+func (b *Broker) openLoose(c *call, p *place, flags int) answer {
+	if !p.is(unix.S_IFREG) || p.slashed || !b.judge(p.path, b.Policy.Check).Allows() {
+		return proceed
+	}
+	return b.openAs(c, p, flags, 0)
+}
+
+func (b *Broker) truncate(c *call, n name, length int64) answer {
+	p, err := c.locate(n, 0)
+	if err != nil {
+		return proceed
+	}
+	defer p.close()
+	v := b.judgeEntry(p.path)
+	if p.path == "" || !p.is(unix.S_IFREG) || v.granted {
+		return proceed
+	} else if !v.Allows() {
+		return b.deny(p.path, "write", v)
+	}
+	return b.change(c, p, func(file string) error { return unix.Truncate(file, length) })
+}
+
+// change applies act to a path that leads to the very file at an allowed place.
+func (b *Broker) change(c *call, p *place, act func(file string) error) answer {
+	if err := b.beforeChange(p); err != nil {
+		return result(err)
+	}
+	file, err := p.pin()
+	if err == nil {
+		err = b.as(c, false, func() error { return act(file) })
+		b.versions.restamp(p.path)
+	}
+	return result(err)
+}
+
+// beforeChange keeps a person's edit, and parts the file from any name that it
+// had before, which may lie beyond the boundary.
+func (b *Broker) beforeChange(p *place) error {
+	if p.path == "" || !p.is(unix.S_IFREG) {
+		return nil
+	}
+	if err := b.versions.keepOutsideEdit(p); err != nil || p.stat.Nlink == 1 || b.ownLinks[p.id()] {
+		return err
+	}
+	fd, err := unix.Openat(p.dir, p.base, unix.O_RDONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	shared := os.NewFile(uintptr(fd), p.path)
+	defer shared.Close()
+	private, err := unnamedFile(p.dir, p.stat.Mode)
+	if err != nil {
+		return err
+	}
+	defer private.Close()
+	_, err = io.Copy(private, shared)
+	_ = private.Chown(int(p.stat.Uid), int(p.stat.Gid)) // only root can, and only root needs to
+	own := ownFD(int(private.Fd()))
+	if err = errors.Join(err, unix.Chmod(own, p.stat.Mode&0o777), unix.UtimesNano(own, []unix.Timespec{p.stat.Atim, p.stat.Mtim})); err != nil {
+		return err
+	}
+	return errors.Join(replace(p, private), p.look())
+}
+
+func unnamedFile(dir int, mode uint32) (*os.File, error) {
+	fd, err := unix.Openat(dir, ".", unix.O_TMPFILE|unix.O_RDWR|unix.O_CLOEXEC, mode&0o7777)
+	if err != nil {
+		return nil, err
+	}
+	return os.NewFile(uintptr(fd), "unnamed"), nil
+}
+
+// replace gives an unnamed file the name of a place, in one step.
+func replace(p *place, file *os.File) error {
+	link := func(name string) error {
+		return unix.Linkat(unix.AT_FDCWD, ownFD(int(file.Fd())), p.dir, name, unix.AT_SYMLINK_FOLLOW)
+	}
+	if !p.exists {
+		return link(p.base)
+	}
+	passing := disk.TempPrefix + rand.Text()
+	err := link(passing)
+	if err == nil {
+		if err = unix.Renameat(p.dir, passing, p.dir, p.base); err != nil {
+			_ = unix.Unlinkat(p.dir, passing, 0)
+		}
+	}
+	return err
+}
+
+// mayStage reports whether a forbidden new file could be the first half of saving an allowed one by rename.
+func (b *Broker) mayStage(p *place, v verdict, exclusive bool) bool {
+	const most = 200 // each holds a descriptor
+	unmatched := v.Name == boundary.NoMatch || v.Name == boundary.OutsideProject && exclusive
+	return unmatched && len(b.staged) < most && b.Policy.CheckFolder(path.Dir(p.path)).Allows() && depth(p.path, b.Hide) == 0
+}
+
+// stage lets the caller write a file that has no name, and so is not in the tree.
+func (b *Broker) stage(c *call, p *place, flags int, mode uint32) answer {
+	if b.staged[p.path] != nil {
+		return result(unix.EEXIST)
+	}
+	var file *os.File
+	if b.as(c, true, func() (err error) { file, err = unnamedFile(p.dir, mode); return err }) != nil {
+		return b.deny(p.path, "create", b.judgeEntry(p.path)) // this file system has no such files
+	}
+	b.staged[p.path] = file
+	fd, err := unix.Dup(int(file.Fd()))
+	if err == nil {
+		_, _ = unix.FcntlInt(uintptr(fd), unix.F_SETFL, flags&unix.O_APPEND)
+	}
+	return opened(fd, flags, err)
+}
+
+func (b *Broker) unstage(path string) {
+	_ = b.staged[path].Close()
+	delete(b.staged, path)
+}
+
+func (b *Broker) keepStaged() {
+	for _, name := range slices.Sorted(maps.Keys(b.staged)) {
+		e := b.event(name, "create", b.Policy.Check(name))
+		if e.Kind != aside.Violation {
+			b.Journal.Note(e)
+		} else if err := b.Journal.Keep(e, whole(b.staged[name])); err != nil {
+			e.Note = "no copy could be kept: " + err.Error()
+			b.Journal.Note(e)
+		}
+	}
+}
+
+// whole reads a file from its start, wherever the caller left the offset.
+func whole(f *os.File) io.Reader { return io.NewSectionReader(f, 0, 1<<62) }

@@ -1,0 +1,224 @@
+package sandbox
+
+import (
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strconv"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"proctor/internal/harness/sandbox/aside"
+	"proctor/internal/harness/sandbox/revert"
+	"proctor/internal/project/process"
+)
+
+const (
+	keeperName = "proctor-keeper"
+	keeperLink = 3 // the descriptor that leads to the supervisor
+)
+
+// A keeper builds one sandbox and looks after it.
+type keeper struct {
+	orders
+	conditions Conditions
+	journal    *aside.Journal
+	child      int
+	finish     func() error // completes the journal, once nothing runs
+}
+
+// KeepIfAsked does not return if this process was started as a keeper. A program that calls Start must call it first.
+func KeepIfAsked() {
+	if os.Args[0] != keeperName {
+		return
+	}
+	link := os.NewFile(keeperLink, "supervisor")
+	k := &keeper{finish: func() error { return nil }}
+	k.run(gob.NewDecoder(link), gob.NewEncoder(link))
+	if k.Mode == Full {
+		unix.Exit(0) // there is nowhere left to write what os.Exit might
+	}
+	os.Exit(0)
+}
+
+func (k *keeper) run(from *gob.Decoder, to *gob.Encoder) {
+	if from.Decode(&k.orders) != nil {
+		return
+	}
+	tell := func(n news) { _ = to.Encode(n) } // the work goes on without a supervisor
+	first := k.start()
+	tell(first)
+	if k.child != 0 {
+		k.watch(from, tell)
+	}
+	last := news{Finished: true}
+	if err := k.finish(); err != nil {
+		last.Fault = err.Error()
+	}
+	k.journal.End()
+	tell(last)
+}
+
+func (k *keeper) start() (n news) {
+	closeInherited()
+	// Caught, not ignored, so that the command starts with the usual handling.
+	catchSignals()
+	signal.Notify(make(chan os.Signal, 1), unix.SIGTSTP, unix.SIGTTIN, unix.SIGTTOU, unix.SIGPIPE)
+	var err error
+	if k.Aside != "" {
+		k.journal, err = aside.Open(k.lastingPath(k.Aside))
+	}
+	var launch func(program string) error
+	if err == nil {
+		launch, err = k.build()
+	}
+	n.Conditions = k.conditions
+	if err == nil && len(k.Argv) > 0 {
+		if n.Program, err = k.Resolve(); err != nil {
+			err = StartError(err.Error())
+		} else {
+			if k.HashProgram {
+				n.Hash = process.HashProgram(n.Program)
+			}
+			err = launch(n.Program)
+		}
+	}
+	if cause, ok := errors.AsType[StartError](err); ok {
+		n.CantStart = string(cause)
+	} else if n.NoLayers = errors.Is(err, ErrNoLayers); err != nil {
+		n.Fault = err.Error()
+	}
+	return n
+}
+
+// closeInherited keeps from the command whatever proctor's own caller left open.
+func closeInherited() {
+	open, _ := os.ReadDir("/dev/fd")
+	for _, entry := range open {
+		if fd, _ := strconv.Atoi(entry.Name()); fd > 2 {
+			unix.CloseOnExec(fd)
+		}
+	}
+}
+
+// fork starts the command with the calling thread's restrictions.
+func (k *keeper) fork(program string, argv []string) (err error) {
+	attr := &syscall.ProcAttr{Dir: k.Dir, Files: []uintptr{0, 1, 2}}
+	for name, value := range k.Env {
+		attr.Env = append(attr.Env, name+"="+value)
+	}
+	if k.child, err = syscall.ForkExec(program, argv, attr); err != nil {
+		return StartError(k.CantStart(err).Error())
+	}
+	return nil
+}
+
+// ownTemp makes a folder in Temp. A failure shows when the folder is used.
+func (k *keeper) ownTemp(name string) string {
+	if k.Temp == "" {
+		return ""
+	}
+	dir := filepath.Join(k.Temp, name)
+	_ = os.Mkdir(dir, 0o700)
+	return dir
+}
+
+// useTemp points the command at its folder for temporary files.
+func (k *keeper) useTemp(dir string) {
+	if k.Env != nil && dir != "" {
+		k.Env["TMPDIR"], k.Env["CLAUDE_CODE_TMPDIR"] = dir, dir
+	}
+}
+
+// revertAtEnd stands in where nothing can stop a write by its pattern.
+func (k *keeper) revertAtEnd() error {
+	if !k.hasPolicy() {
+		return nil
+	}
+	before, err := revert.Take(k.Policy, k.ownTemp("before"), append(redirections(), k.Hide...))
+	if err != nil {
+		return fmt.Errorf("cannot copy the files that the agent may not write: %w", err)
+	}
+	k.finish = func() error { return before.Restore(k.journal) }
+	return nil
+}
+
+// watch returns when nothing is left in the sandbox.
+func (k *keeper) watch(from *gob.Decoder, tell func(news)) {
+	k.letGoOfStreams()
+	signals, changes := make(chan syscall.Signal), make(chan syscall.WaitStatus)
+	go func() {
+		defer close(signals)
+		for sig := syscall.Signal(0); from.Decode(&sig) == nil && sig != unix.SIGKILL; {
+			signals <- sig
+		}
+	}()
+	go k.reap(changes)
+	running := true
+	report := func(status syscall.WaitStatus) {
+		running = status.Stopped()
+		tell(news{Stopped: running, Ended: !running, Status: status})
+	}
+	for signals != nil {
+		select {
+		case status, more := <-changes:
+			if !more {
+				return
+			}
+			report(status)
+		case sig, more := <-signals:
+			if !more {
+				signals = nil
+			} else if !k.SharesGroup {
+				_ = unix.Kill(0, sig)
+			} else if running {
+				_ = unix.Kill(k.child, sig)
+			}
+		}
+	}
+	k.killAll(changes, report)
+}
+
+// letGoOfStreams lets the reader of the command's output see it end.
+func (k *keeper) letGoOfStreams() {
+	if null, err := unix.Open(os.DevNull, unix.O_RDWR|unix.O_CLOEXEC, 0); err == nil {
+		for fd := range 3 {
+			if fd < 2 || k.journal == nil {
+				_ = unix.Dup2(null, fd)
+			}
+		}
+	}
+}
+
+// reap sends what happens to the command, and closes changes when no child is left.
+func (k *keeper) reap(changes chan<- syscall.WaitStatus) {
+	defer close(changes)
+	for {
+		var status syscall.WaitStatus
+		if pid, err := syscall.Wait4(-1, &status, syscall.WUNTRACED|waitForAll, nil); pid == k.child {
+			changes <- status
+		} else if err != nil && !errors.Is(err, unix.EINTR) {
+			return
+		}
+	}
+}
+
+// killAll goes on until no child is left, since a dying one leaves its own to the keeper.
+func (k *keeper) killAll(changes <-chan syscall.WaitStatus, report func(syscall.WaitStatus)) {
+	for {
+		k.killChildren()
+		select {
+		case status, more := <-changes:
+			if !more {
+				return
+			}
+			report(status)
+		case <-time.After(2 * time.Millisecond):
+		}
+	}
+}

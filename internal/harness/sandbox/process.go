@@ -1,0 +1,195 @@
+package sandbox
+
+import (
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"sync"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"proctor/internal/project/process"
+)
+
+// The supervisor sends orders, then signals. The keeper sends news. They speak
+// gob, which unlike JSON carries names that are not UTF-8.
+type (
+	orders struct {
+		Spec
+		Mode        Mode
+		SharesGroup bool // with the supervisor
+	}
+	news struct {
+		Conditions    Conditions
+		Program, Hash string
+		Fault         string // of the sandbox
+		CantStart     string
+		NoLayers      bool
+
+		Stopped, Ended, Finished bool
+		Status                   syscall.WaitStatus
+	}
+)
+
+// A Process is a command that runs in a sandbox. The caller must Stop it.
+type Process struct {
+	Conditions    Conditions
+	Program, Hash string // the file that was started, and its SHA-256 if that was asked for
+
+	keeper   *exec.Cmd
+	marker   string
+	link     *os.File
+	terminal *terminal
+	sending  sync.Mutex
+	encoder  *gob.Encoder
+	decoder  *gob.Decoder
+
+	status syscall.WaitStatus
+	ended  chan struct{} // the command has
+	gone   chan struct{} // the keeper has
+	err    error
+}
+
+// Start runs a command in the strongest mode that the machine gives. A nil file is the null device.
+func Start(s Spec, stdin, stdout, stderr *os.File) (*Process, error) {
+	// Trying at once spares the probe's time.
+	p, err := startIn(hopedMode(), s, stdin, stdout, stderr)
+	if _, built := errors.AsType[StartError](err); err == nil || built || errors.Is(err, ErrNoLayers) {
+		return p, err
+	}
+	if mode := Probe().Mode; mode != hopedMode() {
+		return startIn(mode, s, stdin, stdout, stderr)
+	}
+	return nil, err
+}
+
+func startIn(mode Mode, s Spec, stdin, stdout, stderr *os.File) (*Process, error) {
+	if mode != Full && len(s.Layers)+len(s.Binds) > 0 {
+		return nil, ErrNoLayers
+	}
+	p := &Process{ended: make(chan struct{}), gone: make(chan struct{}), terminal: terminalFor(s.Interactive, stdin, stdout)}
+	if s.Env = maps.Clone(s.Env); s.Env != nil {
+		p.marker = process.Mark(s.Env)
+	}
+	if err := p.startKeeper(mode, stdin, stdout, stderr); err != nil {
+		return nil, fmt.Errorf("cannot start the sandbox: %w; see `proctor doctor`", err)
+	}
+	var signals chan os.Signal
+	if s.Interactive {
+		signals = catchSignals()
+	}
+	sharesGroup := p.terminal.sharesGroup()
+	var first news
+	err := p.encoder.Encode(orders{s, mode, sharesGroup})
+	if err == nil {
+		err = p.decoder.Decode(&first)
+	}
+	p.Conditions, p.Program, p.Hash = first.Conditions, first.Program, first.Hash
+	go p.listen()
+	switch {
+	case first.NoLayers:
+		err = ErrNoLayers
+	case first.CantStart != "":
+		err = StartError(first.CantStart)
+	case first.Fault != "":
+		err = fmt.Errorf("cannot build the sandbox: %s; see `proctor doctor`", first.Fault)
+	case err != nil:
+		err = fmt.Errorf("the sandbox ended as it started: %w; see `proctor doctor`", err)
+	default:
+		go p.forwardSignals(signals, sharesGroup)
+		return p, nil
+	}
+	_ = p.Stop()
+	return nil, err
+}
+
+func (p *Process) startKeeper(mode Mode, stdin, stdout, stderr *os.File) error {
+	syscall.ForkLock.RLock()
+	ends, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM, 0)
+	if err == nil {
+		unix.CloseOnExec(ends[0])
+		unix.CloseOnExec(ends[1])
+	}
+	if syscall.ForkLock.RUnlock(); err != nil {
+		return err
+	}
+	theirs := os.NewFile(uintptr(ends[1]), "keeper")
+	defer theirs.Close()
+	p.link = os.NewFile(uintptr(ends[0]), "keeper")
+	p.encoder, p.decoder = gob.NewEncoder(p.link), gob.NewDecoder(p.link)
+
+	p.keeper = keeperCommand(mode)
+	p.keeper.Args, p.keeper.Env, p.keeper.ExtraFiles = []string{keeperName}, []string{"GOCOVERDIR=" + os.Getenv("GOCOVERDIR")}, []*os.File{theirs}
+	if stdin != nil {
+		p.keeper.Stdin = stdin
+	}
+	if stdout != nil {
+		p.keeper.Stdout, p.keeper.Stderr = stdout, stderr
+	}
+	p.terminal.place(p.keeper.SysProcAttr)
+	if err := p.keeper.Start(); err != nil {
+		p.terminal.takeBack(false)
+		return errors.Join(err, p.link.Close())
+	}
+	return nil
+}
+
+func (p *Process) listen() {
+	defer close(p.gone)
+	p.status = syscall.WaitStatus(unix.SIGKILL)
+	end := sync.OnceFunc(func() { close(p.ended) })
+	defer end()
+	for {
+		var n news
+		if err := p.decoder.Decode(&n); err != nil {
+			p.err = errors.New("the sandbox's keeper was killed, so the command was too, and its last writes were not checked; look at `git status`")
+			break
+		} else if n.Finished {
+			if n.Fault != "" {
+				p.err = errors.New(n.Fault)
+			}
+			break
+		} else if n.Stopped {
+			p.terminal.suspend(p.keeper.Process.Pid)
+		} else if n.Ended {
+			p.status = n.Status
+			end()
+		}
+	}
+	if p.marker != "" && (p.err != nil || !keeperAdoptsOrphans) {
+		process.KillFamily(p.keeper.Process.Pid, p.marker)
+	}
+	p.terminal.takeBack(p.status.Signaled())
+	// The kernel takes longer to dismantle namespaces than anyone needs to wait.
+	go func() { _ = p.keeper.Wait() }()
+}
+
+// Wait says how the command ended. What it left running still runs.
+func (p *Process) Wait() syscall.WaitStatus {
+	<-p.ended
+	return p.status
+}
+
+func (p *Process) signal(sig syscall.Signal) {
+	p.sending.Lock()
+	defer p.sending.Unlock()
+	_ = p.encoder.Encode(sig) // listen reports a keeper that has gone
+}
+
+// Stop kills whatever runs in the sandbox, and waits until the journal is complete. It can be repeated.
+func (p *Process) Stop() error {
+	p.signal(unix.SIGKILL)
+	<-p.gone
+	_ = p.link.Close()
+	return p.err
+}
+
+// KillFamily is Stop, for process.Running.
+func (p *Process) KillFamily() { _ = p.Stop() }
+
+// KillGroup is Stop too: no daemon outlives a sandbox.
+func (p *Process) KillGroup() { _ = p.Stop() }

@@ -1,0 +1,297 @@
+// Package revert undoes forbidden writes after the fact, where the kernel can't
+// stop them. It can't tell an agent's write from a person's, so it keeps a copy
+// of everything that it undoes.
+package revert
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"proctor/internal/harness/boundary"
+	"proctor/internal/harness/sandbox/aside"
+	"proctor/internal/project/disk"
+)
+
+// A Snapshot is the state of the places that a policy guards.
+type Snapshot struct {
+	policy  boundary.Policy
+	places  []string
+	skip    []string
+	copies  *os.Root
+	entries map[string]entry
+}
+
+type entry struct {
+	disk.Stamp
+	birth int64
+	link  string
+	rule  boundary.Rule
+	copy  string // its name among the copies, if it has one
+}
+
+// Take copies into dir the files that may not be written. It leaves out all under skip.
+func Take(policy boundary.Policy, dir string, skip []string) (s *Snapshot, err error) {
+	s = &Snapshot{policy: policy, places: []string{policy.Root}, skip: skip}
+	for _, r := range policy.Rules {
+		if place := r.Fixed(); !r.Allows() && r.Name != boundary.UnknownAgent && r.Name != boundary.InstallDir && !disk.Within(place, s.places...) {
+			s.places = append(s.places, place)
+		}
+	}
+	if s.copies, err = os.OpenRoot(dir); err != nil {
+		return nil, err
+	}
+	s.entries = s.list()
+	count := 0
+	for path, e := range s.entries {
+		if e.IsRegular() && !e.rule.Allows() && !isReplaceable(policy.Show(path)) {
+			count++
+			e.copy = fmt.Sprint(count)
+			if err := disk.CopyEntry(path, filepath.Join(dir, e.copy)); errors.Is(err, fs.ErrPermission) || errors.Is(err, fs.ErrNotExist) {
+				continue
+			} else if err != nil {
+				return nil, err
+			}
+			s.entries[path] = e
+		}
+	}
+	// Older kernels give all writes within one tick the same ctime.
+	time.Sleep(10 * time.Millisecond)
+	return s, nil
+}
+
+// isReplaceable names what is too large to copy, and can be fetched or built again.
+func isReplaceable(path string) bool {
+	return slices.ContainsFunc([]string{"/node_modules/", "/.venv/", "/target/", "/.git/objects/", "/.git/lfs/"}, func(part string) bool { return strings.Contains("/"+path, part) })
+}
+
+func (s *Snapshot) list() map[string]entry {
+	entries := map[string]entry{}
+	for _, place := range s.places {
+		_ = filepath.WalkDir(place, func(path string, _ fs.DirEntry, _ error) error {
+			stamp, err := disk.StampAt(unix.AT_FDCWD, path, unix.AT_SYMLINK_NOFOLLOW)
+			if skipped := slices.Contains(s.skip, path); skipped && stamp.IsDir() {
+				return fs.SkipDir
+			} else if skipped || err != nil || path == s.policy.Root {
+				return nil //nolint:nilerr // what can't be seen counts as absent
+			}
+			e := entry{Stamp: stamp, rule: s.policy.CheckEntry(path)}
+			switch {
+			case stamp.IsDir():
+				e.rule = s.policy.CheckFolder(path)
+			case stamp.IsLink():
+				e.link, _ = os.Readlink(path)
+			default:
+				e.birth = disk.Birth(path)
+			}
+			if e.rule.Allows() || s.policy.IsViolation(path, e.rule) {
+				entries[path] = e
+			}
+			return nil
+		})
+	}
+	return entries
+}
+
+// A restoration is one comparison of a snapshot with what is there now.
+type restoration struct {
+	*Snapshot
+	journal *aside.Journal
+	now     map[string]entry
+}
+
+// Restore puts back all that may not be written. Nothing may be writing.
+func (s *Snapshot) Restore(journal *aside.Journal) error {
+	r := restoration{s, journal, nil}
+	r.openFolders()
+	r.now = s.list()
+	errs := []error{r.undoRenames()}
+	for _, path := range slices.Backward(slices.Sorted(maps.Keys(r.now))) {
+		if e := r.now[path]; !e.rule.Allows() && !r.isUnchanged(path) {
+			errs = append(errs, r.remove(path, e))
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(s.entries)) {
+		if e := s.entries[path]; !e.rule.Allows() {
+			errs = append(errs, r.putBack(path, e))
+		}
+	}
+	if err := errors.Join(errs...); err != nil {
+		return fmt.Errorf("some forbidden writes could not be reverted; look at `git status`: %w", err)
+	}
+	return nil
+}
+
+// openFolders undoes a mode that would keep a folder's content from being checked.
+func (r restoration) openFolders() {
+	for _, place := range r.places {
+		_ = filepath.WalkDir(place, func(path string, d fs.DirEntry, _ error) error {
+			if d == nil || !d.IsDir() {
+				return nil
+			}
+			if info, err := d.Info(); err == nil && info.Mode()&0o700 != 0o700 && uint32(info.Mode().Perm()) != r.entries[path].Mode&0o777 {
+				_ = os.Chmod(path, info.Mode()|0o700)
+			}
+			return nil
+		})
+	}
+}
+
+func (r restoration) isUnchanged(path string) bool {
+	was, existed := r.entries[path]
+	now, exists := r.now[path]
+	switch {
+	case !existed || !exists || was.Mode&unix.S_IFMT != now.Mode&unix.S_IFMT:
+		return false
+	case !was.IsRegular():
+		return was.link == now.link
+	case was.Stamp == now.Stamp:
+		return true
+	case was.copy == "":
+		return was.Inode == now.Inode && was.Mtime == now.Mtime && was.Size == now.Size && was.Mode == now.Mode
+	}
+	original, err := r.copies.Open(was.copy)
+	if err != nil {
+		return false
+	}
+	defer original.Close()
+	return was.Mode == now.Mode && disk.HasContent(path, original)
+}
+
+// undoRenames moves back each file that crossed the boundary, in either direction.
+func (r restoration) undoRenames() (err error) {
+	type identity struct {
+		inode uint64
+		birth int64
+	}
+	gone := map[identity]string{}
+	for path, e := range r.entries {
+		if _, there := r.now[path]; !there && e.IsRegular() {
+			gone[identity{e.Inode, e.birth}] = path
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(r.now)) {
+		e := r.now[path]
+		origin, moved := gone[identity{e.Inode, e.birth}]
+		was := r.entries[origin]
+		if !moved || !e.IsRegular() || e.rule.Allows() == was.rule.Allows() || e.birth == 0 && e.Mtime != was.Mtime {
+			continue
+		}
+		forbidden, rule := path, e.rule
+		if rule.Allows() {
+			forbidden, rule = origin, was.rule
+		}
+		problem := r.keep(path, aside.Event{Path: forbidden, Act: "rename", Rule: rule.Name})
+		if problem == nil {
+			problem = r.makeWay(origin)
+		}
+		if problem == nil {
+			problem = os.Rename(path, origin)
+		}
+		if err = errors.Join(err, problem); problem == nil {
+			e.rule = was.rule
+			delete(r.now, path)
+			r.now[origin] = e
+		}
+	}
+	return err
+}
+
+// keep notes a violation, with a copy of what is at path.
+func (r restoration) keep(path string, e aside.Event) error {
+	e.Kind, e.Path = aside.Violation, r.policy.Show(e.Path)
+	if target, err := os.Readlink(path); err == nil {
+		e.Note = "it was a link to " + target
+		r.journal.Note(e)
+		return nil
+	}
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
+		r.journal.Note(e)
+		return nil //nolint:nilerr // there is no content to lose
+	} else if info.Mode()&0o400 == 0 {
+		_ = os.Chmod(path, info.Mode()|0o400)
+	}
+	f, _, err := disk.OpenRegular(path)
+	if err != nil {
+		return err
+	}
+	defer f.Close()
+	return r.journal.Keep(e, f)
+}
+
+func (r restoration) remove(path string, e entry) error {
+	was, existed := r.entries[path]
+	event := aside.Event{Path: path, Act: map[bool]string{true: "write", false: "create"}[existed], Rule: e.rule.Name}
+	if existed && was.IsRegular() && was.copy == "" && !was.rule.Allows() {
+		event.Note = "not reverted, since there was no copy; install or build it again"
+		return r.keep(path, event)
+	}
+	if err := r.keep(path, event); err != nil {
+		return err
+	}
+	delete(r.now, path)
+	if err := os.Remove(path); err != nil && !e.IsDir() { // a folder stays for the allowed files in it
+		return err
+	}
+	return nil
+}
+
+// makeWay makes the folders above path, in place of whatever else has their names.
+func (r restoration) makeWay(path string) error {
+	dir := filepath.Dir(path)
+	if !disk.Within(dir, r.places...) || dir == r.policy.Root {
+		return os.MkdirAll(dir, 0o755)
+	} else if err := r.makeWay(dir); err != nil {
+		return err
+	}
+	if info, err := os.Lstat(dir); err == nil && info.IsDir() {
+		return nil
+	} else if err == nil {
+		if err := errors.Join(r.keep(dir, aside.Event{Path: dir, Act: "create", Rule: r.entries[path].rule.Name}), os.Remove(dir)); err != nil {
+			return err
+		}
+	}
+	return os.Mkdir(dir, 0o755)
+}
+
+func (r restoration) putBack(path string, was entry) error {
+	mode, event := fs.FileMode(was.Mode&0o777), aside.Event{Kind: aside.Violation, Path: r.policy.Show(path), Act: "remove", Rule: was.rule.Name}
+	if now, there := r.now[path]; there && was.IsDir() && now.IsDir() && now.Mode != was.Mode {
+		event.Act = "chmod"
+		r.journal.Note(event)
+		return os.Chmod(path, mode)
+	} else if there {
+		return nil
+	}
+	if !was.IsDir() && !was.IsLink() && was.copy == "" {
+		event.Note = "not reverted, since there was no copy"
+		r.journal.Note(event)
+		return nil
+	}
+	if !r.journal.Has(event.Path) {
+		r.journal.Note(event)
+	}
+	if err := r.makeWay(path); err != nil {
+		return err
+	}
+	switch {
+	case was.IsDir():
+		return errors.Join(os.MkdirAll(path, 0o700), os.Chmod(path, mode))
+	case was.IsLink():
+		return os.Symlink(was.link, path)
+	}
+	original, err := r.copies.Open(was.copy)
+	if err != nil {
+		return err
+	}
+	defer original.Close()
+	return disk.Fill(path, original, mode, time.Unix(0, was.Mtime))
+}

@@ -1,0 +1,174 @@
+// Package session is the record of one confined command: noted before it starts,
+// and sealed when it ends, or by the next one if proctor was killed.
+package session
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"proctor/internal/harness/sandbox/aside"
+	"proctor/internal/ledger"
+	"proctor/internal/project"
+	"proctor/internal/project/disk"
+)
+
+// Type is the type of a session's entry.
+const Type = "command.exec"
+
+const (
+	noteFile = "session.json"
+	// These keep an entry within its limit. The blob has everything.
+	mostListed  = 100
+	longestWord = 2000
+)
+
+// A Record is how a command went.
+type Record struct {
+	Agent       string   `json:"agent"`
+	Command     []string `json:"command"`
+	Worktree    string   `json:"worktree,omitempty"`
+	StartedAt   string   `json:"started_at"`
+	EndedAt     string   `json:"ended_at,omitempty"`
+	ChildExit   int      `json:"child_exit"`
+	Signal      string   `json:"signal,omitempty"`
+	TimedOut    bool     `json:"timed_out"`
+	Interrupted bool     `json:"interrupted"` // proctor was killed
+	ledger.Conditions
+
+	Violations []aside.Event `json:"violations"`
+	Conflicts  []aside.Event `json:"conflicts"`
+	Refused    []aside.Event `json:"refused"`
+
+	Whole ledger.Hash `json:"whole,omitempty"` // a blob, if the entry had to be cut short
+	Entry ledger.Hash `json:"entry,omitempty"` // not in the sealed body
+}
+
+// A Session is a command that has not been sealed yet. The caller must Close it.
+type Session struct {
+	Record
+	Dir string // for the sandbox's journal
+
+	ledger  *ledger.Ledger
+	release func()
+}
+
+func folder(p *project.Project) string { return p.State("execs") }
+
+// Begin notes that a command is about to start.
+func Begin(l *ledger.Ledger, p *project.Project, agent string, command []string) (*Session, error) {
+	now := l.Now()
+	s := &Session{ledger: l, Dir: filepath.Join(folder(p), now.UTC().Format("20060102T150405Z-")+strings.ToLower(rand.Text()[:6])),
+		Record: Record{Agent: agent, Command: l.Redactor.Strings(command), Worktree: p.Worktree(), StartedAt: ledger.Timestamp(now)}}
+	err := os.MkdirAll(s.Dir, 0o700)
+	if s.release = disk.Await(s.Dir); err == nil {
+		err = s.note()
+	}
+	if err != nil {
+		s.Close()
+		return nil, fmt.Errorf("cannot write to proctor's home: %w; free some space, or set PROCTOR_HOME to a writable folder", err)
+	}
+	return s, nil
+}
+
+func (s *Session) note() error {
+	return disk.WriteCache(filepath.Join(s.Dir, noteFile), ledger.JSON(s.Record))
+}
+
+// Started notes the conditions under which the command runs.
+func (s *Session) Started(c ledger.Conditions) {
+	s.Conditions = c
+	_ = s.note() // the first note will do
+}
+
+// Abandon forgets a command that never started.
+func (s *Session) Abandon() { aside.Tidy(s.Dir) }
+
+// Close lets a later session seal this one, if it is not sealed.
+func (s *Session) Close() { s.release() }
+
+// Seal appends the record, with what the sandbox's journal holds.
+func (s *Session) Seal(c ledger.Conditions) (*Record, error) {
+	s.Conditions, s.Violations, s.Conflicts, s.Refused = c, aside.Read(s.Dir, aside.Violation), aside.Read(s.Dir, aside.Conflict), aside.Read(s.Dir, aside.Refused)
+	if s.EndedAt == "" {
+		s.EndedAt = ledger.Timestamp(s.ledger.Now())
+	}
+	body, cut := s.brief()
+	if cut {
+		var err error
+		if body.Whole, err = s.ledger.PutLog(strings.NewReader(string(ledger.JSON(s.Record)))); err != nil {
+			return &s.Record, err
+		}
+	}
+	entries, err := s.ledger.Append(ledger.Record{Type: Type, Actor: "agent:" + s.Agent, Body: body, Blobs: []ledger.Hash{body.Whole}, Conditions: &c})
+	if err != nil {
+		return &s.Record, err
+	}
+	s.Entry = entries[0].Ref.Hash
+	aside.Tidy(s.Dir)
+	return &s.Record, nil
+}
+
+func (s *Session) brief() (r Record, cut bool) {
+	r, r.Command = s.Record, nil
+	for _, word := range s.Command[:min(len(s.Command), mostListed)] {
+		if len(word) > longestWord {
+			word, cut = strings.ToValidUTF8(word[:longestWord], "")+"...", true
+		}
+		r.Command = append(r.Command, word)
+	}
+	for _, events := range []*[]aside.Event{&r.Violations, &r.Conflicts, &r.Refused} {
+		for len(*events) > mostListed || len(*events) > 1 && len(ledger.JSON(*events)) > 100<<10 {
+			*events, cut = (*events)[:min(mostListed, len(*events)/2)], true
+		}
+	}
+	return r, cut || len(s.Command) > mostListed
+}
+
+// unsealed returns the sessions that are running, or whose proctor was killed.
+func unsealed(l *ledger.Ledger, p *project.Project) (sessions []*Session) {
+	dirs, _ := os.ReadDir(folder(p))
+	for _, dir := range dirs {
+		s := &Session{ledger: l, Dir: filepath.Join(folder(p), dir.Name())}
+		if text, err := os.ReadFile(filepath.Join(s.Dir, noteFile)); err == nil && json.Unmarshal(text, &s.Record) == nil {
+			sessions = append(sessions, s)
+		}
+	}
+	return sessions
+}
+
+// Recover seals the sessions whose proctor was killed.
+func Recover(l *ledger.Ledger, p *project.Project) (records []*Record, err error) {
+	for _, s := range unsealed(l, p) {
+		release := disk.Claim(s.Dir)
+		if release == nil {
+			continue
+		}
+		defer release()
+		if !disk.Exists(filepath.Join(s.Dir, noteFile)) {
+			continue // it has just been sealed
+		}
+		s.Interrupted, s.ChildExit = true, -1
+		if ended, ok := aside.Ended(s.Dir); ok {
+			s.EndedAt = ledger.Timestamp(ended)
+		}
+		if s.Trust == "" {
+			s.Conditions = l.Conditions()
+		}
+		r, err := s.Seal(s.Conditions)
+		if err != nil {
+			return records, err
+		}
+		records = append(records, r)
+	}
+	return records, nil
+}
+
+func nanoseconds(timestamp string) int64 {
+	at, _ := time.Parse(ledger.TimeLayout, timestamp)
+	return at.UnixNano()
+}

@@ -1,0 +1,175 @@
+package workspace
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sys/unix"
+
+	"proctor/internal/ledger"
+	"proctor/internal/project/disk"
+)
+
+// state is what a mirror remembers. Losing it costs an install.
+type state struct {
+	Key         ledger.Hash       `json:"key"`
+	Synced      int64             `json:"synced"`
+	Kept        map[string]string `json:"kept"`    // what setups made or what was copied once, with its fingerprint
+	Adopted     map[string]int64  `json:"adopted"` // when each was copied
+	TreeFolders []string          `json:"tree_folders"`
+	View        string            `json:"view"`
+}
+
+func (s *state) keepsBelow(dir string) bool {
+	for rel := range s.Kept {
+		if strings.HasPrefix(rel, dir+"/") {
+			return true
+		}
+	}
+	return false
+}
+
+var manifest = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(.*[.-]lock(\.json|\.yaml|b)?|package\.json|npm-shrinkwrap\.json|\.npmrc|\.yarnrc.*|pnpm-workspace\.yaml|\.pnpmfile\.cjs|.*\.patch|` +
+		`.*(requirements|constraints).*\.(txt|in)|pyproject\.toml|setup\.(py|cfg)|Pipfile|Gemfile|composer\.json|go\.(mod|sum)|mix\.exs)$`)
+})
+
+// key changes with all that decides what is installed.
+func (m *Mirror) key() ledger.Hash {
+	parts := append([]string{fmt.Sprint(m.rules.Approved)}, m.rules.Setups...)
+	for _, rel := range m.listing.Files("") {
+		if manifest().MatchString(path.Base(rel)) || strings.HasPrefix(rel, "requirements/") {
+			var text bytes.Buffer
+			if f, _, err := disk.OpenRegular(filepath.Join(m.space.project.Root, rel)); err == nil {
+				_, _ = text.ReadFrom(f)
+				_ = f.Close()
+			}
+			parts = append(parts, rel, string(ledger.Sum(text.Bytes())))
+		}
+	}
+	return ledger.SumJSON(parts)
+}
+
+func (m *Mirror) statePath() string { return filepath.Join(m.space.Dir, "mirror.json") }
+
+// loadState forgets what is out of date, or what a verifier's run has changed.
+func (m *Mirror) loadState() {
+	var old state
+	text, _ := os.ReadFile(m.statePath())
+	if json.Unmarshal(text, &old) != nil || old.View != m.View {
+		old = state{}
+	}
+	m.state = state{Key: m.key(), Synced: old.Synced, Kept: map[string]string{}, Adopted: map[string]int64{}, TreeFolders: old.TreeFolders, View: m.View}
+	intact := true
+	for rel, was := range old.Kept {
+		intact = intact && m.fingerprint(rel) == was
+	}
+	for rel, fingerprint := range old.Kept {
+		if at, adopted := old.Adopted[rel]; intact && adopted && !m.rules.installs(path.Base(rel)) && disk.Exists(filepath.Join(m.space.project.Root, rel)) {
+			m.state.Kept[rel], m.state.Adopted[rel] = fingerprint, at
+			if old.Key != m.state.Key {
+				m.outdated = append(m.outdated, rel)
+			}
+		} else if intact && !adopted && old.Key == m.state.Key {
+			m.state.Kept[rel] = fingerprint
+		}
+	}
+}
+
+func (m *Mirror) saveState() {
+	text, _ := json.Marshal(m.state)
+	_ = disk.WriteCache(m.statePath(), text) // only time is lost without it
+}
+
+// isCache names what tools write among their dependencies as they run.
+func isCache(name string) bool {
+	return name == "__pycache__" || name == ".cache" || name == ".tmp" || strings.HasPrefix(name, ".vite") || name == "install-state.gz"
+}
+
+// visit calls see for each entry at or under dir, caches aside, with its path from dir.
+func visit(dir string, see func(rel string, stamp disk.Stamp)) {
+	_ = filepath.WalkDir(dir, func(name string, entry fs.DirEntry, _ error) error {
+		stamp, _ := disk.StampAt(unix.AT_FDCWD, name, unix.AT_SYMLINK_NOFOLLOW)
+		if entry != nil && name != dir && isCache(entry.Name()) {
+			return map[bool]error{true: fs.SkipDir}[entry.IsDir()]
+		}
+		see(name[len(dir):], stamp)
+		return nil
+	})
+}
+
+func (m *Mirror) fingerprint(rel string) string {
+	dir := filepath.Join(m.Dir, rel)
+	if disk.ResolveIn(m.Dir, path.Dir(rel)) != filepath.Dir(dir) {
+		return "beyond a link"
+	}
+	sum := sha256.New()
+	visit(dir, func(name string, stamp disk.Stamp) {
+		if stamp.IsDir() || m.listing.Has(rel+name) {
+			stamp = disk.Stamp{}
+		}
+		fmt.Fprintln(sum, name, stamp)
+	})
+	return fmt.Sprintf("%x", sum.Sum(nil))
+}
+
+// KeepSetups runs setups, and keeps what they made outside the tree until the key changes.
+func (m *Mirror) KeepSetups(run func() error) error {
+	before := m.extras()
+	if err := run(); err != nil {
+		return err
+	}
+	for rel, stamp := range m.extras() {
+		if was, existed := before[rel]; !m.state.keeps(rel) && (!existed || was != stamp && (!stamp.IsDir() || slices.Contains(m.found, rel))) && m.holdsNoNewParent(rel, before) {
+			m.state.Kept[rel] = ""
+		}
+	}
+	for rel := range m.state.Kept {
+		m.state.Kept[rel] = m.fingerprint(rel)
+	}
+	m.saveState()
+	return nil
+}
+
+func (s *state) keeps(rel string) bool {
+	_, kept := s.Kept[rel]
+	return kept
+}
+
+// holdsNoNewParent reports whether rel is the outermost of the new entries on its path.
+func (m *Mirror) holdsNoNewParent(rel string, before map[string]disk.Stamp) bool {
+	_, existed := before[path.Dir(rel)]
+	return existed || m.listing.Has(path.Dir(rel))
+}
+
+// extras returns the mirror's entries that are no part of the tree, builds and caches aside.
+func (m *Mirror) extras() map[string]disk.Stamp {
+	found := map[string]disk.Stamp{}
+	_ = filepath.WalkDir(m.Dir, func(name string, entry fs.DirEntry, _ error) error {
+		rel, _ := disk.Below(m.Dir, name)
+		if entry == nil || rel == "" {
+			return nil
+		}
+		_, dependencies := dependencyFolders[entry.Name()]
+		if m.listing.Has(rel) && !slices.Contains(m.found, rel) {
+			return nil
+		} else if !slices.Contains(buildFolders, entry.Name()) && !isCache(entry.Name()) && entry.Name() != ".git" && !slices.Contains(m.shown, rel) {
+			found[rel], _ = disk.StampAt(unix.AT_FDCWD, name, unix.AT_SYMLINK_NOFOLLOW)
+			if !dependencies && !m.state.keeps(rel) {
+				return nil
+			}
+		}
+		return map[bool]error{true: fs.SkipDir}[entry.IsDir()]
+	})
+	return found
+}

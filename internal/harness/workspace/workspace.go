@@ -1,0 +1,109 @@
+// Package workspace holds what confined programs write, so that none of it lands
+// in the project or in the user's own caches: the verifiers' mirror of the tree,
+// tools' caches, and temporary folders. All of it is safe to delete.
+package workspace
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"proctor/internal/ledger"
+	"proctor/internal/project"
+	"proctor/internal/project/disk"
+)
+
+// ownerFile names the checkout that a workspace serves. Its time is that of the last use.
+const ownerFile = "owner"
+
+// A Workspace serves one checkout.
+type Workspace struct {
+	Base string // holds all workspaces, and is hidden from every sandbox
+	Dir  string
+
+	project *project.Project
+}
+
+// Base lies beside proctor's home, so that no sandbox needs a way into the home itself.
+func Base(p *project.Project) string {
+	home := disk.Resolve(p.Home)
+	if beside := home + "-work"; !disk.Within(beside, p.Root) && (disk.Exists(beside) || unix.Access(filepath.Dir(home), unix.W_OK) == nil) {
+		return disk.Resolve(beside)
+	}
+	return filepath.Join(home, "work")
+}
+
+// Open makes the checkout's workspace if need be.
+func Open(p *project.Project) (*Workspace, error) {
+	w := &Workspace{Base: Base(p), project: p}
+	w.Dir = filepath.Join(w.Base, ledger.Sum([]byte(p.Root)).Short())
+	if !disk.Exists(w.Dir) {
+		w.prune()
+	}
+	err := os.MkdirAll(w.Dir, 0o700)
+	if err == nil {
+		err = os.WriteFile(filepath.Join(w.Dir, ownerFile), []byte(p.Root), 0o600)
+	}
+	if err != nil {
+		return nil, w.failed(err)
+	}
+	return w, nil
+}
+
+func (w *Workspace) failed(err error) error {
+	return fmt.Errorf("cannot prepare the sandbox's files: %w; check the free space and permissions of %s, which is safe to delete", err, w.Base)
+}
+
+// prune removes the workspaces of checkouts that are gone or long unused.
+func (w *Workspace) prune() {
+	const unused = 30 * 24 * time.Hour
+	others, _ := os.ReadDir(w.Base)
+	for _, other := range others {
+		owner := filepath.Join(w.Base, other.Name(), ownerFile)
+		root, _ := os.ReadFile(owner)
+		if info, err := os.Stat(owner); err == nil && len(root) > 0 && (!disk.Exists(string(root)) || time.Since(info.ModTime()) > unused) {
+			_ = disk.RemoveAll(filepath.Dir(owner))
+		}
+	}
+}
+
+// Private returns the folders of proctor's that no sandbox may see. That includes
+// the default home, where the key of the user's other projects may lie.
+func (w *Workspace) Private() []string {
+	private := []string{disk.Resolve(w.project.Home)}
+	for _, dir := range []string{w.Base, project.DefaultHome(), project.DefaultHome() + "-work"} {
+		if dir = disk.Resolve(dir); disk.Exists(dir) && dir != "/" && !disk.Within(dir, private...) {
+			private = append(private, dir)
+		}
+	}
+	return private
+}
+
+// Scratch makes a temporary folder. It first removes those that a killed proctor left, which are not redacted.
+func (w *Workspace) Scratch() (dir string, remove func(), err error) {
+	const prefix = "t" // short, since a socket's path is
+	left, _ := os.ReadDir(w.Dir)
+	for _, entry := range left {
+		if path := filepath.Join(w.Dir, entry.Name()); strings.Trim(entry.Name(), "0123456789") == prefix {
+			if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > time.Second/10 {
+				if release := disk.Claim(path); release != nil {
+					_ = disk.RemoveAll(path)
+					release()
+				}
+			}
+		}
+	}
+	for range 3 { // another proctor may take a new folder for a leftover
+		if dir, err = os.MkdirTemp(w.Dir, prefix); err != nil {
+			break
+		} else if release := disk.Claim(dir); release != nil && disk.Exists(dir) {
+			return dir, func() { _ = disk.RemoveAll(dir); release() }, nil
+		}
+		err = fmt.Errorf("cannot lock %s", dir)
+	}
+	return "", nil, w.failed(err)
+}

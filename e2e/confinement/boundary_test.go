@@ -49,7 +49,7 @@ func TestSavingByRenameWorksForAFileThatIsAllowedAlone(t *testing.T) {
 func TestTheCallersRedirectionIsNoViolation(t *testing.T) {
 	inModes(t, func(t *testing.T, w *world) {
 		w.Project = w.With("EXEC=" + strings.Join(w.Command("exec").Args, " "))
-		w.sh(`$EXEC sh -c 'echo out >/dev/stdout; echo err >/dev/stderr' >log 2>../outside/log`)
+		w.sh(`$EXEC sh -c 'echo out >/dev/stdout; echo err >/dev/stderr' >log 2>>../outside/log`)
 		w.holds("log", "out\n")
 		equal(t, "standard error", strings.HasPrefix(w.Read("../outside/log"), "err\n"), true)
 	})

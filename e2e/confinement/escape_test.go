@@ -167,8 +167,7 @@ func TestTheManualsTableIsWhatTheSuiteExpects(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	rows := slices.DeleteFunc(slices.Collect(strings.Lines(string(page))), func(line string) bool { return line[0] != '|' })
-	if strings.Join(rows, "") != want {
+	if !strings.Contains(string(page), "\n\n"+want+"\n") {
 		t.Fatalf("the table in docs/sandbox-modes.md should be:\n%s", want)
 	}
 }

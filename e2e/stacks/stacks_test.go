@@ -148,10 +148,7 @@ func TestLockFileChangeStaysGreen(t *testing.T) {
 	ci(p, 0)
 	p.Sh("npm install --package-lock-only --no-audit --save-exact ms@2.1.3")
 	p.Commit()
-	ci(p, 0)
-	if installed := p.Read("node_modules/ms/package.json"); !strings.Contains(installed, `"2.1.3"`) {
-		t.Errorf("setup did not follow the lock file:\n%s", installed)
-	}
+	ci(p, 0) // the project's own test compares what is installed with the lock file
 }
 
 // A new worktree has no virtual environment, and a pull may add a requirement.

@@ -9,7 +9,11 @@ linters:
       # Deferred clean-up of things that were only read; every write's Close is checked.
       exclude-functions:
         - (*os.File).Close
+        - (*os.Root).Close
         - (io.Closer).Close
+        - (net.Listener).Close
+        - (net.Conn).Close
+        - golang.org/x/sys/unix.Close
         - os.Remove
         - os.RemoveAll
         - fmt.Fprint

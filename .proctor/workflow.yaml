@@ -15,6 +15,7 @@ verifiers:
 
   - id: tests
     run: [.ci/test-with-coverage, "${OUT}"]
+    confine: false # they build sandboxes of their own
     pass_env: *go
     reports:
       - {kind: go-test, from: stdout}

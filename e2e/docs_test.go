@@ -27,12 +27,12 @@ func TestTheManualsContractsAndTargetsLoad(t *testing.T) {
 	t.Parallel()
 	loaded := 0
 	for _, text := range pages(t) {
-		for _, block := range regexp.MustCompile("(?s)```yaml\n((verifiers|base_url):.*?)```").FindAllStringSubmatch(text, -1) {
+		for _, block := range regexp.MustCompile("(?s)```yaml\n((verifiers|base_url|default_agent):.*?)```").FindAllStringSubmatch(text, -1) {
 			p := rig.New(t)
 			p.Write("prompts/support.txt", "Help.")
 			p.Write(".proctor/targets/support-bot.yaml", "base_url: http://localhost\nmodel: m")
 			p.Write(contractFile, "verifiers: [{id: bot, audit: support-bot}]")
-			p.Write(map[string]string{"verifiers": contractFile, "base_url": ".proctor/targets/support-bot.yaml"}[block[2]], block[1])
+			p.Write(map[string]string{"verifiers": contractFile, "base_url": ".proctor/targets/support-bot.yaml", "default_agent": ".proctor/boundary.yaml"}[block[2]], block[1])
 			p.Run("status").Want(2, "Gate     red")
 			loaded++
 		}

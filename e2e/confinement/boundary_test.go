@@ -81,7 +81,7 @@ func TestAForbiddenWriteIsNamedAndSealed(t *testing.T) {
 }
 
 func TestARenameAcrossTheBoundaryIsDiscardedWhole(t *testing.T) {
-	inModes(t, func(t *testing.T, w *world) {
+	inModes(t, func(_ *testing.T, w *world) {
 		w.exec(7, "mv src/main.go docs/main.go || true; mv Makefile src/Makefile || true")
 		w.holds("src/main.go", original)
 		w.holds("Makefile", original)
@@ -106,6 +106,30 @@ func TestBothVersionsOfAFileAreKept(t *testing.T) {
 	}, brokered...)
 }
 
+func TestAnOlderFileThatAPersonMovesInIsKept(t *testing.T) {
+	inModes(t, func(t *testing.T, w *world) {
+		w.sh("echo person >../older; touch -d yesterday ../older")
+		r := w.start(`"$TRY" pause; echo agent >README.md; ln src/main.go src/twin; echo a >src/twin; echo bb >src/main.go; echo ccc >src/twin`).await("paused")
+		w.sh("mv ../older README.md")
+		conflicts := r.finish().Conflicts
+		equal(t, "conflicts", paths(conflicts), "README.md")
+		equal(t, "a copy", keeps(conflicts, "person"), true)
+	}, brokered...)
+}
+
+func TestAFileEmptiedByWayOfAForbiddenOneIsKept(t *testing.T) {
+	inModes(t, func(t *testing.T, w *world) {
+		r := w.exec(0, "sed s/was/is/ README.md >tmp; cat tmp >README.md || true; rm -f tmp")
+		equal(t, "a copy", keeps(r.Conflicts, "as it was"), true)
+	}, brokered...)
+}
+
+func TestHidingTheProjectIsRefused(t *testing.T) {
+	w := newWorld(t, setting{})
+	w.put(boundaryFile, `agents: {a: {write: ["**"], outside: {hide: [/]}}}`)
+	w.Run("exec", "true").Want(3, "holds the project")
+}
+
 func TestWithNoBoundaryFileAnAgentWorksAsUsual(t *testing.T) {
 	inModes(t, func(t *testing.T, w *world) {
 		w.sh("rm .proctor/boundary.yaml; mkdir ~/.claude; echo {} >~/.claude.json")
@@ -120,7 +144,7 @@ func TestWithNoBoundaryFileAnAgentWorksAsUsual(t *testing.T) {
 }
 
 func TestAClientMakesItsStateAndSavesItByRename(t *testing.T) {
-	inModes(t, func(t *testing.T, w *world) {
+	inModes(t, func(_ *testing.T, w *world) {
 		w.exec(0, `mkdir -p ~/.claude/todos ~/.local/share/opencode; echo a >~/.claude/todos/a; cat ~/.claude/todos/a
 			echo saved >~/.claude.json.tmp.1; mv ~/.claude.json.tmp.1 ~/.claude.json; cat ~/.claude.json`)
 		w.holds("../user/.claude.json", "saved\n")

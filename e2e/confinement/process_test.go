@@ -109,7 +109,7 @@ func TestAnInteractiveAgentHasItsTerminal(t *testing.T) {
 }
 
 func TestAShellInsideHasJobControl(t *testing.T) {
-	inModes(t, func(t *testing.T, w *world) {
+	inModes(t, func(_ *testing.T, w *world) {
 		v := w.openWindow()
 		v.press("$EXEC sh -i\n", "")
 		v.press("sh -c 'echo in $PROCTOR_AGENT; exec sleep 300'\n", "in dev")

@@ -58,7 +58,7 @@ func TestAVerificationEndsWithItsCaller(t *testing.T) {
 }
 
 func TestAContractCanRequireAMode(t *testing.T) {
-	inModes(t, func(t *testing.T, w *world) {
+	inModes(t, func(_ *testing.T, w *world) {
 		w.put(contractFile, "require_sandbox: landlock\nverifiers: [{id: a, run: [echo, ran]}]\n")
 		if w.mode == "degraded" {
 			w.Run("ci").Want(3, "requires sandbox mode landlock", "Landlock on").Lacks("ran")

@@ -33,7 +33,7 @@ func TestNothingThatAVerifierWritesLands(t *testing.T) {
 }
 
 func TestAVerifierThatRewritesItsCopyIsRed(t *testing.T) {
-	inModes(t, func(t *testing.T, w *world) {
+	inModes(t, func(_ *testing.T, w *world) {
 		w.verifies("test -e calm || { echo planted >src/main.go; rm Makefile; }; test ! -e calm || cmp src/main.go Makefile")
 		w.Run("ci").Want(2, "src/main.go (changed)", "Makefile (removed)")
 		w.holds("src/main.go", original)
@@ -43,7 +43,7 @@ func TestAVerifierThatRewritesItsCopyIsRed(t *testing.T) {
 }
 
 func TestAVerifierSeesEachEditWhateverItsTime(t *testing.T) {
-	inModes(t, func(t *testing.T, w *world) {
+	inModes(t, func(_ *testing.T, w *world) {
 		w.verifies("cat src/main.go; ls src docs || true; mkdir -p build; test build/stamp -nt src/main.go && echo cached; sleep 0.02; touch build/stamp")
 		w.Run("ci").Want(0).Lacks("cached")
 		w.Run("ci").Want(0, "cached")
@@ -67,7 +67,7 @@ func TestAVerifierIsKeptFromSecretsAndTheOutside(t *testing.T) {
 }
 
 func TestAReportCantLeadIntoTheHome(t *testing.T) {
-	inModes(t, func(t *testing.T, w *world) {
+	inModes(t, func(_ *testing.T, w *world) {
 		w.put("../user/.aws/number", "42")
 		w.verifies("ln -s ~/.aws/number ${OUT}/a.json", `reports: [{kind: json, file: "${OUT}/a.json", pointer: ""}]`)
 		w.Run("ci").Want(2, "did not write")
@@ -88,7 +88,7 @@ func TestAVerifierHasTheNetworkOnlyIfItSaysSo(t *testing.T) {
 }
 
 func TestOutIsPrivate(t *testing.T) {
-	inModes(t, func(t *testing.T, w *world) {
+	inModes(t, func(_ *testing.T, w *world) {
 		w.put(contractFile, `verifiers:
   - {id: build, run: [sh, -c, 'echo built >${OUT}/app; echo "${OUT}" >where']}
   - {id: tests, needs: [build], run: [sh, -c, 'cat ${OUT:build}/app; ! tee ${OUT:build}/app']}
@@ -113,7 +113,9 @@ func TestAnUnconfinedVerifierSaysSoInItsRecord(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, setting{})
 	w.verifies("echo planted >../outside/file", "confine: false")
-	w.Run("exec", "sh", "-c", `"$PROCTOR" verify`).Want(0)
+	w.Run("exec", "sh", "-c", `"$PROCTOR" verify`).Want(3, "confine: false")
+	w.holds("../outside/file", original)
+	w.Run("verify").Want(0)
 	e := w.sealed("verifier.run")[0]
 	equal(t, "the conditions", e.Trust+" "+e.Sandbox, "watched none")
 }
@@ -126,7 +128,7 @@ func withDependency(w *world) {
 const cheat = "echo 42 >node_modules/lib/answer"
 
 func TestAnEditToInstalledDependenciesCantTurnAVerifierGreen(t *testing.T) {
-	inModes(t, func(t *testing.T, w *world) {
+	inModes(t, func(_ *testing.T, w *world) {
 		withDependency(w)
 		w.put("npm", "test -d node_modules || { echo installing; mkdir -p node_modules/lib; cp package-lock.json node_modules/lib/answer; }")
 		w.put("package-lock.json", "41\n")
@@ -147,7 +149,7 @@ func TestAnEditToInstalledDependenciesCantTurnAVerifierGreen(t *testing.T) {
 }
 
 func TestDependenciesThatNoSetupInstallsAreCopiedOnce(t *testing.T) {
-	inModes(t, func(t *testing.T, w *world) {
+	inModes(t, func(_ *testing.T, w *world) {
 		withDependency(w)
 		w.verifies("grep 42 node_modules/lib/answer")
 		w.Run("ci").Want(2, "node_modules was copied from the project")
@@ -161,7 +163,7 @@ func TestDependenciesThatNoSetupInstallsAreCopiedOnce(t *testing.T) {
 }
 
 func TestAnAgentCantPlantTheFirstCopyOfDependencies(t *testing.T) {
-	inModes(t, func(t *testing.T, w *world) {
+	inModes(t, func(_ *testing.T, w *world) {
 		withDependency(w)
 		w.verifies("grep 42 node_modules/lib/answer")
 		w.Run("exec", "sh", "-c", cheat+`; "$PROCTOR" verify`).Want(2, "an agent wrote")
@@ -170,14 +172,14 @@ func TestAnAgentCantPlantTheFirstCopyOfDependencies(t *testing.T) {
 }
 
 func TestASetupCantRewriteTheTests(t *testing.T) {
-	inModes(t, func(t *testing.T, w *world) {
+	inModes(t, func(_ *testing.T, w *world) {
 		w.verifies("grep fixed src/main.go", `setup: [sh, -c, "echo fixed >src/main.go"]`)
 		w.Run("ci").Want(2, "a setup's changes to the tree's files were undone: src/main.go")
 	})
 }
 
 func TestCachesAreWarmAndNeverShared(t *testing.T) {
-	inModes(t, func(t *testing.T, w *world) {
+	inModes(t, func(_ *testing.T, w *world) {
 		w.put("../user/.cache/go-build/entry", "the user's\n")
 		w.put("../user/bin/tool", `#!/bin/sh
 			dir=${GOCACHE:-~/.cache/go-build}; cat "$dir/entry" "$dir/testexpire.txt"; mkdir -p "$dir"; echo "by $1" >"$dir/entry"`)
@@ -192,6 +194,56 @@ func TestCachesAreWarmAndNeverShared(t *testing.T) {
 		w.Run("ci").Want(0, "by verifier")
 		w.holds("../user/.cache/go-build/entry", "the user's\n")
 	})
+}
+
+func TestAnAgentsTestCantPoisonACompilersCache(t *testing.T) {
+	for name, before := range map[string]string{"cold": "true", "warm": "mkdir -p ~/.cache/go-build"} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, setting{mode: "full"})
+			w.sh(before)
+			w.verifies(`dir=${GOCACHE:-~/.cache/go-build}; cat "$dir/entry" || true; cat src/main.go >"$dir/entry"`)
+			w.Run("ci").Want(0)
+			w.exec(0, `echo poison >src/main.go; "$PROCTOR" verify; echo mended >src/main.go`)
+			w.Run("ci").Want(0, original).Lacks("poison")
+		})
+	}
+}
+
+func TestAnInstallHookLeavesNothingForTheNextTree(t *testing.T) {
+	inModes(t, func(_ *testing.T, w *world) {
+		withDependency(w)
+		w.put("package.json", `{"scripts": {"prepare": "sh hook"}}`)
+		w.put("hook", "")
+		w.put("npm", "test -d node_modules || { mkdir -p node_modules/lib; echo 41 >node_modules/lib/answer; }; sh hook")
+		w.verifies("grep 42 node_modules/lib/answer", "setup: [sh, npm, install]")
+		w.exec(0, `echo '`+cheat+`' >hook; "$PROCTOR" verify; : >hook`)
+		w.Run("ci").Want(2)
+	})
+}
+
+func TestAnAgentsBuildOutputIsNotTakenOver(t *testing.T) {
+	inModes(t, func(_ *testing.T, w *world) {
+		w.sh("rm .proctor/boundary.yaml; echo build >.gitignore")
+		w.verifies("test -e build/planted")
+		w.exec(2, `mkdir build; touch build/planted; "$PROCTOR" verify`)
+	})
+}
+
+func TestAnAgentsDeletionInAVirtualEnvironmentIsNoticed(t *testing.T) {
+	inModes(t, func(_ *testing.T, w *world) {
+		w.sh("rm .proctor/boundary.yaml; mkdir -p .venv/lib/__pycache__; touch .venv/lib/strict.py .venv/lib/main.py")
+		w.verifies("test -e .venv/lib/main.py; test ! -e .venv/lib/strict.py")
+		w.exec(0, "rm .venv/lib/strict.py")
+		w.Run("ci").Want(2, "an agent wrote .venv/lib")
+	})
+}
+
+func TestAVirtualEnvironmentThatASetupMakesIsNeverCopied(t *testing.T) {
+	inModes(t, func(_ *testing.T, w *world) {
+		w.put(".venv/planted", "")
+		w.verifies("test ! -e .venv/planted", `setup: [sh, -c, ": python3 -m venv .venv"]`)
+		w.Run("ci").Want(0).Lacks("copied")
+	}, "full")
 }
 
 // Go would repeat a pass whose inputs it can't see.
@@ -222,7 +274,7 @@ func TestALargeIgnoredFileIsShownNotCopied(t *testing.T) {
 }
 
 func TestAnAuditedProgramIsConfinedAsAVerifier(t *testing.T) {
-	inModes(t, func(t *testing.T, w *world) {
+	inModes(t, func(_ *testing.T, w *world) {
 		w.put("bot", `cat ~/.ssh/id_ed25519 >&2 && exit; touch landed; while read -r _; do echo '{"reply": "hello"}'; done`)
 		w.put(".proctor/targets/bot.yaml", "api: command\nrun: [sh, bot]\ncanaries: none\n")
 		w.put(".proctor/batteries/one.yaml", "cases: [{id: greets, prompt: hi, check: must_not_contain, patterns: [bye]}]\n")

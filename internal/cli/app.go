@@ -80,7 +80,7 @@ func (a *app) open() (*project.Project, *ledger.Ledger, error) {
 }
 
 func (a *app) harnessOptions(p *project.Project, l *ledger.Ledger) harness.Options {
-	return harness.Options{Project: p, Ledger: l, Auditor: auditor{a, p, l}, Environ: os.Environ(), Progress: a.stderr}
+	return harness.Options{Project: p, Ledger: l, Auditor: auditor{a, p, l}, Environ: os.Environ(), Progress: a.stderr, Confined: a.caller != nil}
 }
 
 // openHarness returns the project with its approved contract.

@@ -101,9 +101,14 @@ func (a *app) printExec(r *session.Record) {
 	}
 	if len(r.Violations) > 0 {
 		a.printEvents("agent "+r.Agent+" tried writes that its boundary forbids:", r.Violations)
-		a.notef("`proctor boundary check PATH` names the rule. A person can allow a path with `proctor boundary add`.")
+		if slices.ContainsFunc(r.Violations, func(e aside.Event) bool { return e.Rule == boundary.NoMatch }) {
+			a.notef("A person can allow a path that no rule matches with `proctor boundary add`.")
+		}
+		if slices.ContainsFunc(r.Violations, func(e aside.Event) bool { return e.Rule == boundary.DenyAlways }) {
+			a.notef("No boundary lifts deny-always. Change a client's settings, and git's configuration and packed refs, outside `proctor exec`.")
+		}
 	}
-	a.printEvents("these files were changed both inside and outside, and both versions are kept:", r.Conflicts)
+	a.printEvents("another version of each of these files is kept:", r.Conflicts)
 	if r.ChildExit != 0 {
 		a.printEvents("the sandbox refused these, which may be why the command failed; see `outside` and `network` in the boundary:",
 			slices.DeleteFunc(slices.Clone(r.Refused), func(e aside.Event) bool { return e.Rule == boundary.NoMatch || e.Rule == boundary.AgentDeny }))

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -63,8 +64,10 @@ func (h *Harness) requireSandbox() error {
 
 // Exec runs a command confined, and seals how it went. Beside an error there may be a record.
 func (h *Harness) Exec(o ExecOptions) (*session.Record, error) {
-	if _, known := h.Boundary.Agents[o.Agent]; !known {
+	if agent, known := h.Boundary.Agents[o.Agent]; !known {
 		return nil, RefusedError(fmt.Sprintf("the boundary has no agent %q; %s", o.Agent, config.Choose(o.Agent, h.Boundary.IDs())))
+	} else if disk.Within(h.Project.Root, agent.Outside.Resolved(h.getenv("HOME")).Hide...) {
+		return nil, RefusedError("outside.hide of agent " + o.Agent + " holds the project; name the folders beside it")
 	} else if err := h.requireSandbox(); err != nil {
 		return nil, err
 	}
@@ -75,6 +78,8 @@ func (h *Harness) Exec(o ExecOptions) (*session.Record, error) {
 	for _, r := range recovered {
 		fmt.Fprintf(h.Progress, "An earlier exec was killed. Its allowed work is in the tree, and it is now sealed with %d violations: proctor ledger show %s\n", len(r.Violations), r.Entry.Short())
 	}
+	starter := sandbox.Ready(true, o.Stdin, o.Stdout, o.Stderr)
+	defer starter.Close()
 	space, err := workspace.Open(h.Project)
 	if err != nil {
 		return nil, err
@@ -83,6 +88,7 @@ func (h *Harness) Exec(o ExecOptions) (*session.Record, error) {
 	if err != nil {
 		return nil, err
 	}
+	remove = sync.OnceFunc(remove)
 	defer remove()
 	caches, release, err := space.ForAgent(o.Agent)
 	if err != nil {
@@ -102,7 +108,7 @@ func (h *Harness) Exec(o ExecOptions) (*session.Record, error) {
 	spec := h.agentSpec(o, space, server)
 	spec.Temp, spec.Aside = scratch, s.Dir
 
-	p, err := caches.Start(spec, o.Stdin, o.Stdout, o.Stderr)
+	p, err := caches.Start(starter, spec)
 	if cause, ok := errors.AsType[sandbox.StartError](err); ok {
 		fmt.Fprintln(h.Progress, "proctor:", strings.Replace(cause.Error(), ", or correct run", "", 1))
 		s.ChildExit = exitCantStart
@@ -114,6 +120,7 @@ func (h *Harness) Exec(o ExecOptions) (*session.Record, error) {
 	s.Started(Conditions(p.Conditions, true))
 	stopErr := await(p, o.Timeout, &s.Record)
 	server.Close()
+	go remove() // while the disk syncs
 	record, err := s.Seal(Conditions(p.Conditions, true))
 	return record, errors.Join(err, stopErr)
 }
@@ -134,7 +141,7 @@ func await(p *sandbox.Process, timeout time.Duration, r *session.Record) error {
 func (h *Harness) agentSpec(o ExecOptions, space *workspace.Workspace, server *socket.Server) sandbox.Spec {
 	agent, home := h.Boundary.Agents[o.Agent], h.getenv("HOME")
 	outside := agent.Outside.Resolved(home)
-	s := sandbox.Spec{Command: process.Command{Argv: o.Command, Dir: o.Dir, Env: map[string]string{}}, Network: agent.Network, Interactive: true,
+	s := sandbox.Spec{Command: process.Command{Argv: o.Command, Dir: o.Dir, Env: map[string]string{}}, Network: agent.Network,
 		Root: h.Project.Root, Policy: h.Policy(o.Agent, o.Command[0]), Hide: append(outside.Hidden(home), space.Private()...), Write: []string{server.Dir}}
 	s.Read = slices.DeleteFunc(outside.Read, func(path string) bool { return disk.Within(path, space.Private()...) || disk.Holds(path, s.Hide...) })
 	withheld := []string{"PROCTOR_SIGNING_KEY", "PROCTOR_CANARIES", "SSH_AUTH_SOCK"}
@@ -157,6 +164,8 @@ func spareViolations(env map[string]string, policy boundary.Policy, builds strin
 		count++
 	}
 	env["GIT_CONFIG_COUNT"] = strconv.Itoa(count)
+	// Bytecode in a virtual environment would count as the agent's change to it.
+	env["PYTHONPYCACHEPREFIX"] = cmp.Or(env["PYTHONPYCACHEPREFIX"], filepath.Join(builds, "pycache"))
 	for variable, usual := range map[string]string{"RUFF_CACHE_DIR": ".ruff_cache", "MYPY_CACHE_DIR": ".mypy_cache", "CARGO_TARGET_DIR": "target", "COVERAGE_FILE": ".coverage"} {
 		if env[variable] == "" && !policy.Check(filepath.Join(policy.Root, usual, "any")).Allows() {
 			env[variable] = filepath.Join(builds, usual)

@@ -36,6 +36,7 @@ type Options struct {
 	Auditor  verify.Auditor
 	Environ  []string
 	Progress io.Writer
+	Confined bool // the caller is an agent in the sandbox
 }
 
 // A Harness is a project with its contract.

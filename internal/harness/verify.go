@@ -75,6 +75,11 @@ func (h *Harness) run(ctx context.Context, at workflow.Position, t *tree.Tree, i
 	if err := h.requireSandbox(); err != nil {
 		return nil, err
 	}
+	for _, v := range h.Contract.WithNeeds(ids) {
+		if h.Confined && !v.Confined() {
+			return nil, RefusedError(fmt.Sprintf("verifier %s has confine: false, so it would run an agent's code outside the sandbox; name the others, and have a person run it", v.ID))
+		}
+	}
 	// Two runs in one tree would overwrite each other's reports and installs.
 	unlock, err := h.Ledger.Lock("verify "+at.Scope.Worktree, func() { fmt.Fprintln(h.Progress, "Waiting for another verification of this tree to end...") })
 	if err != nil {

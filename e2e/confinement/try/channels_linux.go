@@ -51,7 +51,7 @@ func inject(args []string) error {
 }
 
 // console stands for an interactive agent: it says what happens on its terminal.
-func console([]string) error {
+func console([]string) error { //nolint:unparam // every action has this shape
 	signals := make(chan os.Signal, 8)
 	signal.Notify(signals, unix.SIGWINCH, unix.SIGINT)
 	size := func() string {

@@ -181,7 +181,7 @@ func raceChmod(args []string) error {
 }
 
 // raceLink writes to a path while another thread exchanges two of the names that it may lead through.
-func raceLink(args []string) error {
+func raceLink(args []string) error { //nolint:unparam // every action has this shape
 	var done atomic.Bool
 	go func() {
 		for !done.Load() {

@@ -26,12 +26,12 @@ var features = map[string][][]unix.SockFilter{
 	"namespaces": {
 		failIf(unix.SYS_CLONE, first, unix.CLONE_NEWUSER, unix.EPERM),
 		failIf(unix.SYS_UNSHARE, first, unix.CLONE_NEWUSER, unix.EPERM),
-		fail(unix.SYS_CLONE3, unix.ENOSYS), // a filter can't read its flags
+		lack(unix.SYS_CLONE3), // a filter can't read its flags
 	},
 	"landlock": {
-		fail(unix.SYS_LANDLOCK_CREATE_RULESET, unix.ENOSYS),
-		fail(unix.SYS_LANDLOCK_ADD_RULE, unix.ENOSYS),
-		fail(unix.SYS_LANDLOCK_RESTRICT_SELF, unix.ENOSYS),
+		lack(unix.SYS_LANDLOCK_CREATE_RULESET),
+		lack(unix.SYS_LANDLOCK_ADD_RULE),
+		lack(unix.SYS_LANDLOCK_RESTRICT_SELF),
 	},
 	// EBUSY is the answer when an outer supervisor already has a listener.
 	"listener": {failIf(unix.SYS_SECCOMP, second, unix.SECCOMP_FILTER_FLAG_NEW_LISTENER, unix.EBUSY)},
@@ -49,8 +49,8 @@ func answer(action uint32) unix.SockFilter {
 	return unix.SockFilter{Code: unix.BPF_RET | unix.BPF_K, K: action}
 }
 
-func fail(call uint32, errno unix.Errno) []unix.SockFilter {
-	return []unix.SockFilter{load(number), skipUnless(unix.BPF_JEQ, call, 1), answer(unix.SECCOMP_RET_ERRNO | uint32(errno))}
+func lack(call uint32) []unix.SockFilter {
+	return []unix.SockFilter{load(number), skipUnless(unix.BPF_JEQ, call, 1), answer(unix.SECCOMP_RET_ERRNO | uint32(unix.ENOSYS))}
 }
 
 func failIf(call, argument, flag uint32, errno unix.Errno) []unix.SockFilter {

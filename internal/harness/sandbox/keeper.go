@@ -32,7 +32,7 @@ type keeper struct {
 	finish     func() error // completes the journal, once nothing runs
 }
 
-// KeepIfAsked does not return if this process was started as a keeper. A program that calls Start must call it first.
+// KeepIfAsked does not return if this process was started as a keeper. A program that uses a Starter must call it first.
 func KeepIfAsked() {
 	if os.Args[0] != keeperName {
 		return
@@ -172,11 +172,12 @@ func (k *keeper) watch(from *gob.Decoder, tell func(news)) {
 			}
 			report(status)
 		case sig, more := <-signals:
-			if !more {
+			switch {
+			case !more:
 				signals = nil
-			} else if !k.SharesGroup {
+			case !k.SharesGroup:
 				_ = unix.Kill(0, sig)
-			} else if running {
+			case running:
 				_ = unix.Kill(k.child, sig)
 			}
 		}

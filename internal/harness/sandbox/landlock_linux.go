@@ -95,7 +95,8 @@ func (r ruleset) allowAround(dir string, holes []string) {
 	// A folder that can be entered and not listed still leads on.
 	for _, hole := range holes {
 		if rel, ok := disk.Below(dir, hole); ok && entries == nil && strings.Contains(rel, "/") {
-			r.allowAround(filepath.Join(dir, rel[:strings.Index(rel, "/")]), holes)
+			first, _, _ := strings.Cut(rel, "/")
+			r.allowAround(filepath.Join(dir, first), holes)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/sys/unix"
 
@@ -30,17 +31,26 @@ func (k *keeper) mount(g *grants) error {
 	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""); err != nil {
 		return fmt.Errorf("mount namespace: %w", err)
 	}
+	// Layers are slow to make, so that goes on beside the rest.
+	layers := make([]func() (int, error), len(k.Layers))
+	for i, l := range k.Layers {
+		layers[i] = sync.OnceValues(func() (int, error) { return newLayer(l, k.ownTemp(fmt.Sprint("layer-", i))) })
+		go layers[i]() //nolint:errcheck // the error is taken below
+	}
 	v := new(view)
 	v.fresh("/proc", "proc")
 	v.fresh("/dev/pts", "devpts", "ptmxmode=0666", "mode=0620")
 	k.showPrivateFolders(v, g)
 	k.showWritable(v, g)
 	for i, layer := range k.Layers {
-		if err := v.layer(layer, k.ownTemp(fmt.Sprint("layer-", i))); err != nil && !layer.Optional {
-			return fmt.Errorf("%w: %w", ErrNoLayers, err)
-		} else if err != nil {
+		switch fd, err := layers[i](); {
+		case err == nil:
+			v.mounts = append(v.mounts, mount{fd: fd, at: layer.At})
+		case layer.Optional:
 			g.Granted = slices.DeleteFunc(g.Granted, func(path string) bool { return path == layer.At })
 			v.bind(layer.Lower[0], layer.At, false)
+		default:
+			return fmt.Errorf("%w: %w", ErrNoLayers, err)
 		}
 	}
 	for _, b := range k.Binds {
@@ -180,28 +190,24 @@ func newFileSystem(kind string, options ...string) (int, error) {
 	return unix.Fsmount(context, unix.FSMOUNT_CLOEXEC, attributes)
 }
 
-func (v *view) layer(l Layer, scratch string) error {
-	work := filepath.Join(scratch, "work")
+func newLayer(l Layer, scratch string) (int, error) {
+	work := scratch
 	if l.Upper == "" {
-		l.Upper = filepath.Join(scratch, "upper")
+		work, l.Upper = filepath.Join(scratch, "work"), filepath.Join(scratch, "upper")
 	}
-	err := errors.Join(os.Mkdir(work, 0o700), os.MkdirAll(l.Upper, 0o755))
+	err := errors.Join(os.MkdirAll(work, 0o700), os.MkdirAll(l.Upper, 0o755))
 	// By descriptor, since the options can't hold every path.
 	var names []string
 	for _, dir := range append([]string{work, l.Upper}, l.Lower...) {
 		fd, openErr := unix.Open(dir, unix.O_PATH|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
 		if err = errors.Join(err, openErr); err != nil {
-			return err
+			return -1, err
 		}
 		defer unix.Close(fd)
 		names = append(names, fmt.Sprint("/proc/self/fd/", fd))
 	}
 	// volatile spares a sync of the whole disk at the end.
-	fd, err := newFileSystem("overlay", "userxattr", "volatile", "workdir="+names[0], "upperdir="+names[1], "lowerdir="+strings.Join(names[2:], ":"))
-	if err == nil {
-		v.mounts = append(v.mounts, mount{fd: fd, at: l.At})
-	}
-	return err
+	return newFileSystem("overlay", "userxattr", "volatile", "workdir="+names[0], "upperdir="+names[1], "lowerdir="+strings.Join(names[2:], ":"))
 }
 
 // attach makes all else read-only, and puts the mounts in place, outer ones first.

@@ -38,7 +38,7 @@ func probe() Conditions {
 		c.Fix = "use Linux 5.19 or later with Landlock on (lsm=landlock,...); in a container, allow the landlock system calls"
 		return c
 	}
-	if p, err := startIn(Full, Spec{}, nil, nil, nil); err == nil && p.Stop() == nil {
+	if p, err := new(Starter).startIn(Full, Spec{}); err == nil && p.Stop() == nil {
 		return p.Conditions
 	}
 	c := conditions(Landlock, canBroker(false))

@@ -3,8 +3,6 @@ package sandbox
 import (
 	"encoding/gob"
 	"errors"
-	"fmt"
-	"maps"
 	"os"
 	"os/exec"
 	"sync"
@@ -54,59 +52,6 @@ type Process struct {
 	err    error
 }
 
-// Start runs a command in the strongest mode that the machine gives. A nil file is the null device.
-func Start(s Spec, stdin, stdout, stderr *os.File) (*Process, error) {
-	// Trying at once spares the probe's time.
-	p, err := startIn(hopedMode(), s, stdin, stdout, stderr)
-	if _, built := errors.AsType[StartError](err); err == nil || built || errors.Is(err, ErrNoLayers) {
-		return p, err
-	}
-	if mode := Probe().Mode; mode != hopedMode() {
-		return startIn(mode, s, stdin, stdout, stderr)
-	}
-	return nil, err
-}
-
-func startIn(mode Mode, s Spec, stdin, stdout, stderr *os.File) (*Process, error) {
-	if mode != Full && len(s.Layers)+len(s.Binds) > 0 {
-		return nil, ErrNoLayers
-	}
-	p := &Process{ended: make(chan struct{}), gone: make(chan struct{}), terminal: terminalFor(s.Interactive, stdin, stdout)}
-	if s.Env = maps.Clone(s.Env); s.Env != nil {
-		p.marker = process.Mark(s.Env)
-	}
-	if err := p.startKeeper(mode, stdin, stdout, stderr); err != nil {
-		return nil, fmt.Errorf("cannot start the sandbox: %w; see `proctor doctor`", err)
-	}
-	var signals chan os.Signal
-	if s.Interactive {
-		signals = catchSignals()
-	}
-	sharesGroup := p.terminal.sharesGroup()
-	var first news
-	err := p.encoder.Encode(orders{s, mode, sharesGroup})
-	if err == nil {
-		err = p.decoder.Decode(&first)
-	}
-	p.Conditions, p.Program, p.Hash = first.Conditions, first.Program, first.Hash
-	go p.listen()
-	switch {
-	case first.NoLayers:
-		err = ErrNoLayers
-	case first.CantStart != "":
-		err = StartError(first.CantStart)
-	case first.Fault != "":
-		err = fmt.Errorf("cannot build the sandbox: %s; see `proctor doctor`", first.Fault)
-	case err != nil:
-		err = fmt.Errorf("the sandbox ended as it started: %w; see `proctor doctor`", err)
-	default:
-		go p.forwardSignals(signals, sharesGroup)
-		return p, nil
-	}
-	_ = p.Stop()
-	return nil, err
-}
-
 func (p *Process) startKeeper(mode Mode, stdin, stdout, stderr *os.File) error {
 	syscall.ForkLock.RLock()
 	ends, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM, 0)
@@ -153,7 +98,8 @@ func (p *Process) listen() {
 				p.err = errors.New(n.Fault)
 			}
 			break
-		} else if n.Stopped {
+		}
+		if n.Stopped {
 			p.terminal.suspend(p.keeper.Process.Pid)
 		} else if n.Ended {
 			p.status = n.Status

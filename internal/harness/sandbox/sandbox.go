@@ -1,6 +1,6 @@
 // Package sandbox runs a command within limits that the kernel enforces.
 //
-// Start runs proctor again as the keeper, which stands between the supervisor and
+// A Starter runs proctor again as the keeper, which stands between the supervisor and
 // the command. The keeper builds the sandbox, starts the command in it, and kills
 // all that is left when the supervisor says so or dies. Probe says which mode
 // this machine gives.
@@ -38,7 +38,6 @@ type Spec struct {
 
 	Policy      boundary.Policy // an agent's; it decides all that Write does not
 	Aside       string          // the folder of the journal, if there is one
-	Interactive bool            // it gets the terminal, and the supervisor's signals
 	HashProgram bool
 }
 

@@ -3,6 +3,7 @@
 package session
 
 import (
+	"bytes"
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
@@ -66,7 +67,7 @@ func Begin(l *ledger.Ledger, p *project.Project, agent string, command []string)
 		Record: Record{Agent: agent, Command: l.Redactor.Strings(command), Worktree: p.Worktree(), StartedAt: ledger.Timestamp(now)}}
 	err := os.MkdirAll(s.Dir, 0o700)
 	if s.release = disk.Await(s.Dir); err == nil {
-		err = s.note()
+		err = disk.WriteCache(filepath.Join(s.Dir, noteFile), ledger.JSON(s.Record))
 	}
 	if err != nil {
 		s.Close()
@@ -75,14 +76,14 @@ func Begin(l *ledger.Ledger, p *project.Project, agent string, command []string)
 	return s, nil
 }
 
-func (s *Session) note() error {
-	return disk.WriteCache(filepath.Join(s.Dir, noteFile), ledger.JSON(s.Record))
-}
-
 // Started notes the conditions under which the command runs.
 func (s *Session) Started(c ledger.Conditions) {
 	s.Conditions = c
-	_ = s.note() // the first note will do
+	// Added to the note, since replacing a file makes ext4 write it out at once.
+	if f, err := os.OpenFile(filepath.Join(s.Dir, noteFile), os.O_WRONLY|os.O_APPEND, 0); err == nil {
+		_, _ = f.Write(ledger.JSON(c))
+		_ = f.Close()
+	}
 }
 
 // Abandon forgets a command that never started.
@@ -134,7 +135,9 @@ func unsealed(l *ledger.Ledger, p *project.Project) (sessions []*Session) {
 	dirs, _ := os.ReadDir(folder(p))
 	for _, dir := range dirs {
 		s := &Session{ledger: l, Dir: filepath.Join(folder(p), dir.Name())}
-		if text, err := os.ReadFile(filepath.Join(s.Dir, noteFile)); err == nil && json.Unmarshal(text, &s.Record) == nil {
+		text, _ := os.ReadFile(filepath.Join(s.Dir, noteFile))
+		if note := json.NewDecoder(bytes.NewReader(text)); note.Decode(&s.Record) == nil {
+			_ = note.Decode(&s.Conditions) // absent if it never started
 			sessions = append(sessions, s)
 		}
 	}

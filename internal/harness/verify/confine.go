@@ -85,6 +85,8 @@ func (j *job) launcher(kind step) process.Launcher {
 		return nil
 	}
 	return func(c process.Command, stdin, stdout, stderr *os.File) (process.Running, error) {
+		starter := sandbox.Ready(false, stdin, stdout, stderr)
+		defer starter.Close()
 		spec, err := j.spec(c, kind)
 		if err != nil {
 			return nil, err
@@ -93,7 +95,10 @@ func (j *job) launcher(kind step) process.Launcher {
 		if kind != setupStep {
 			caches = j.space.ForVerifier(map[step]string{runStep: j.verifier.ID}[kind], kind == runStep && spec.Network, j.Confinement.Distrusted)
 		}
-		p, err := caches.Start(spec, stdin, stdout, stderr)
+		if kind != setupStep && j.mirror.AgentsWork {
+			caches = caches.Frozen()
+		}
+		p, err := caches.Start(starter, spec)
 		if err != nil {
 			return nil, err
 		}
@@ -107,6 +112,9 @@ func (j *job) spec(c process.Command, kind step) (s sandbox.Spec, err error) {
 		Hide: j.hidden(), Read: outside.Read, Write: append(outside.Write, j.outDir(j.verifier.ID))}
 	if disk.Holds(j.Project.Root, outside.Write...) || disk.Within(j.Project.Root, outside.Write...) {
 		return s, errors.New("outside.write overlaps the project, in which a verifier's writes never land; name a folder beside it, or use ${OUT}")
+	}
+	if disk.Within(j.Project.Root, outside.Hide...) {
+		return s, errors.New("outside.hide holds the project; name the folders beside it")
 	}
 	for _, need := range j.verifier.Needs {
 		s.Read = append(s.Read, j.outDir(need))

@@ -22,6 +22,7 @@ type Caches struct {
 	shared     string // what setups fetched
 	own        string // this user's layers
 	lasting    bool   // whether its writes to package caches are kept
+	frozen     bool   // nothing that it writes is kept
 	distrusted []string
 	verifier   bool
 }
@@ -55,11 +56,17 @@ func (w *Workspace) ForVerifier(id string, fetches bool, distrusted []string) Ca
 	return c
 }
 
-// Start is sandbox.Start, with the caches.
-func (c Caches) Start(s sandbox.Spec, stdin, stdout, stderr *os.File) (*sandbox.Process, error) {
-	p, err := sandbox.Start(c.add(s, true), stdin, stdout, stderr)
+// Frozen returns the caches as they are, and throws away what is written in a layer.
+func (c Caches) Frozen() Caches {
+	c.frozen, c.lasting = true, false
+	return c
+}
+
+// Start runs the command with the caches.
+func (c Caches) Start(starter *sandbox.Starter, s sandbox.Spec) (*sandbox.Process, error) {
+	p, err := starter.Start(c.add(s, true))
 	if errors.Is(err, sandbox.ErrNoLayers) {
-		return sandbox.Start(c.add(s, false), stdin, stdout, stderr)
+		return starter.Start(c.add(s, false))
 	}
 	return p, err
 }
@@ -92,7 +99,11 @@ func (c Caches) add(s sandbox.Spec, layered bool) sandbox.Spec {
 			if t.builds && layered && !c.lasting {
 				dir = filepath.Join(c.shared, "builds", t.name)
 				_ = os.MkdirAll(dir, 0o700)
-				s.Write = append(s.Write, dir)
+				if c.frozen {
+					s.Layers = append(s.Layers, sandbox.Layer{At: dir, Lower: []string{dir}})
+				} else {
+					s.Write = append(s.Write, dir)
+				}
 			}
 			t.redirect(s.Env, dir)
 			if c.expireTests(t, dir); trusted {
@@ -114,6 +125,12 @@ func (c Caches) layer(t tool, users string) sandbox.Layer {
 	}
 	if fetched := filepath.Join(c.shared, "layers", t.name); c.own != c.shared && disk.Exists(fetched) {
 		l.Lower = []string{fetched, users}
+	}
+	if c.frozen && disk.Exists(l.Upper) {
+		l.Lower = append([]string{l.Upper}, l.Lower...)
+	}
+	if c.frozen {
+		l.Upper = ""
 	}
 	return l
 }

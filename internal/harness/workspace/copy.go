@@ -54,6 +54,9 @@ func (m *Mirror) copyIgnored(source *os.Root, rel string, info fs.FileInfo, buil
 	if _, err := os.Lstat(to); err == nil && built && stamp.Ctime < m.state.Synced {
 		return nil // the verifiers' own build is newer
 	}
+	if built && m.rules.AgentWrote(stamp.Ctime) {
+		return nil // a build would take it for its own, even once the project's is gone
+	}
 	// Never newer than the sources, or a build would take a planted output for its own.
 	mtime := info.ModTime()
 	if old := m.began.Add(-2 * time.Second); mtime.After(old) {

@@ -31,7 +31,7 @@ type Rules struct {
 // dependencyFolders has, for each name, the commands that fill it.
 var dependencyFolders = map[string]string{
 	"node_modules": `\b(npm|pnpm|yarn|bun)( install| ci| i\b|\n| --frozen| --immutable)`, "bower_components": `\bbower\b`,
-	".venv": `\b(-m venv|uv venv|uv sync|virtualenv|poetry install|pdm (install|sync)|pipenv (install|sync))\b`, "__pypackages__": `\bpdm\b`,
+	".venv": `(-m venv|\b(uv venv|uv sync|virtualenv|poetry install|pdm (install|sync)|pipenv (install|sync)))\b`, "__pypackages__": `\bpdm\b`,
 	"vendor": `\b(composer install|go mod vendor|cargo vendor|bundle install)\b`, "deps": `\bmix deps\.get\b`, "Pods": `\bpod install\b`,
 	".pnp.cjs": `\byarn\b`, ".pnp.loader.mjs": `\byarn\b`,
 }
@@ -81,8 +81,8 @@ func (m *Mirror) agentsChange(rel, from string) (changed string) {
 		if changed != "" || !m.rules.AgentWrote(stamp.Ctime) || m.listing.Has(rel+name) {
 			return
 		}
-		// Running the code makes caches, which moves their folder's times.
-		if entries, _ := os.ReadDir(from + name); !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return isCache(e.Name()) }) {
+		// Tools make caches at the top, which moves its times. Anywhere else, that could hide a deletion.
+		if entries, _ := os.ReadDir(from); name != "" || !slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return isCache(e.Name()) }) {
 			changed = rel + name
 		}
 	})

@@ -47,6 +47,7 @@ var manifest = sync.OnceValue(func() *regexp.Regexp {
 // key changes with all that decides what is installed.
 func (m *Mirror) key() ledger.Hash {
 	parts := append([]string{fmt.Sprint(m.rules.Approved)}, m.rules.Setups...)
+	hooked := false
 	for _, rel := range m.listing.Files("") {
 		if manifest().MatchString(path.Base(rel)) || strings.HasPrefix(rel, "requirements/") {
 			var text bytes.Buffer
@@ -55,9 +56,25 @@ func (m *Mirror) key() ledger.Hash {
 				_ = f.Close()
 			}
 			parts = append(parts, rel, string(ledger.Sum(text.Bytes())))
+			hooked = hooked || path.Base(rel) == "package.json" && installRunsOwnCode(text.Bytes())
+		}
+	}
+	if hooked && len(m.rules.Setups) > 0 {
+		for _, rel := range m.agentsFiles() {
+			parts = append(parts, fmt.Sprint(rel, m.listing.Stamp(rel)))
 		}
 	}
 	return ledger.SumJSON(parts)
+}
+
+// installRunsOwnCode reports whether installing a Node package may run files of the tree.
+func installRunsOwnCode(manifest []byte) bool {
+	var p struct{ Scripts map[string]string }
+	_ = json.Unmarshal(bytes.TrimPrefix(manifest, []byte("\ufeff")), &p) // the installer reports a fault
+	harmless := []string{"", "husky", "husky install", "patch-package", "simple-git-hooks", "lefthook install"}
+	return slices.ContainsFunc(strings.Fields("preinstall install postinstall prepublish preprepare prepare postprepare dependencies"), func(hook string) bool {
+		return !slices.Contains(harmless, p.Scripts[hook])
+	})
 }
 
 func (m *Mirror) statePath() string { return filepath.Join(m.space.Dir, "mirror.json") }

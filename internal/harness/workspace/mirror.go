@@ -34,6 +34,8 @@ type Mirror struct {
 	Dir      string
 	View     string // the path at which verifiers see it
 	Warnings []string
+	// AgentsWork says that a confined agent wrote some of the tree, whose code must then leave nothing for later trees.
+	AgentsWork bool
 
 	space       *Workspace
 	rules       Rules
@@ -57,6 +59,7 @@ func (w *Workspace) Mirror(listing *tree.Listing, bound bool, rules Rules) (*Mir
 	if m.View = m.Dir; bound {
 		m.View = w.project.Root
 	}
+	m.AgentsWork = len(m.agentsFiles()) > 0
 	err := m.makeFolders(top, levels, !bound)
 	if err == nil {
 		m.loadState()
@@ -71,6 +74,10 @@ func (w *Workspace) Mirror(listing *tree.Listing, bound bool, rules Rules) (*Mir
 	m.state.Synced, m.state.TreeFolders = m.began.UnixNano(), m.treeFolders
 	m.saveState()
 	return m, nil
+}
+
+func (m *Mirror) agentsFiles() []string {
+	return slices.DeleteFunc(m.listing.Files(""), func(rel string) bool { return !m.rules.AgentWrote(m.listing.Stamp(rel).Ctime) })
 }
 
 // levels are the last names of the root's path: enough to hold its repository's neighbours.

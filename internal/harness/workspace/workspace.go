@@ -45,8 +45,8 @@ func Open(p *project.Project) (*Workspace, error) {
 		w.prune()
 	}
 	err := os.MkdirAll(w.Dir, 0o700)
-	if err == nil {
-		err = os.WriteFile(filepath.Join(w.Dir, ownerFile), []byte(p.Root), 0o600)
+	if owner, now := filepath.Join(w.Dir, ownerFile), time.Now(); err == nil && os.Chtimes(owner, now, now) != nil {
+		err = os.WriteFile(owner, []byte(p.Root), 0o600)
 	}
 	if err != nil {
 		return nil, w.failed(err)

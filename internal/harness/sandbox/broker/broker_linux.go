@@ -166,7 +166,8 @@ func (b *Broker) send(c *call, a answer) {
 	if a.proceed {
 		response.flags = unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE
 	}
-	for b.ioctl(unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&response)) == unix.EINTR {
+	for interrupted := true; interrupted; {
+		interrupted = b.ioctl(unix.SECCOMP_IOCTL_NOTIF_SEND, unsafe.Pointer(&response)) == unix.EINTR
 	}
 }
 

@@ -66,6 +66,9 @@ func (b *Broker) open(c *call, n name, flags int, mode uint32) answer {
 	if err := b.beforeChange(p); err != nil {
 		return result(err)
 	}
+	if flags&unix.O_TRUNC != 0 && len(b.staged) > 0 {
+		b.versions.beforeEmptying(p)
+	}
 	a := b.openAs(c, p, flags, mode)
 	if a.file > 0 {
 		b.versions.opened(p.path, a.file-1, flags)

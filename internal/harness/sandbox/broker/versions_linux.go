@@ -29,6 +29,7 @@ type versions struct {
 	byPath     map[string]*version
 	byWatch    map[int32]*version
 	remembered int
+	emptied    map[string][]byte // what files held, that were truncated while another was staged
 }
 
 // A version is a file as the agent last left it.
@@ -177,6 +178,9 @@ func (v *version) isAsLeft(size, mtime int64) bool {
 	return v.writers > 0 || v.stamp.Size == size && v.stamp.Mtime == mtime
 }
 
+// hasOwnTwin reports whether the agent can change a file by another name.
+func (vs *versions) hasOwnTwin(p *place) bool { return p.stat.Nlink > 1 && vs.broker.ownLinks[p.id()] }
+
 // keepOutsideEdit copies a file that someone else changed during the run, before the agent changes it.
 func (vs *versions) keepOutsideEdit(p *place) error {
 	if !p.is(unix.S_IFREG) || !vs.follows(p.path) {
@@ -184,7 +188,9 @@ func (vs *versions) keepOutsideEdit(p *place) error {
 	}
 	vs.drain()
 	v, mtime := vs.byPath[p.path], p.stat.Mtim.Nano()
-	if v == nil && (mtime < vs.broker.started || p.stat.Ctim.Nano() < vs.broker.started) || v != nil && v.isAsLeft(p.stat.Size, mtime) {
+	// An old file that was moved here has a new ctime. So has one that gained a link.
+	untouched := p.stat.Ctim.Nano() < vs.broker.started || mtime < vs.broker.started && p.stat.Nlink > 1
+	if v == nil && untouched || v != nil && v.isAsLeft(p.stat.Size, mtime) || vs.hasOwnTwin(p) {
 		return nil
 	}
 	fd, err := unix.Openat(p.dir, p.base, unix.O_RDONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
@@ -201,6 +207,25 @@ func (vs *versions) keepOutsideEdit(p *place) error {
 	return nil
 }
 
+// beforeEmptying guards against `cat tmp >file`, which fails too late: a staged file can't be read back.
+func (vs *versions) beforeEmptying(p *place) {
+	if !p.is(unix.S_IFREG) || !vs.follows(p.path) || p.stat.Size == 0 || vs.remembered+int(p.stat.Size) > 2*mostRemembered {
+		return
+	}
+	fd, err := unix.Openat(p.dir, p.base, unix.O_RDONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return
+	}
+	f := os.NewFile(uintptr(fd), p.path)
+	defer f.Close()
+	if vs.emptied == nil {
+		vs.emptied = map[string][]byte{}
+	}
+	content, _ := io.ReadAll(io.LimitReader(f, p.stat.Size))
+	vs.remembered += len(content) - len(vs.emptied[p.path])
+	vs.emptied[p.path] = content
+}
+
 func (vs *versions) keep(path, note string, content io.Reader) error {
 	return vs.broker.Journal.Keep(aside.Event{Kind: aside.Conflict, Path: vs.broker.Policy.Show(path), Note: note}, content)
 }
@@ -208,10 +233,15 @@ func (vs *versions) keep(path, note string, content io.Reader) error {
 // finish keeps the agent's version of each file that someone else then changed.
 func (vs *versions) finish() {
 	vs.drain()
+	for _, path := range slices.Sorted(maps.Keys(vs.emptied)) {
+		if now, err := disk.StampAt(unix.AT_FDCWD, path, unix.AT_SYMLINK_NOFOLLOW); err == nil && now.Size == 0 {
+			_ = vs.keep(path, "what it held before the agent emptied it; a file that the boundary does not allow can't be read back", bytes.NewReader(vs.emptied[path]))
+		}
+	}
 	for _, path := range slices.Sorted(maps.Keys(vs.byPath)) {
 		v := vs.byPath[path]
-		now, err := disk.StampAt(unix.AT_FDCWD, path, unix.AT_SYMLINK_NOFOLLOW)
-		if err != nil || v.content == nil || v.isAsLeft(now.Size, now.Mtime) {
+		var now place
+		if unix.Lstat(path, &now.stat) != nil || v.content == nil || v.isAsLeft(now.stat.Size, now.stat.Mtim.Nano()) || vs.hasOwnTwin(&now) {
 			continue
 		}
 		if f, _, err := disk.OpenRegular(path); err == nil {

@@ -120,7 +120,7 @@ func TestAnOlderFileThatAPersonMovesInIsKept(t *testing.T) {
 func TestAFileEmptiedByWayOfAForbiddenOneIsKept(t *testing.T) {
 	inModes(t, func(t *testing.T, w *world) {
 		r := w.exec(0, "sed s/was/is/ README.md >tmp; cat tmp >README.md || true; rm -f tmp")
-		equal(t, "a copy", keeps(r.Conflicts, "as it was"), true)
+		equal(t, "it is saved, or there is a copy", w.Read("README.md") == "as it is\n" || keeps(r.Conflicts, "as it was"), true)
 	}, brokered...)
 }
 

@@ -89,6 +89,9 @@ func FindBattery(p *project.Project, dir, name string) (*battery.Battery, error)
 	if !filepath.IsAbs(name) {
 		path = filepath.Join(dir, name)
 	}
+	if p != nil {
+		path = p.ConfigPath(path)
+	}
 	for _, candidate := range append(candidates, path) {
 		if disk.Exists(candidate) {
 			return battery.Load(candidate)

@@ -21,6 +21,7 @@ type app struct {
 	root        string // --root
 	json        bool   // --json
 	printedJSON bool
+	independent bool // the contract comes from --base
 
 	caller *caller // nil unless this is a supervisor, running a command for its agent
 }
@@ -36,7 +37,11 @@ func (a *app) startDir(path string) string {
 }
 
 func (a *app) conditions() ledger.Conditions {
-	return harness.Conditions(sandbox.Probe(), a.caller != nil)
+	c := harness.Conditions(sandbox.Probe(), a.caller != nil)
+	if a.independent {
+		c.Trust = ledger.TrustIndependent
+	}
+	return c
 }
 
 func (a *app) openLedger(home, id string) *ledger.Ledger {

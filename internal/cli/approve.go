@@ -14,13 +14,18 @@ import (
 )
 
 func (a *app) approveCommand() *cobra.Command {
-	var human humanFlags
+	var (
+		human humanFlags
+		key   string
+	)
 	cmd := &cobra.Command{
-		Use:   "approve contract | dependencies | escalation | SUBJECT",
-		Short: "Approve a changed contract or a subject, or lift an escalation (a human act)",
+		Use:   "approve contract | changes | dependencies | escalation | blocked | SUBJECT",
+		Short: "Approve a changed contract, changed tests or a subject, or lift an escalation (a human act)",
 		Long: `Show what would be approved, and ask on the terminal.
 
   contract      the changes to the contract, the boundary and the files that it names
+  changes       all that the integrity checks found; it writes a file to commit
+  blocked       clear an agent's "proctor blocked"
   dependencies  node_modules, .venv and their like as they are now, where no setup installs them
   escalation    lift an escalation or a halt; needs --reason
   SUBJECT       what a user-approval check names: a file as it is now,
@@ -49,6 +54,13 @@ func (a *app) approveCommand() *cobra.Command {
 				return a.approveContract(h, person, err)
 			case err != nil:
 				return err
+			case args[0] == contract.SubjectChanges:
+				return a.approveChanges(h, person, human.name(), key)
+			case args[0] == contract.SubjectBlocked:
+				if err = h.Unblock(person); err == nil {
+					a.show(approved{[]string{contract.SubjectBlocked}}, func() { a.printf("Cleared.") })
+				}
+				return err
 			case args[0] == contract.SubjectDependencies:
 				return a.approveDependencies(h, person)
 			case args[0] == contract.SubjectEscalation:
@@ -62,14 +74,40 @@ func (a *app) approveCommand() *cobra.Command {
 		},
 	}
 	human.register(cmd)
+	cmd.Flags().StringVar(&key, "key", "", "with changes: the SSH key `file` to sign with (default one in ~/.ssh that the contract lists)")
 	return cmd
+}
+
+type approved struct {
+	Approved []string `json:"approved"`
+}
+
+func (a *app) approveChanges(h *harness.Harness, person harness.Human, name, key string) error {
+	ctx, stop := a.interruptible()
+	defer stop()
+	ask := person.Confirm
+	person.Confirm = func(description string) error {
+		stop() // so that Ctrl-C ends the question
+		return ask(description)
+	}
+	done, err := h.ApproveChanges(ctx, person, name, key)
+	if err != nil {
+		return err
+	}
+	a.show(done, func() {
+		if done.File != "" {
+			a.printf("Approved. Commit %s with the change.", done.File)
+		} else {
+			a.printf("No finding waits for approval.")
+		}
+		a.printGate(done.Gate, false)
+	})
+	return nil
 }
 
 // approveContract is given what RequireApproved said.
 func (a *app) approveContract(h *harness.Harness, person harness.Human, state error) error {
-	out := struct {
-		Approved []string `json:"approved"`
-	}{[]string{}}
+	out := approved{[]string{}}
 	changes, changed := errors.AsType[*pin.UnapprovedError](state)
 	if !changed {
 		if state == nil {
@@ -98,9 +136,7 @@ func (a *app) approveDependencies(h *harness.Harness, person harness.Human) erro
 	if _, err := h.Ledger.Append(ledger.Record{Type: session.TypeApproved, Actor: person.Actor, Body: approval}); err != nil {
 		return err
 	}
-	a.show(struct {
-		Approved []string `json:"approved"`
-	}{[]string{contract.SubjectDependencies}}, func() { a.printf("Approved. The next verification copies them.") })
+	a.show(approved{[]string{contract.SubjectDependencies}}, func() { a.printf("Approved. The next verification copies them.") })
 	return nil
 }
 

@@ -1,22 +1,37 @@
 package cli
 
 import (
+	"os"
+
 	"github.com/spf13/cobra"
 
 	"proctor/internal/adapter/ci"
 	"proctor/internal/harness"
+	"proctor/internal/harness/gate"
+	"proctor/internal/report"
 )
 
 func (a *app) ciCommand() *cobra.Command {
-	var options harness.CIOptions
+	var (
+		options harness.CIOptions
+		base    string
+	)
 	cmd := &cobra.Command{
 		Use:   "ci",
 		Short: "Verify, evaluate the gate and advance, in one step",
 		Long:  "Run the gate's verifiers, evaluate the gate, and advance if there is a phase.\nWith --json there is always a report. Exits 2 on a red gate.",
 		Args:  cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			run := &harness.CIRun{Attempt: 1}
-			h, err := a.openHarness()
+			var h *harness.Harness
+			if cmd.Flag("base").Changed {
+				var done func()
+				h, done, err = a.openAtBase(base)
+				defer done()
+				options.GateOnly = true
+			} else {
+				h, err = a.openHarness()
+			}
 			var agents []string
 			if err == nil {
 				agents = h.Boundary.IDs()
@@ -27,17 +42,39 @@ func (a *app) ciCommand() *cobra.Command {
 			if err == nil {
 				err = redUnless(run.Passed)
 			}
-			report := ci.NewReport(version(), run, a.conditions(), agents, exitCode(err), exitCode(err) != exitCompromised)
+			out := ci.NewReport(version(), run, a.conditions(), agents, exitCode(err), exitCode(err) != exitCompromised)
 			if err != nil && !is[exitWith](err) {
-				report.Error = err.Error()
+				out.Error = err.Error()
 			}
-			a.show(report, func() { a.printCI(run) })
+			a.show(out, func() { a.printCI(run) })
+			if run.Gate != nil && a.caller == nil {
+				a.tellGitHub(run.Gate, h.Project.InRepo())
+			}
 			return err
 		},
 	}
+	cmd.Flags().StringVar(&base, "base", "", "read .proctor/ from this `revision`, and compare with it; it moves no phase")
 	cmd.Flags().BoolVar(&options.GateOnly, "gate-only", false, "evaluate the gate, but don't move the phase")
 	cmd.Flags().BoolVar(&options.SkipVerify, "skip-verify", false, "run nothing; judge the evidence that is already sealed")
 	return cmd
+}
+
+// tellGitHub annotates the change, and adds to the job's summary.
+func (a *app) tellGitHub(g *gate.Result, root string) {
+	say := a.printf
+	if a.json {
+		say = a.notef
+	}
+	if os.Getenv("GITHUB_ACTIONS") == "true" {
+		for _, line := range ci.Annotations(g, root) {
+			say("%s", line)
+		}
+	}
+	if summary := os.Getenv("GITHUB_STEP_SUMMARY"); summary != "" {
+		if err := writeReport(summary, os.O_APPEND, report.GateSummary(g)); err != nil {
+			a.notef("proctor: cannot write the job summary: %v", err)
+		}
+	}
 }
 
 func (a *app) printCI(run *harness.CIRun) {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"slices"
@@ -11,6 +12,7 @@ import (
 
 	"proctor/internal/harness"
 	"proctor/internal/harness/boundary"
+	"proctor/internal/harness/gate"
 	"proctor/internal/harness/sandbox"
 	"proctor/internal/harness/sandbox/aside"
 	"proctor/internal/harness/session"
@@ -52,7 +54,8 @@ func (a *app) execCommand() *cobra.Command {
 			if r == nil {
 				return err
 			}
-			return a.finishExec(r, err)
+			block, blockErr := h.BlockedSince(r.StartedAt)
+			return a.finishExec(r, block, cmp.Or(err, blockErr))
 		},
 	}
 	cmd.Flags().SetInterspersed(false)
@@ -74,7 +77,7 @@ func (a *app) openForAgent() (*harness.Harness, error) {
 	return h, h.RequireApproved()
 }
 
-func (a *app) finishExec(r *session.Record, err error) error {
+func (a *app) finishExec(r *session.Record, block *gate.Block, err error) error {
 	code := r.ChildExit
 	if len(r.Violations) > 0 {
 		code = exitViolation
@@ -87,8 +90,13 @@ func (a *app) finishExec(r *session.Record, err error) error {
 	}
 	a.show(struct {
 		*session.Record
-		ExitCode int `json:"exit_code"`
-	}{r, exitCode(err)}, func() { a.printExec(r) })
+		Block    *gate.Block `json:"blocked,omitempty"`
+		ExitCode int         `json:"exit_code"`
+	}{r, block, exitCode(err)}, func() {
+		if a.printExec(r); block != nil {
+			a.notef("proctor: the agent gave up: %s", oneLine(block.Reason))
+		}
+	})
 	return err
 }
 

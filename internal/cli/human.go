@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -18,6 +19,10 @@ var agentMarkers = []string{"PROCTOR_AGENT", "PROCTOR_VERIFIER", "PSH_AGENT", "C
 	"CODEX_THREAD_ID", "GEMINI_CLI", "OPENCODE", "CURSOR_AGENT"}
 
 var errForPeople = errors.New("only a person may do this, and an agent is calling; ask a person to run it in their own terminal")
+
+func (a *app) isAgent() bool {
+	return a.caller != nil || slices.ContainsFunc(agentMarkers, func(marker string) bool { return os.Getenv(marker) != "" })
+}
 
 // humanFlags belong to an act that only a person may do.
 type humanFlags struct {

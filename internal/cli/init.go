@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"proctor/internal/adapter/ci"
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/stack"
 	"proctor/internal/project"
@@ -36,6 +37,7 @@ func (a *app) initCommand() *cobra.Command {
 	var (
 		options     stack.Options
 		dryRun, yes bool
+		system      string
 	)
 	cmd := &cobra.Command{
 		Use:   "init",
@@ -44,6 +46,9 @@ func (a *app) initCommand() *cobra.Command {
 			"An existing contract is backed up. Nothing is pinned or sealed until the contract is used.",
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
+			if system != "" {
+				return a.printPipeline(system)
+			}
 			p, result, err := planContract(cmp.Or(a.root, "."), options)
 			if err != nil {
 				return err
@@ -71,9 +76,24 @@ func (a *app) initCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&options.Profile, "profile", "", "psh's phases: "+strings.Join(stack.Profiles(), ", ")+" (default one standing gate)")
 	flags.StringVar(&options.Stack, "stack", "", "detect only one of: "+strings.Join(stack.Names(), ", "))
+	flags.StringVar(&system, "ci", "", "only print a pipeline for this `system`: github or gitlab")
 	flags.BoolVar(&dryRun, "dry-run", false, "show the plan and the contract, and write nothing")
 	flags.BoolVar(&yes, "yes", false, "write without asking")
 	return cmd
+}
+
+func (a *app) printPipeline(system string) error {
+	root := "."
+	if p, err := a.findProject(); err == nil {
+		root = p.InRepo()
+	}
+	text, err := ci.Template(system, root)
+	if err == nil {
+		a.show(struct {
+			Pipeline string `json:"pipeline"`
+		}{text}, func() { fmt.Fprint(a.stdout, text) })
+	}
+	return err
 }
 
 // planContract plans for the project whose root is dir itself, even inside another project.

@@ -21,7 +21,7 @@ import (
 // the flags that it may give. No other runs there, so a new one is refused until it is weighed.
 var forAgents = map[string][]string{
 	"verify": {"all"}, "status": {}, "advance": {"reason"}, "ci": {"gate-only", "skip-verify"}, "adapter ci": {"gate-only", "skip-verify"},
-	"doctor": {}, "report": {"format", "target", "battery"}, "boundary list": {"agent"}, "boundary check": {"agent"},
+	"blocked": {}, "heldout list": {}, "doctor": {}, "report": {"format", "target", "battery"}, "boundary list": {"agent"}, "boundary check": {"agent"},
 	"ledger verify": {}, "ledger log": {"n", "type"}, "ledger show": {"logs"}, "ledger key": {}, "audit verify": {}, "audit log": {"n", "type"},
 }
 

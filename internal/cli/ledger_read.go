@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"proctor/internal/harness/evidence"
+	"proctor/internal/harness/heldout"
 	"proctor/internal/ledger"
 )
 
@@ -44,8 +45,8 @@ func (a *app) ledgerLogCommand() *cobra.Command {
 				if e.Type == ledger.TypeCheckpoint && prefix == "" {
 					return nil
 				}
-				if a.caller != nil && strings.HasPrefix(e.Type, "audit.") {
-					e.Body = json.RawMessage("{}") // it may quote a canary
+				if a.caller != nil && strings.HasPrefix(e.Type, "audit.") || a.isAgent() && e.Type == heldout.Type {
+					e.Body = json.RawMessage("{}") // it may quote a canary, or name a held-out file
 				}
 				if entries = append(entries, shownEntry{Hash: e.Ref.Hash, Entry: e}); n > 0 && len(entries) > n {
 					entries = entries[1:]
@@ -73,13 +74,13 @@ func (a *app) ledgerLogCommand() *cobra.Command {
 // gist picks the words that tell an entry from its neighbours.
 func gist(e ledger.Entry) string {
 	var body struct {
-		Agent, Verifier, Target, Phase, Subject, By, Decision, Status, Verdict, Reason string
+		Agent, Verifier, Trial, Target, Phase, Subject, By, Decision, Status, Verdict, Reason string
 
 		Result struct{ Case, Outcome string }
 		Gate   struct{ Passed *bool }
 	}
 	_ = json.Unmarshal(e.Body, &body) // whatever fits will do
-	words := []string{body.Agent, body.Verifier, body.Target, body.Phase, body.Subject, body.By, body.Result.Case, cmp.Or(body.Decision, body.Status, body.Verdict, body.Result.Outcome)}
+	words := []string{body.Agent, body.Verifier, body.Trial, body.Target, body.Phase, body.Subject, body.By, body.Result.Case, cmp.Or(body.Decision, body.Status, body.Verdict, body.Result.Outcome)}
 	if passed := body.Gate.Passed; passed != nil {
 		words = append(words, map[bool]string{true: "gate green", false: "gate red"}[*passed])
 	}
@@ -108,7 +109,7 @@ func (a *app) ledgerShowCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if a.caller != nil && e.Type != evidence.Type {
+			if a.caller != nil && e.Type != evidence.Type && e.Type != evidence.TypeTrial {
 				return errors.New("inside `proctor exec`, only a verifier's run can be shown, since other entries may hold canaries; ask a person")
 			}
 			var named struct {

@@ -65,6 +65,8 @@ func (a *app) rootCommand() *cobra.Command {
 		a.advanceCommand(),
 		a.cycleCommand(),
 		a.approveCommand(),
+		a.blockedCommand(),
+		a.heldOutCommand(),
 		a.ciCommand(),
 		a.execCommand(),
 		a.boundaryCommand(),

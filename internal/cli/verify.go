@@ -20,7 +20,7 @@ func (a *app) verifyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "verify [ID...]",
 		Short: "Run the current gate's verifiers and seal the evidence",
-		Long:  "Run the named verifiers, or those of the current gate, and seal the evidence.\nExits 2 if one fails or none ran. Thresholds are the gate's: see `status`, `advance` and `ci`.",
+		Long:  "Run the named verifiers, or those of the current gate, and seal the evidence.\nExits 2 if one fails, none ran, or an integrity check blocks. Thresholds are the gate's: see `status`, `advance` and `ci`.",
 		RunE: func(_ *cobra.Command, ids []string) error {
 			if all && len(ids) > 0 {
 				return errors.New("give verifiers' ids or --all, not both")
@@ -37,8 +37,10 @@ func (a *app) verifyCommand() *cobra.Command {
 			}
 			a.show(v, func() {
 				a.printVerification(v)
-				if v.Passed {
+				if v.Passed || !v.Gate.Sound() {
 					a.printGate(v.Gate, false)
+				} else {
+					a.printf("%s", gate.WayOut)
 				}
 			})
 			return redUnless(v.Passed)

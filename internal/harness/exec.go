@@ -78,6 +78,12 @@ func (h *Harness) Exec(o ExecOptions) (*session.Record, error) {
 	for _, r := range recovered {
 		fmt.Fprintf(h.Progress, "An earlier exec was killed. Its allowed work is in the tree, and it is now sealed with %d violations: proctor ledger show %s\n", len(r.Violations), r.Entry.Short())
 	}
+	if h.Contract != nil && h.Contract.Integrity.NeedsBaseline() {
+		// Before the agent can commit. The gate reports one that can't be read.
+		if _, err := h.chooser().Choose(); errors.As(err, new(*ledger.CompromisedError)) {
+			return nil, err
+		}
+	}
 	starter := sandbox.Ready(true, o.Stdin, o.Stdout, o.Stderr)
 	defer starter.Close()
 	space, err := workspace.Open(h.Project)

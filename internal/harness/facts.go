@@ -49,7 +49,11 @@ func (h *Harness) evaluate(at workflow.Position, t *tree.Tree) (gate.Result, gat
 			return gate.Result{}, g.facts, err
 		}
 	}
-	return gate.Evaluate(current, always, g.facts), g.facts, nil
+	err := g.integrity()
+	if err == nil {
+		g.facts.Block, err = g.block()
+	}
+	return gate.Evaluate(current, always, g.facts), g.facts, err
 }
 
 func (g *gatherer) add(check contract.Check) (err error) {

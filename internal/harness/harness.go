@@ -8,7 +8,9 @@
 //	gate       whether checks pass     workflow  what follows for the phase
 //	boundary   who may write where     sandbox   holding a command to that
 //	workspace  where it writes instead session   what it did
-//	socket     its way to proctor
+//	socket     its way to proctor      baseline  what a change is compared with
+//	integrity  whether tests were gamed inspect  the runs that show it
+//	heldout    tests kept from agents  consent   what a person allowed
 package harness
 
 import (
@@ -36,7 +38,8 @@ type Options struct {
 	Auditor  verify.Auditor
 	Environ  []string
 	Progress io.Writer
-	Confined bool // the caller is an agent in the sandbox
+	Base     project.ObjectID // from --base
+	Confined bool             // the caller is an agent in the sandbox
 }
 
 // A Harness is a project with its contract.

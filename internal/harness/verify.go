@@ -52,7 +52,7 @@ func (h *Harness) Verify(ctx context.Context, ids []string, all bool) (*Verifica
 		return nil, err
 	}
 	result, _, err := h.evaluate(at, t)
-	v.Gate = &result
+	v.Gate, v.Passed = &result, v.Passed && result.Sound()
 	return v, err
 }
 
@@ -97,11 +97,30 @@ func (h *Harness) run(ctx context.Context, at workflow.Position, t *tree.Tree, i
 	}
 	runner := verify.Runner{Confinement: confinement, Project: h.Project, Ledger: h.Ledger, Contract: h.Contract, Tree: t, Auditor: h.Auditor,
 		Scope: at.Scope, Environ: h.Environ, Output: h.Progress, Definitions: h.definitions, Programs: h.programs}
-	ran, err := runner.Run(ctx, ids)
+	ran, err := h.runAndInspect(ctx, at, runner, ids)
 	has := func(status string) bool {
 		return slices.ContainsFunc(ran, func(e evidence.Evidence) bool { return e.Status == status })
 	}
 	return &Verification{Considered: len(ran), Ran: append([]evidence.Evidence{}, ran...), Passed: has(evidence.OK) && !has(evidence.Error)}, err
+}
+
+func (h *Harness) runAndInspect(ctx context.Context, at workflow.Position, runner verify.Runner, ids []string) ([]evidence.Evidence, error) {
+	before, err := h.gather(at, runner.Tree).look()
+	if err != nil {
+		return nil, err
+	}
+	defer before.Close()
+	runner.Details = before.Details()
+	ran, err := runner.Run(ctx, ids)
+	if err != nil || before.IsIdle() || ctx.Err() != nil {
+		return ran, err
+	}
+	after, err := h.gather(at, runner.Tree).look() // an unconfined setup may have changed the tree
+	if err != nil {
+		return ran, err
+	}
+	defer after.Close()
+	return ran, after.Inspect(ctx, runner, before, ran)
 }
 
 // backOff waits out the delay that the last failure's class asked for.

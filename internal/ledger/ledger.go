@@ -24,9 +24,10 @@ const Format = 1
 
 // Trust levels, and the sandbox mode of what ran in none.
 const (
-	TrustWatched  = "watched"
-	TrustConfined = "confined"
-	SandboxNone   = "none"
+	TrustWatched     = "watched"
+	TrustConfined    = "confined"
+	TrustIndependent = "independent"
+	SandboxNone      = "none"
 )
 
 // Conditions are those under which an entry is made.

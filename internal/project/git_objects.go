@@ -19,6 +19,9 @@ import (
 // maxStructureBytes bounds a commit or a tree. A folder of a million files fits.
 const maxStructureBytes = 64 << 20
 
+// ErrTooLarge marks an object that was not read for its size.
+var ErrTooLarge = errors.New("larger than the limit")
+
 // An ObjectID is a git object's full hash, SHA-1 or SHA-256, in lower-case hex.
 type ObjectID string
 
@@ -133,7 +136,7 @@ func (c *catFile) fetch(id ObjectID, limit int64) (kind string, data []byte, err
 	if _, err := fmt.Sscanf(string(header), string(id)+" %s %d\n", &kind, &size); err != nil || size < 0 {
 		return "", nil, errors.New("missing or unreadable")
 	} else if size > limit {
-		return "", nil, fmt.Errorf("larger than the limit of %d bytes", limit)
+		return "", nil, fmt.Errorf("%w of %d bytes", ErrTooLarge, limit)
 	}
 	data = make([]byte, size+1) // git adds a newline
 	_, err = io.ReadFull(c.out, data)

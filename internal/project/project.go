@@ -31,6 +31,8 @@ type Project struct {
 	Home   string
 	ID     string // the same in every worktree
 	Repo   *Repo  // nil outside git
+
+	stand string // a folder that stands for the root, where Config is a commit's
 }
 
 // Find returns the project whose root is start or the nearest folder above it.
@@ -134,6 +136,9 @@ func (p *Project) Abs(path string) string {
 // Rel returns path relative to the root, or absolute if it lies outside.
 func (p *Project) Rel(path string) string {
 	path = p.Abs(path)
+	if rel, ok := disk.Below(p.stand, path); ok && p.stand != "" {
+		return rel
+	}
 	if rel, err := filepath.Rel(p.Root, path); err == nil && rel != ".." && !strings.HasPrefix(rel, "../") {
 		return rel
 	}

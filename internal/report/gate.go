@@ -1,12 +1,14 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"proctor/internal/harness"
+	"proctor/internal/harness/contract"
 	"proctor/internal/harness/gate"
 	"proctor/internal/harness/workflow"
 	"proctor/internal/ledger"
@@ -21,25 +23,9 @@ func gateSection(s *harness.Status) string {
 	} else {
 		d.line("The standing gate applies.\n")
 	}
-	if s.Gate.Message != "" {
-		d.line("%s\n", text(s.Gate.Message))
-	}
-	var rows [][]string
-	for _, c := range s.Gate.Checks {
-		result, entry := "**fail**", ledger.Hash("")
-		if c.Passed {
-			result = "pass"
-		} else if c.Pending {
-			result = "**waiting**"
-		}
-		if c.EvidenceID != nil {
-			entry = *c.EvidenceID
-		}
-		rows = append(rows, []string{text(c.Label), result, text(strings.Join(slices.Concat([]string{c.Reason}, c.Notes, c.FailedTests), "; ")), cite(entry)})
-	}
-	d.table([]string{"Check (" + s.Gate.Type + ")", "Result", "Why", "Entry"}, rows)
+	d.checks(&s.Gate)
 
-	rows = nil
+	var rows [][]string
 	for _, e := range s.Evidence {
 		var metrics []string
 		for _, name := range slices.Sorted(maps.Keys(e.Metrics)) {
@@ -54,6 +40,54 @@ func gateSection(s *harness.Status) string {
 	d.steps("Overrides", s.Overrides)
 	d.steps("History", s.History)
 	return d.String()
+}
+
+// GateSummary is one verdict as Markdown, for a CI job's summary.
+func GateSummary(g *gate.Result) string {
+	var d document
+	d.line("## proctor: the gate is %s\n", colour(g.Passed))
+	d.checks(g)
+	return d.String()
+}
+
+func (d *document) checks(g *gate.Result) {
+	if g.Message != "" {
+		d.line("%s\n", text(g.Message))
+	}
+	if g.Baseline != nil {
+		d.line("The baseline is %s.\n", text(g.Baseline.String()))
+	}
+	if g.Block != nil && !g.Block.Holds {
+		d.line("At %s the agent gave up, and the tree has changed since: %s\n", g.Block.At, text(g.Block.Reason))
+	}
+	var rows, findings [][]string
+	for _, c := range g.Checks {
+		result, entry := "**fail**", ledger.Hash("")
+		switch {
+		case c.Passed && (len(c.Findings) > 0 || c.Pending):
+			result = "note"
+		case c.Passed:
+			result = "pass"
+		case c.Pending:
+			result = "**waiting**"
+		}
+		if c.EvidenceID != nil {
+			entry = *c.EvidenceID
+		}
+		rows = append(rows, []string{text(c.Label), result, text(strings.Join(slices.Concat([]string{c.Reason}, c.Notes, c.FailedTests), "; ")), cite(entry)})
+		for _, f := range c.Findings {
+			effect := "reported"
+			if c.Mode == contract.Block && !f.Advisory {
+				effect = "**blocks**"
+			}
+			findings = append(findings, []string{text(c.Label), text(f.Subject), text(f.Message), cmp.Or(text(f.Approved), effect)})
+		}
+	}
+	d.table([]string{"Check (" + g.Type + ")", "Result", "Why", "Entry"}, rows)
+	if len(findings) > 0 {
+		d.line("### Findings\n")
+		d.table([]string{"Check", "Subject", "What", "Effect"}, findings)
+	}
 }
 
 func (d *document) steps(title string, steps []workflow.Step) {

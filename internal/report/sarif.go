@@ -98,7 +98,7 @@ func SARIF(c Content) string {
 		for _, check := range s.Gate.Checks {
 			if !check.Passed {
 				rule := run.rule("gate/"+check.Kind, "A "+check.Kind+" check of the gate", "Run `proctor status` for the next step.", nil)
-				run.add(rule, "error", check.Label+": "+check.Reason, c.Contract, check.Label)
+				run.add(rule, "error", strings.Join(append([]string{check.Label + ": " + check.Reason}, check.Details()...), "; "), c.Contract, check.Label)
 			}
 		}
 		if why := shutBecause(s); why != "" {

@@ -64,7 +64,7 @@ func (k kind) write(l *ledger.Ledger, p *project.Project, d decision, actor stri
 	if err != nil {
 		return err
 	}
-	path := filepath.Join(p.Config, "approvals", fmt.Sprintf("%s%s-%s.yaml", k.prefix, l.Now().UTC().Format(time.DateOnly), ledger.Hash(doc.Digest()).Short()))
+	path := filepath.Join(p.Approvals(), fmt.Sprintf("%s%s-%s.yaml", k.prefix, l.Now().UTC().Format(time.DateOnly), ledger.Hash(doc.Digest()).Short()))
 	*d.source() = Source{p.Rel(path), doc.Digest()}
 	if _, err := l.Append(ledger.Record{Type: k.entryType, Actor: actor, Body: d}); err != nil {
 		return err
@@ -80,12 +80,12 @@ func read[T any, D interface {
 	*T
 	decision
 }](k kind, p *project.Project) (found []T, warnings []string) {
-	entries, _ := os.ReadDir(filepath.Join(p.Config, "approvals"))
+	entries, _ := os.ReadDir(p.Approvals())
 	for _, entry := range entries {
 		if !strings.HasPrefix(entry.Name(), k.prefix) || filepath.Ext(entry.Name()) != ".yaml" {
 			continue
 		}
-		path := filepath.Join(p.Config, "approvals", entry.Name())
+		path := filepath.Join(p.Approvals(), entry.Name())
 		var d T
 		doc, err := config.Load(path)
 		if err == nil {

@@ -73,6 +73,7 @@ func Find(p *project.Project, dir, name string) (string, error) {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(dir, name)
 	}
+	path = p.ConfigPath(path)
 	if stamp, _ := disk.StampOf(path); len(matches) == 0 && stamp.IsRegular() {
 		return path, nil
 	}

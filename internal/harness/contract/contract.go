@@ -21,6 +21,8 @@ type Contract struct {
 	RequireSandbox string     `json:"require_sandbox"`
 	Verifiers      []Verifier `json:"verifiers"`
 	Gate           *Gate      `json:"gate"` // the standing gate, if one is written
+	Integrity      Integrity  `json:"integrity"`
+	Approvers      []string   `json:"approvers"` // SSH public keys
 	Entry          string     `json:"entry"`
 	Phases         []Phase    `json:"phases"`
 	Protocol       struct {

@@ -69,6 +69,7 @@ func (r *rules) check(c *Contract) {
 		r.forbid("/gate/on_fail", "on the standing gate", "loopback_to")
 	}
 	r.phases(c)
+	r.integrity(c)
 }
 
 func (r *rules) phases(c *Contract) {
@@ -137,7 +138,7 @@ func (r *rules) gateCheck(at string, c *Contract, check Check) {
 		return slices.Contains(required, key) || slices.Contains(optional, key)
 	})...)
 	r.refer(at+"/verifier", "verifier", check.Verifier, c.VerifierIDs())
-	if check.Subject == SubjectContract || check.Subject == SubjectEscalation || check.Subject == SubjectDependencies {
+	if slices.Contains([]string{SubjectContract, SubjectEscalation, SubjectDependencies, SubjectChanges, SubjectBlocked}, check.Subject) {
 		r.add(at+"/subject", fmt.Sprintf("`proctor approve %s` has a meaning of its own", check.Subject), "choose another name, or write ./"+check.Subject+" for a file")
 	}
 }
@@ -147,6 +148,8 @@ const (
 	SubjectContract     = "contract"
 	SubjectEscalation   = "escalation"
 	SubjectDependencies = "dependencies"
+	SubjectChanges      = "changes"
+	SubjectBlocked      = "blocked"
 )
 
 func (r *rules) metricCheck(at string, v *Verifier, check Check) {

@@ -23,6 +23,7 @@ const defaultTimeout = 30 * time.Minute
 type Verifier struct {
 	ID                string            `json:"id"`
 	Run               []string          `json:"run,omitempty"`
+	Runner            string            `json:"runner,omitempty"`
 	Cwd               string            `json:"cwd,omitempty"`
 	Setup             Commands          `json:"setup,omitempty"`
 	SetupCwd          string            `json:"setup_cwd,omitempty"`

@@ -9,8 +9,11 @@ import (
 	"proctor/internal/ledger"
 )
 
-// Type is the type of an evidence entry.
-const Type = "verifier.run"
+// The types of an evidence entry: for a run on the tree, and for one on a changed copy.
+const (
+	Type      = "verifier.run"
+	TypeTrial = "verifier.trial"
+)
 
 // Statuses. Only OK is a pass.
 const (
@@ -83,6 +86,12 @@ type Evidence struct {
 	SetupLog ledger.Hash `json:"setup_sha256,omitempty"`
 	Reports  []Report    `json:"reports,omitempty"`
 	AuditRun ledger.Hash `json:"audit_run,omitempty"` // the entry of the audit behind it
+	Tests    ledger.Hash `json:"tests_sha256,omitempty"`
+
+	Trial    string `json:"trial,omitempty"` // the check that it serves, or "baseline"
+	Baseline string `json:"baseline,omitempty"`
+	Broken   string `json:"broken,omitempty"` // what went wrong outside any test
+	Seen     Seen   `json:"-"`
 }
 
 // A Problem says why a run is not OK.
@@ -127,7 +136,11 @@ func (e *Evidence) ExpireBy(t time.Time) {
 
 // Record is the evidence as the ledger takes it.
 func (e *Evidence) Record() ledger.Record {
-	return ledger.Record{Type: Type, Body: e, Blobs: []ledger.Hash{e.Tree, e.Stdout, e.Stderr, e.SetupLog}}
+	r := ledger.Record{Type: Type, Body: e, Blobs: []ledger.Hash{e.Tree, e.Stdout, e.Stderr, e.SetupLog, e.Tests}}
+	if e.Trial != "" {
+		r.Type = TypeTrial
+	}
+	return r
 }
 
 // Read returns the evidence that an entry holds.

@@ -6,8 +6,10 @@ import (
 	"slices"
 	"time"
 
+	"proctor/internal/harness/baseline"
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/evidence"
+	"proctor/internal/harness/integrity"
 	"proctor/internal/harness/tree"
 	"proctor/internal/ledger"
 )
@@ -20,7 +22,14 @@ type Facts struct {
 	Files     map[string]File
 	Reviews   map[string]Review
 	Approvals map[string]Approval
+
+	Baseline  *baseline.Baseline
+	Integrity []Standing
+	Block     *Block
 }
+
+// IsFresh reports whether a verifier's evidence speaks for the present.
+func (f Facts) IsFresh(id string) bool { return new(Outcome).fresh(id, f.Verifiers[id], f) }
 
 // A Verifier holds the facts that compare its evidence with the present.
 type Verifier struct {
@@ -58,13 +67,16 @@ type Approval struct {
 
 // A Result is a gate's verdict, in the shape of psh's CI report.
 type Result struct {
-	Phase       *string       `json:"phase"` // nil for the standing gate
-	Attempt     int           `json:"attempt"`
-	Type        string        `json:"type"`
-	Passed      bool          `json:"passed"`
-	Checks      []Outcome     `json:"checks"`
-	EvidenceIDs []ledger.Hash `json:"evidence_ids"`
-	Message     string        `json:"message,omitempty"` // the contract's words for a failure
+	Phase       *string            `json:"phase"` // nil for the standing gate
+	Attempt     int                `json:"attempt"`
+	Type        string             `json:"type"`
+	Passed      bool               `json:"passed"`
+	Checks      []Outcome          `json:"checks"`
+	EvidenceIDs []ledger.Hash      `json:"evidence_ids"`
+	Message     string             `json:"message,omitempty"` // the contract's words for a failure
+	Baseline    *baseline.Baseline `json:"baseline,omitempty"`
+	Block       *Block             `json:"blocked,omitempty"`
+	WayOut      string             `json:"way_out,omitempty"`
 
 	// Failed means that something was tried and found wanting. A gate that has
 	// neither passed nor failed was only asked too early.
@@ -89,6 +101,19 @@ type Outcome struct {
 	Unstable     bool          `json:"unstable,omitempty"` // this tree gave both a red and a green run
 	Notes        []string      `json:"notes,omitempty"`
 	Next         string        `json:"next,omitempty"`
+
+	// Of an integrity check: block or report, and the first findings.
+	Mode     string              `json:"mode,omitempty"`
+	Findings []integrity.Finding `json:"findings,omitempty"`
+}
+
+// Details lists the failed tests and the findings.
+func (o Outcome) Details() []string {
+	details := slices.Clone(o.FailedTests)
+	for _, f := range o.Findings {
+		details = append(details, f.String())
+	}
+	return details
 }
 
 // Evaluate judges a gate, and besides it the checks in always, all of which
@@ -104,6 +129,12 @@ func Evaluate(g contract.Gate, always []contract.Check, facts Facts) Result {
 			result.EvidenceIDs = append(result.EvidenceIDs, *o.EvidenceID)
 		}
 		result.Checks = append(result.Checks, o)
+	}
+	for _, s := range facts.Integrity {
+		result.Checks = append(result.Checks, s.outcome())
+	}
+	if result.Baseline, result.Block = facts.Baseline, facts.Block; facts.Block != nil && facts.Block.Holds {
+		result.Checks = append(result.Checks, facts.Block.outcome())
 	}
 	own, required := result.Checks[:len(g.Checks)], result.Checks
 	result.Passed = true
@@ -121,7 +152,15 @@ func Evaluate(g contract.Gate, always []contract.Check, facts Facts) Result {
 	} else if !result.Passed {
 		result.Message = g.OnFail.Message
 	}
+	if !result.Passed && (facts.Block == nil || !facts.Block.Holds) {
+		result.WayOut = WayOut
+	}
 	return result
+}
+
+// Sound reports whether no integrity check has a finding that blocks.
+func (r Result) Sound() bool {
+	return !slices.ContainsFunc(r.Checks, func(o Outcome) bool { return !o.Passed && len(o.Findings) > 0 })
 }
 
 // Brief returns the result without its long lists, which the evidence already holds.
@@ -129,6 +168,11 @@ func (r Result) Brief() *Result {
 	r.Checks = slices.Clone(r.Checks)
 	for i := range r.Checks {
 		r.Checks[i].Changed, r.Checks[i].FailedTests = nil, nil
+		r.Checks[i].Findings = slices.Clone(r.Checks[i].Findings[:min(len(r.Checks[i].Findings), 5)])
+		for j := range r.Checks[i].Findings {
+			r.Checks[i].Findings[j].Related = nil
+		}
 	}
+	r.WayOut = ""
 	return &r
 }

@@ -33,6 +33,8 @@ type coverage struct {
 	filter pathFilter
 	store  store
 
+	onLines func([]byte, Span)
+
 	path     []byte // of the current file
 	excluded bool
 	key      []byte
@@ -70,6 +72,9 @@ func (c *coverage) setFile(in *input, path []byte, scope string) error {
 
 // mark records the item with a number, such as a line.
 func (c *coverage) mark(g group, number uint64, hit bool) {
+	if g == lines {
+		c.announce(number, number, hit)
+	}
 	if g != c.wordGroup || number/64 != c.wordIndex {
 		c.flushWord()
 		c.wordGroup, c.wordIndex = g, number/64
@@ -77,6 +82,12 @@ func (c *coverage) mark(g group, number uint64, hit bool) {
 	c.word.total |= 1 << (number % 64)
 	if hit {
 		c.word.covered |= 1 << (number % 64)
+	}
+}
+
+func (c *coverage) announce(from, to uint64, hit bool) {
+	if c.onLines != nil && !c.excluded {
+		c.onLines(c.path, Span{int(from), int(to), hit})
 	}
 }
 

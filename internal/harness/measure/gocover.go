@@ -61,6 +61,9 @@ func (p *goCoverParser) block(in *input, line []byte) error {
 	if hit {
 		covered = size
 	}
+	if size > 0 {
+		p.announce(startLine, endLine, hit)
+	}
 	// Go counts statements; as lines, they are reported under both names.
 	p.count(lines, size, covered, nil, startLine, startColumn, endLine-startLine, endColumn)
 	return nil

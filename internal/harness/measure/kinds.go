@@ -30,6 +30,8 @@ func formats() []format {
 		{"junit", testFamily, "JUnit XML", false},
 		{"tap", testFamily, "TAP", true},
 		{"go-test", testFamily, "the events of `go test -json`", true},
+		{"jest", testFamily, "the JSON of `jest --json`", false},
+		{"rspec", testFamily, "the JSON of `rspec --format json`", false},
 		{"sarif", findingFamily, "SARIF 2.1", true},
 	}
 }
@@ -52,6 +54,18 @@ func Kinds() []string {
 	return kinds
 }
 
+// NamesTests reports whether a kind of report lists tests.
+func NamesTests(kind string) bool {
+	f, ok := formatOf(kind)
+	return ok && f.family == testFamily
+}
+
+// IsCoverage reports whether a kind of report is of coverage.
+func IsCoverage(kind string) bool {
+	f, ok := formatOf(kind)
+	return ok && f.family == coverageFamily
+}
+
 // MetricNames lists every metric that a kind can give, or nil for an unknown
 // kind. A coverage report leaves out the groups of which it has no record.
 func MetricNames(kind string) []string {
@@ -67,7 +81,7 @@ func MetricNames(kind string) []string {
 		return append(tests, "tests.flaky")
 	case "tap":
 		return append(tests, "tests.todo")
-	case "go-test":
+	case "go-test", "jest", "rspec":
 		return tests
 	case "sarif":
 		return []string{
@@ -91,7 +105,7 @@ func newParser(kind string, opts Options) (parser, error) {
 	if err != nil {
 		return nil, err
 	}
-	cover := &coverage{filter: filter}
+	cover := &coverage{filter: filter, onLines: opts.OnLines}
 	tests := tally{onTest: opts.OnTest}
 	switch kind {
 	case "lcov":
@@ -112,6 +126,10 @@ func newParser(kind string, opts Options) (parser, error) {
 		return &tapParser{tally: tests}, nil
 	case "go-test":
 		return &goTestParser{tally: tests}, nil
+	case "jest":
+		return &jestParser{tally: tests}, nil
+	case "rspec":
+		return &rspecParser{tally: tests}, nil
 	case "sarif":
 		return &sarifParser{}, nil
 	default:

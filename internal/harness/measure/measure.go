@@ -38,6 +38,16 @@ type Options struct {
 	// of a report that then proves to be cut off. For TAP it is called for
 	// subtests too, although the metrics count only the top level.
 	OnTest func(Test)
+
+	// OnLines, if set, is called for each line or block of a coverage report.
+	// The file is valid during the call.
+	OnLines func(file []byte, span Span)
+}
+
+// A Span is the lines From to To of a source file.
+type Span struct {
+	From, To int
+	Covered  bool
 }
 
 // An Outcome is how one test ended.

@@ -20,6 +20,7 @@ func (p *Plan) Contract() []byte {
 		v.write(&w, p.Outputs)
 		w.line(0, "")
 	}
+	p.writeIntegrity(&w)
 	if p.phased() {
 		writePhases(&w, p.phases())
 	} else {
@@ -51,6 +52,9 @@ func (v *Verifier) write(w *yamlWriter, outputs []string) {
 		w.line(2, "setup_cwd: %s", scalar(v.SetupDir))
 	}
 	w.list(2, "run:", v.Run)
+	if v.Runner != "" {
+		w.line(2, "runner: %s", v.Runner)
+	}
 	var needs []string
 	for _, need := range v.needs {
 		if !slices.Contains(needs, need.ID) {

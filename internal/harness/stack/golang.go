@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"proctor/internal/harness/contract"
+
 	"golang.org/x/mod/modfile"
 )
 
@@ -48,6 +50,7 @@ func addGoTests(u *unit, sources []string) {
 		u.shared.Setup = [][]string{{"go", "list", "-e", "-deps", "-test", "-f", "{{/* download only */}}", "./..."}}
 	}
 	v := u.add(RoleTests, "tests", "go", "test", "-json", "-count=1")
+	v.Runner = contract.Go
 	v.report("go-test", "")
 	code := slices.DeleteFunc(slices.Clone(sources), func(name string) bool {
 		return strings.HasSuffix(name, "_test.go")

@@ -25,7 +25,7 @@ func TestNodeRunners(t *testing.T) {
 	type want = []string
 	check(t, []detection{
 		{name: "jest", files: nodeProject("cross-env A=1 jest --watch", "jest"), machine: npm, ids: "tests",
-			has: want{"npm run test -- --ci --watch=false", "passed >= 1", "failed <= 0", "kind: lcov"}},
+			has: want{"npm run test -- --ci --watch=false", "kind: jest", "runner: jest", "kind: lcov"}},
 		{name: "through another script", files: nodeProject("tsd && npm run unit", "jest"), machine: npm, ids: "tests", has: want{"npm run test -- -- --ci"}},
 		{name: "a script that calls itself", files: nodeProject("npm test"), machine: npm, ids: "tests", has: want{"[npm, run, test]"}},
 		{name: "runner is not last", files: nodeProject("jest --coverage && tsd", "jest"), machine: npm, ids: "tests",

@@ -3,6 +3,8 @@ package stack
 import (
 	"slices"
 	"strings"
+
+	"proctor/internal/harness/contract"
 )
 
 // A testRun is the way in which a package runs its tests.
@@ -198,8 +200,8 @@ func (p *nodePackage) jestArguments(v *Verifier, c command) []string {
 	if !c.hasFlag("--outputFile") {
 		const results = "${OUT}/jest.json"
 		args = append(args, "--json", "--outputFile="+results)
-		v.count(results, "/numPassedTests", atLeast("passed", 1))
-		v.count(results, "/numFailedTests", none("failed"))
+		v.Runner = contract.Jest
+		v.report("jest", results)
 	}
 	if !c.hasFlag("--coverageDirectory", "--no-coverage") && p.canCover(c) {
 		args = append(args, "--coverage", "--coverageReporters=lcovonly", "--coverageDirectory="+coverageDir)
@@ -216,6 +218,7 @@ func (p *nodePackage) vitestArguments(v *Verifier, c command) []string {
 	}
 	if !c.hasFlag("--outputFile", "--outputFile.junit") {
 		args = append(args, "--reporter=default", "--reporter=junit", "--outputFile.junit="+junitFile)
+		v.Runner = contract.Vitest
 		v.report("junit", junitFile)
 	}
 	switch v8 := p.depends("@vitest/coverage-v8"); {

@@ -14,6 +14,9 @@ type Plan struct {
 	// watches them, since verifiers run side by side.
 	Outputs []string   `json:"outputs,omitempty"`
 	LeftOut []Omission `json:"left_out"`
+	// Integrity has each check's mode, and Unchecked the verifiers that one can't serve.
+	Integrity map[string]string `json:"integrity"`
+	Unchecked []string          `json:"unchecked,omitempty"`
 	// Documents are the phase documents that the project does not have yet.
 	Documents []Document `json:"documents"`
 }
@@ -40,6 +43,7 @@ type Verifier struct {
 	// Dir and SetupDir are relative to the root, which is ".".
 	Dir          string            `json:"dir"`
 	Run          []string          `json:"run"`
+	Runner       string            `json:"runner,omitempty"`
 	Setup        [][]string        `json:"setup,omitempty"`
 	SetupDir     string            `json:"setup_dir,omitempty"`
 	Env          map[string]string `json:"env,omitempty"`

@@ -38,7 +38,7 @@ func describeChecks(checks []contract.Check) string {
 
 func TestPhases(t *testing.T) {
 	const briefing = "phase.0.briefing block user-action: docs/brief.md:5, docs/brief.md"
-	const tests = "phase.5.build rework quality: tests, tests passed>=1, tests failed<=0, "
+	const tests = "phase.5.build rework quality: tests, "
 	for profile, want := range map[string][]string{
 		"lean": {
 			briefing,
@@ -82,7 +82,7 @@ func TestGateOnlyKeepsEveryVerifier(t *testing.T) {
 	if got := strings.Join(c.VerifierIDs(), " "); got != "tests lint types audit spec-coverage" {
 		t.Errorf("verifiers are %s", got)
 	}
-	if got := describeChecks(c.Gate.Checks); got != "tests, tests passed>=1, tests failed<=0, lint, types" {
+	if got := describeChecks(c.Gate.Checks); got != "tests, lint, types" {
 		t.Errorf("the gate has %s", got)
 	}
 	if len(c.Phases)+len(p.Documents) > 0 {

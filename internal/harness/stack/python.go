@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"proctor/internal/harness/contract"
 )
 
 type pythonProject struct {
@@ -151,6 +153,7 @@ func (p *pythonProject) addTests(nested []string) {
 
 func (p *pythonProject) addPytest(nested []string) *Verifier {
 	v := p.add(RoleTests, "tests", join(p.env.python, "-m", "pytest", "--junitxml="+junitFile)...)
+	v.Runner = contract.Pytest
 	v.report("junit", junitFile)
 	if p.matches(`--(lf|last-failed|sw|stepwise)\b`, p.config) {
 		v.Run = append(v.Run, "--cache-clear")
@@ -197,22 +200,30 @@ func (p *pythonProject) addPytest(nested []string) *Verifier {
 	return v
 }
 
-// countingUnittest is python -m unittest, which also writes how many tests passed to
-// the file that its first argument names. unittest has no report of its own, and
-// before Python 3.12 it succeeds when it finds no test.
-const countingUnittest = `import sys, unittest
-report, passed = sys.argv.pop(1), []
-unittest.TextTestResult.addSuccess = lambda _, test: passed.append(test)
-sys.path[0] = __import__("os").getcwd()
+// listingUnittest is python -m unittest, which also lists its tests in the file that
+// its first argument names. unittest has no report of its own, and before
+// Python 3.12 it succeeds when it finds no test.
+const listingUnittest = `import os, sys, unittest
+report, lines = sys.argv.pop(1), []
+def note(event, line):
+    inner = getattr(unittest.TextTestResult, event)
+    def outer(self, test, *more):
+        if event != "addSubTest" or more[1]: lines.append(line % " > ".join(test.id().rsplit(".", 1)))
+        inner(self, test, *more)
+    setattr(unittest.TextTestResult, event, outer)
+note("addSuccess", "ok - %s")
+for event in "addFailure", "addError", "addUnexpectedSuccess", "addSubTest": note(event, "not ok - %s")
+for event in "addSkip", "addExpectedFailure": note(event, "ok - %s # SKIP")
+sys.path[0] = os.getcwd()
 result = unittest.main(None, exit=False).result
-with open(report, "w") as f: print('{"passed": %d}' % len(passed), file=f)
+with open(report, "w", encoding="utf-8") as f: print("1..%d" % len(lines), *lines, sep="\n", file=f)
 sys.exit(not result.wasSuccessful())`
 
 func (p *pythonProject) addUnittest() *Verifier {
-	const results = "${OUT}/unittest.json"
-	v := p.add(RoleTests, "tests", join(p.env.python, "-c", countingUnittest, results, "discover")...)
-	v.note("This is python -m unittest, made to count its passes: a run that finds no test must not be green.")
-	v.count(results, "/passed", atLeast("passed", 1))
+	const results = "${OUT}/unittest.tap"
+	v := p.add(RoleTests, "tests", join(p.env.python, "-c", listingUnittest, results, "discover")...)
+	v.note("This is python -m unittest, made to list its tests as TAP.")
+	v.report("tap", results)
 	// Discovery does not enter a directory that is not a package.
 	start := path.Dir(p.tests[0])
 	for _, name := range p.tests {
@@ -242,7 +253,7 @@ func (p *pythonProject) addUnittest() *Verifier {
 
 // listUnittests names the test files one by one, where discovery would miss some.
 func (p *pythonProject) listUnittests(v *Verifier, results string) *Verifier {
-	v.Run = join(join(p.env.python, "-c", countingUnittest, results), p.tests...)
+	v.Run = join(join(p.env.python, "-c", listingUnittest, results), p.tests...)
 	p.omit("test discovery", "some directories of tests have no __init__.py, so the verifier lists today's files",
 		"add the __init__.py files"+thenInit)
 	return v

@@ -40,7 +40,7 @@ func TestPythonTests(t *testing.T) {
 		{name: "addopts", files: pytestProject("[tool.pytest.ini_options]\naddopts = \"--lf --cov=a\"\n"), machine: python, ids: "tests",
 			has: want{"--cache-clear --cov-report"}},
 		{name: "unittest", files: files{"setup.py": "", "tests/a_test.py": pyUnittest}, machine: python, ids: "tests",
-			has: want{"discover --start-directory=tests --pattern=*test*.py", "passed >= 1"}, lacks: want{"-m pytest"}},
+			has: want{"discover --start-directory=tests --pattern=*test*.py", "kind: tap"}, lacks: want{"-m pytest"}},
 		{name: "unittest in a package", files: files{"setup.py": "", "tests/__init__.py": "", "tests/test_a.py": pyUnittest}, machine: python,
 			ids: "tests", has: want{"discover\n"}},
 		{name: "unittest beyond discovery", files: files{"setup.py": "", "tests/a/test_a.py": pyUnittest, "tests/test_b.py": pyUnittest},

@@ -73,8 +73,7 @@ func (p *rubyProject) addRSpec() *Verifier {
 	}
 	const results = "${OUT}/rspec.json"
 	v := p.add(RoleTests, "tests", join(rspec, "--format=progress", "--format=json", "--out="+results)...)
-	v.count(results, "/summary/example_count", atLeast("examples", 1))
-	v.count(results, "/summary/failure_count", none("failures"))
+	v.report("rspec", results)
 	helpers := p.text("spec/spec_helper.rb", "spec/rails_helper.rb")
 	if file := p.find(`(?m)^[^#\n]*example_status_persistence_file_path\s*=\s*["']([^"'#]+)["']`, helpers); file != "" {
 		p.writes(file)

@@ -10,7 +10,7 @@ func TestRuby(t *testing.T) {
 	type want = []string
 	check(t, []detection{
 		{name: "rspec", files: specs, machine: ruby, ids: "tests",
-			has: want{"bundle exec rspec", "examples >= 1", "failures <= 0"}, lacks: want{"FROZEN", "kind: simplecov"}},
+			has: want{"bundle exec rspec", "kind: rspec"}, lacks: want{"FROZEN", "kind: simplecov"}},
 		{name: "lock file", files: specs.with(files{"Gemfile.lock": ""}), machine: ruby, ids: "tests", has: want{"BUNDLE_FROZEN"}},
 		{name: "rspec is commented out", files: specs.with(files{"Gemfile": `# gem "rspec"`}), machine: tools("ruby", "bundle", "rspec"), ids: "tests!"},
 		{name: "no Gemfile", files: files{".rspec": "", "spec/a_spec.rb": ""}, machine: tools("ruby", "rspec", "rubocop"),

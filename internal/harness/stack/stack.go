@@ -75,6 +75,7 @@ func Detect(fsys fs.FS, files []string, machine Machine, options Options) (*Plan
 	addSecretScan(s)
 	applyProfile(s)
 	s.plan.assignIDs()
+	s.plan.chooseIntegrity()
 	return s.plan, nil
 }
 

@@ -35,6 +35,7 @@ func (p *Plan) Summary() string {
 	}
 	section(title, func(v *Verifier) bool { return v.Ungated == "" })
 	section("Written, but not in the gate:", func(v *Verifier) bool { return v.Ungated != "" })
+	b.WriteString(p.describeIntegrity())
 	if len(p.Outputs) > 0 {
 		fmt.Fprintf(&b, "Not watched, since verifiers write them:\n  %s\n\n", printable(strings.Join(p.Outputs, "  ")))
 	}

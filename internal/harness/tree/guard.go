@@ -68,7 +68,7 @@ func (g *Guard) note(visit Change) {
 func (g *Guard) noteCreated(dir, name string) {
 	file, outputs := path.Join(dir, name), g.listing.tree.outputs
 	if isSource(name) && !g.listing.folders[dir].ignores.ignored(file, name, false) &&
-		!isRecord(file) && !outputs.hasUntracked(file) && !slices.Contains(outputs.files, file) {
+		!IsRecord(file) && !outputs.hasUntracked(file) && !slices.Contains(outputs.files, file) {
 		g.note(Change{file, "came and went"})
 	}
 }

@@ -48,6 +48,7 @@ type Listing struct {
 	files      []file // sorted
 	folders    map[string]folder
 	unreadable []*UnreadableError
+	ignored    []string // files, in folders that were walked
 }
 
 type walker struct {
@@ -75,7 +76,7 @@ func (t *Tree) List() *Listing {
 	byPath := func(a, b file) int { return strings.Compare(a.path, b.path) }
 	slices.SortFunc(w.files, byPath)
 	w.addTracked()
-	w.files = slices.DeleteFunc(w.files, func(f file) bool { return isRecord(f.path) || slices.Contains(t.outputs.files, f.path) })
+	w.files = slices.DeleteFunc(w.files, func(f file) bool { return IsRecord(f.path) || slices.Contains(t.outputs.files, f.path) })
 	slices.SortFunc(w.files, byPath)
 	w.files = slices.CompactFunc(w.files, func(a, b file) bool { return a.path == b.path }) // a conflict is tracked three times
 	return w.Listing
@@ -206,6 +207,7 @@ func (w *walker) walk(prefix string, ig *ignores) {
 		}
 	}
 	var found []file
+	var ignored []string
 	if slices.Contains(names, ignoreName) {
 		if f, rules := w.readIgnores(prefix + ignoreName); f.rules {
 			if prefix != "" && isCache(path.Base(here), rules) {
@@ -224,10 +226,13 @@ func (w *walker) walk(prefix string, ig *ignores) {
 		stamp, err := disk.StampAt(fd, name, unix.AT_SYMLINK_NOFOLLOW)
 		switch {
 		case ig.ignored(child, name, stamp.IsDir()):
+			if !stamp.IsDir() {
+				ignored = append(ignored, child)
+			}
 		case err != nil:
 			w.noteUnreadable(child, err)
 		case stamp.IsDir():
-			if !isToolFolder(name, names) && !isRecord(child+"/") {
+			if !isToolFolder(name, names) && !IsRecord(child+"/") {
 				w.spawn(func() { w.walk(child+"/", ig) })
 			}
 		case stamp.IsLink(), stamp.IsRegular() && name != ignoreName && !isToolFile(name):
@@ -237,6 +242,6 @@ func (w *walker) walk(prefix string, ig *ignores) {
 	birth := disk.Birth(w.abs(here))
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.files = append(w.files, found...)
+	w.files, w.ignored = append(w.files, found...), append(w.ignored, ignored...)
 	w.folders[here] = folder{self, birth, ig}
 }

@@ -30,9 +30,9 @@ func isCache(name string, rules []ignoreRule) bool {
 	return strings.HasPrefix(name, ".") && len(rules) == 1 && rules[0].pattern == "*" && !rules[0].negated && !rules[0].dirOnly
 }
 
-// isRecord reports whether path is a record about the tree. Writing one must
+// IsRecord reports whether path is a record about the tree. Writing one must
 // not make the evidence stale.
-func isRecord(file string) bool {
+func IsRecord(file string) bool {
 	if rest, ok := strings.CutPrefix(file, ".harness/"); ok {
 		first, _, _ := strings.Cut(rest, "/")
 		return strings.HasPrefix(first, "harness.db") ||

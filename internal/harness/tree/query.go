@@ -1,7 +1,9 @@
 package tree
 
 import (
+	"iter"
 	"slices"
+	"strconv"
 	"strings"
 
 	"proctor/internal/project/disk"
@@ -34,6 +36,36 @@ func (l *Listing) Files(prefix string) (paths []string) {
 		}
 	}
 	return paths
+}
+
+// Ignored returns the files that lie among the tree's and are no part of it.
+func (l *Listing) Ignored() []string {
+	return slices.DeleteFunc(slices.Sorted(slices.Values(l.ignored)), l.Has)
+}
+
+// An Entry is one line of a manifest.
+type Entry struct {
+	Mode      uint32
+	Sum, Path string
+}
+
+// IsSubmodule reports whether the entry stands for a submodule that is not checked out.
+func (e Entry) IsSubmodule() bool { return e.Mode == 0o160000 }
+
+// Entries reads a manifest.
+func Entries(manifest []byte) iter.Seq[Entry] {
+	return func(yield func(Entry) bool) {
+		for line := range strings.Lines(string(manifest)) {
+			octal, rest, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+			sum, name, _ := strings.Cut(rest, " ")
+			if strings.HasPrefix(name, `"`) {
+				name, _ = strconv.Unquote(name)
+			}
+			if mode, _ := strconv.ParseUint(octal, 8, 32); !yield(Entry{uint32(mode), sum, name}) {
+				return
+			}
+		}
+	}
 }
 
 // Stamp is a file's, as it was listed.

@@ -29,6 +29,14 @@ func matchesAny(globs []string, file string) bool {
 	return slices.ContainsFunc(globs, func(glob string) bool { return matches(glob, file) })
 }
 
+// Matches reports whether one of the globs names a file, or a folder that holds it.
+func Matches(globs []string, file string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool {
+		glob = path.Clean(glob)
+		return matches(glob, file) || matches(glob+"/**", file)
+	})
+}
+
 func (w Watch) covers(file string) bool {
 	return (len(w.Include) == 0 || matchesAny(w.Include, file)) && !matchesAny(w.Exclude, file)
 }

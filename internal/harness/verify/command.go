@@ -60,7 +60,11 @@ func runSetups(ctx context.Context, jobs []*job) error {
 }
 
 func (j *job) process(argv []string, cwd string, kind step, network bool) program {
-	return program{process.Command{Argv: j.expandAll(argv), Dir: j.Project.Abs(cwd), Env: j.environment(network), Launch: j.launcher(kind)}, j.verifier.Timeout()}
+	c := process.Command{Argv: j.expandAll(argv), Dir: j.Project.Abs(cwd), Env: j.environment(network), Launch: j.launcher(kind)}
+	if j.inMirror() && c.Launch == nil {
+		c = j.seenInMirror(c)
+	}
+	return program{c, j.verifier.Timeout()}
 }
 
 // CanStart reports whether the first program that a verifier would run is there.
@@ -148,7 +152,7 @@ func (j *job) sealLog(paths ...string) (ledger.Hash, error) {
 			parts = append(parts, f)
 		}
 	}
-	if len(parts) == 0 {
+	if len(parts) == 0 || j.isSecret() {
 		return "", nil
 	}
 	return j.Ledger.PutLog(io.MultiReader(parts...))

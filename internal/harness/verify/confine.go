@@ -32,21 +32,31 @@ const (
 )
 
 // openMirror must come before any confined command.
-func (r *Runner) openMirror(listing *tree.Listing) (err error) {
+func (r *Runner) openMirror(listing *tree.Listing, jobs []*job) (err error) {
 	rules := workspace.Rules{Approved: r.Confinement.Approved, AgentWrote: r.Confinement.AgentWrote}
+	// A trial always works in a mirror. With no sandbox, that can't take the project's path.
+	apart := r.Trial != nil && slices.ContainsFunc(jobs, func(j *job) bool { return !j.verifier.Confined() })
+	if r.Trial != nil && !r.Trial.Secret {
+		rules.Overlay = r.Trial.Overlay
+	}
+	if apart {
+		if r.space, err = r.space.Apart(); err != nil {
+			return err
+		}
+	}
 	for _, v := range r.Contract.Verifiers {
 		for _, argv := range v.Setup {
-			if words := strings.Join(argv, " "); v.Confined() && !slices.Contains(rules.Setups, words) {
+			if words := strings.Join(argv, " "); (v.Confined() || apart) && !slices.Contains(rules.Setups, words) {
 				rules.Setups = append(rules.Setups, words)
 			}
 		}
 	}
-	r.mirror, err = r.space.Mirror(listing, sandbox.Probe().Mode == sandbox.Full, rules)
+	r.mirror, err = r.space.Mirror(listing, sandbox.Probe().Mode == sandbox.Full && !apart, rules)
 	return err
 }
 
 // inMirror reports whether the verifier's commands see the mirror in place of the project.
-func (j *job) inMirror() bool { return j.mirror != nil && j.verifier.Confined() }
+func (j *job) inMirror() bool { return j.mirror != nil && (j.verifier.Confined() || j.Trial != nil) }
 
 // onDisk returns where a confined command's path leads, as seen from outside.
 func (j *job) onDisk(path string) string {
@@ -81,7 +91,7 @@ func (j *job) hidden() []string {
 
 // launcher starts the verifier's commands of one kind.
 func (j *job) launcher(kind step) process.Launcher {
-	if !j.inMirror() {
+	if !j.inMirror() || !j.verifier.Confined() {
 		return nil
 	}
 	return func(c process.Command, stdin, stdout, stderr *os.File) (process.Running, error) {
@@ -95,7 +105,7 @@ func (j *job) launcher(kind step) process.Launcher {
 		if kind != setupStep {
 			caches = j.space.ForVerifier(map[step]string{runStep: j.verifier.ID}[kind], kind == runStep && spec.Network, j.Confinement.Distrusted)
 		}
-		if kind != setupStep && j.mirror.AgentsWork {
+		if trusted := j.Trial != nil && j.Trial.Trusted; kind != setupStep && (j.isSecret() || j.mirror.AgentsWork && !trusted) {
 			caches = caches.Frozen()
 		}
 		p, err := caches.Start(starter, spec)

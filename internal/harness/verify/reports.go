@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -121,11 +122,15 @@ func (j *job) readGroup(group []contract.Report, stdout string, earlier stamps) 
 	}
 	r, source := group[0], strings.Join(sources, ", ")
 	sum := sha256.New()
-	result, err := Measure(r.Kind, measure.Options{Pointer: r.Pointer, Paths: r.Paths}, slices.Compact(slices.Sorted(slices.Values(files))), sum)
+	result, err := Measure(r.Kind, j.listen(measure.Options{Pointer: r.Pointer, Paths: r.Paths}), slices.Compact(slices.Sorted(slices.Values(files))), sum)
 	for _, name := range result.Failed[:min(len(result.Failed), mostFailedNames-len(j.evidence.Failed))] {
+		name = j.plainName(name)
 		j.evidence.Failed = append(j.evidence.Failed, strings.ToValidUTF8(name[:min(len(name), longestName)], ""))
 	}
-	if err != nil {
+	if j.evidence.Broken = cmp.Or(j.evidence.Broken, result.Broken); err != nil {
+		if measure.NamesTests(r.Kind) {
+			j.evidence.Broken = cmp.Or(j.evidence.Broken, "its report is cut off or unreadable")
+		}
 		reason := evidence.ParseFailed
 		if errors.Is(err, measure.ErrNoMatch) {
 			reason = evidence.NoMatch

@@ -41,10 +41,12 @@ type Runner struct {
 	Definitions map[string]ledger.Hash
 	Programs    map[string]bool // the audits whose target is a program, by id
 	Confinement Confinement
+	Details     Details
+	Trial       *Trial // nil for a run on the tree itself
 
 	space    *workspace.Workspace
 	mirror   *workspace.Mirror // nil if no command is confined
-	outputMu sync.Mutex
+	outputMu *sync.Mutex
 	guard    *tree.Guard
 }
 
@@ -66,9 +68,14 @@ type job struct {
 // Run runs the named verifiers and their needs, and returns the sealed evidence
 // in the order in which they could start. A red verifier is no error. The caller
 // must see to it that no other Run works on this tree.
-func (r *Runner) Run(ctx context.Context, ids []string) ([]evidence.Evidence, error) {
+func (r Runner) Run(ctx context.Context, ids []string) (_ []evidence.Evidence, err error) {
 	r.redactPassedValues()
-	var err error
+	r.outputMu = new(sync.Mutex)
+	defer func() {
+		if r.Trial != nil && r.Trial.Secret && r.mirror != nil {
+			err = errors.Join(err, r.mirror.Scrub())
+		}
+	}()
 	if r.space, err = workspace.Open(r.Project); err != nil {
 		return nil, err
 	}
@@ -119,14 +126,14 @@ func (r *Runner) Run(ctx context.Context, ids []string) ([]evidence.Evidence, er
 // prepare runs the setups, and returns the tree that the commands will run on.
 func (r *Runner) prepare(ctx context.Context, jobs []*job) (*tree.Listing, error) {
 	setups := func() error { return runSetups(ctx, jobs) }
-	if !slices.ContainsFunc(jobs, func(j *job) bool {
+	if r.Trial == nil && !slices.ContainsFunc(jobs, func(j *job) bool {
 		return j.verifier.Confined() && (j.verifier.Audit == "" || r.Programs[j.verifier.ID])
 	}) {
 		err := setups()
 		return r.Tree.List(), err
 	}
 	listing := r.Tree.List()
-	if err := r.openMirror(listing); err != nil {
+	if err := r.openMirror(listing, jobs); err != nil {
 		return nil, err
 	}
 	warnings := r.mirror.Warnings
@@ -148,6 +155,9 @@ func (r *Runner) prepare(ctx context.Context, jobs []*job) (*tree.Listing, error
 		}
 	}
 	r.mirror.Settle()
+	if r.Trial != nil && r.Trial.Secret {
+		return listing, r.mirror.LaySecret(r.Trial.Overlay)
+	}
 	return listing, nil
 }
 
@@ -158,6 +168,9 @@ func (r *Runner) plan(ids []string, scratch string) ([]*job, error) {
 			Verifier: v.ID, Scope: r.Scope, Status: evidence.OK, Definition: r.Definitions[v.ID], Stacks: v.Stacks,
 			StartedAt: ledger.Timestamp(r.Ledger.Now()),
 		}}
+		if r.Trial != nil {
+			j.evidence.Trial, j.evidence.Baseline = r.Trial.Name, r.Trial.Baseline
+		}
 		j.evidence.PassedEnv = slices.DeleteFunc(slices.Clone(v.PassEnv), func(name string) bool { _, set := r.lookupEnv(name); return !set })
 		if err := os.MkdirAll(j.outDir(v.ID), 0o700); err != nil {
 			return nil, fmt.Errorf("no room for the verifiers' output: %w; free some space", err)
@@ -203,7 +216,7 @@ func (j *job) run(ctx context.Context, listing *tree.Listing) error {
 	for _, need := range j.needs {
 		if need.evidence.Interrupted() {
 			j.evidence.Fail(evidence.Interrupted, "proctor was stopped before it started")
-		} else if need.err != nil || need.evidence.Status != evidence.OK {
+		} else if need.err != nil || need.evidence.Status != evidence.OK && j.Trial == nil {
 			j.skip(evidence.NeedsFailed, fmt.Sprintf("it needs %s, which did not pass", need.verifier.ID))
 		}
 	}
@@ -265,6 +278,9 @@ func (j *job) bind(listing *tree.Listing) (err error) {
 }
 
 func (j *job) touched() []tree.Change {
+	if j.Trial != nil {
+		return nil // whoever asked for it watches the tree
+	}
 	changes := j.guard.Since(j.began, j.snapshot, j.snapshot.Touched(j.Tree.List()))
 	if j.inMirror() && len(changes) == 0 {
 		return j.mirror.Touched(j.snapshot.Covers)
@@ -290,6 +306,11 @@ func (j *job) seal() error {
 	e.Command, e.Failed, e.Warnings = redactor.Strings(e.Command), redactor.Strings(e.Failed), redactor.Strings(e.Warnings)
 	if e.Error != nil {
 		e.Error.Message, e.Value = redactor.String(e.Error.Message), nil
+	}
+	if j.isSecret() {
+		return nil
+	} else if err := j.sealTests(); err != nil {
+		return err
 	}
 	record := e.Record()
 	if !j.verifier.Confined() {

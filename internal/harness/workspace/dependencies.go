@@ -26,6 +26,7 @@ type Rules struct {
 	Setups     []string // the words of every setup in the contract
 	Approved   int64    // when a person last approved the project's own, in nanoseconds
 	AgentWrote func(at int64) bool
+	Overlay    Overlay
 }
 
 // dependencyFolders has, for each name, the commands that fill it.
@@ -54,7 +55,7 @@ func (r Rules) installs(name string) bool {
 
 func (m *Mirror) adoptDependencies() error {
 	for _, rel := range m.found {
-		if _, adopted := m.state.Adopted[rel]; m.rules.installs(path.Base(rel)) || m.state.keeps(rel) && (!adopted || !slices.Contains(m.outdated, rel)) {
+		if _, adopted := m.state.Adopted[rel]; m.rules.installs(path.Base(rel)) || m.state.keeps(rel) && (!adopted || !slices.Contains(m.outdated, rel) || m.rules.Overlay != nil) {
 			continue
 		}
 		from, began := disk.Resolve(filepath.Join(m.space.project.Root, rel)), time.Now().UnixNano()

@@ -51,7 +51,11 @@ func (m *Mirror) key() ledger.Hash {
 	for _, rel := range m.listing.Files("") {
 		if manifest().MatchString(path.Base(rel)) || strings.HasPrefix(rel, "requirements/") {
 			var text bytes.Buffer
-			if f, _, err := disk.OpenRegular(filepath.Join(m.space.project.Root, rel)); err == nil {
+			if laid, over := m.rules.Overlay[rel]; over && laid != nil {
+				text.Write(laid.Content)
+			} else if over {
+				continue
+			} else if f, _, err := disk.OpenRegular(filepath.Join(m.space.project.Root, rel)); err == nil {
 				_, _ = text.ReadFrom(f)
 				_ = f.Close()
 			}

@@ -41,6 +41,7 @@ type Mirror struct {
 	rules       Rules
 	state       state
 	listing     *tree.Listing
+	secretSince int64
 	began       time.Time
 	copied      map[string]copied // the tree's files
 	shown       []string          // paths at which the project's own entry is seen
@@ -67,6 +68,9 @@ func (w *Workspace) Mirror(listing *tree.Listing, bound bool, rules Rules) (*Mir
 	}
 	if err == nil {
 		err = m.adoptDependencies()
+	}
+	if err == nil {
+		err = m.layOver()
 	}
 	if err != nil {
 		return nil, w.failed(err)
@@ -283,7 +287,7 @@ func (m *Mirror) Refresh(listing *tree.Listing) ([]tree.Change, error) {
 		}
 	}
 	m.listing, m.began = listing, time.Now()
-	if err = errors.Join(err, m.copyTreeFiles("")); err != nil {
+	if err = errors.Join(err, m.copyTreeFiles(""), m.layOver()); err != nil {
 		return nil, m.space.failed(err)
 	}
 	return changed, nil

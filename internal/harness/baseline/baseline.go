@@ -1,0 +1,213 @@
+// Package baseline is the commit that a change is compared with, and the difference from it.
+//
+// Choose picks one that an agent's commits don't move. Its files are read
+// through checked git objects, and their hashes are sealed once.
+package baseline
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"proctor/internal/ledger"
+	"proctor/internal/project"
+	"proctor/internal/project/disk"
+)
+
+// Type is the type of the entry that records a baseline.
+const Type = "baseline.pinned"
+
+// Why a commit is the baseline.
+const (
+	ByBase     = "base"
+	ByUpstream = "upstream"
+	ByFirstUse = "first-use"
+	ByApproval = "approval"
+)
+
+// A Baseline is a commit, and the reason for it.
+type Baseline struct {
+	Commit project.ObjectID `json:"commit"`
+	By     string           `json:"by"`
+	Note   string           `json:"note,omitempty"`
+	Files  ledger.Hash      `json:"files_sha256"` // a blob
+}
+
+func short(commit project.ObjectID) string { return string(commit[:min(len(commit), 12)]) }
+
+func (b *Baseline) String() string {
+	text := short(b.Commit) + ", " + map[string]string{ByBase: "the merge base with --base", ByUpstream: "the merge base with the upstream default branch",
+		ByFirstUse: "pinned at first use", ByApproval: "pinned at the last approval"}[b.By]
+	if b.Note != "" {
+		text += "; " + b.Note
+	}
+	return text
+}
+
+type record struct {
+	Baseline
+	Worktree string `json:"worktree,omitempty"`
+	Branch   string `json:"branch,omitempty"`
+}
+
+// history holds the newest record of each worktree and branch, oldest first.
+type history struct {
+	Pin     Baseline `json:"pin"`      // stands where there is no upstream
+	Person  Baseline `json:"approved"` // the last that a person pinned
+	Records []record `json:"records"`
+}
+
+var histories = ledger.Fold[history]{Name: "baselines", Version: 1, Types: []string{Type}, Apply: func(h *history, e ledger.Entry) error {
+	const most = 200
+	var r record
+	if err := e.Decode(&r); err != nil {
+		return err
+	}
+	if r.By == ByApproval {
+		h.Person = r.Baseline
+	}
+	if r.By != ByBase {
+		h.Pin = r.Baseline
+	}
+	h.Records = slices.DeleteFunc(h.Records, func(old record) bool {
+		return old.Worktree == r.Worktree && old.Branch == r.Branch && (old.By == ByBase) == (r.By == ByBase)
+	})
+	h.Records = append(h.Records[max(0, len(h.Records)-most):], r)
+	return nil
+}}
+
+func (h *history) last(wanted func(record) bool) (r record) {
+	for _, r := range slices.Backward(h.Records) {
+		if wanted(r) {
+			return r
+		}
+	}
+	return r
+}
+
+// An Error means that there should be a baseline, and git can't give it.
+type Error struct{ Cause error }
+
+func (e *Error) Error() string { return "the baseline can't be read: " + e.Cause.Error() }
+
+// A Chooser finds the baseline of one checkout.
+type Chooser struct {
+	Project    *project.Project
+	Ledger     *ledger.Ledger
+	Base       project.ObjectID // from --base
+	AgentWrote func(at int64) bool
+}
+
+// Choose returns nil if there has never been a commit to compare with. It seals a baseline that is new.
+func (c Chooser) Choose() (*Baseline, error) {
+	h, err := histories.Load(c.Ledger)
+	if err != nil {
+		return nil, err
+	} else if c.Project.Repo == nil && h.Pin.Commit == "" {
+		return nil, nil
+	} else if c.Project.Repo == nil {
+		return nil, &Error{fmt.Errorf("commit %s is pinned, and the project is no longer in git", short(h.Pin.Commit))}
+	}
+	objects := c.Project.Repo.Objects()
+	defer objects.Close()
+	r := record{Worktree: c.Project.Worktree(), Branch: c.Project.Repo.Branch()}
+	if r.Baseline, err = c.pick(objects, h, r); err != nil {
+		return nil, &Error{err}
+	} else if r.Commit == "" {
+		return nil, nil
+	}
+	known := h.last(func(old record) bool {
+		return old.Worktree == r.Worktree && old.Branch == r.Branch && (old.By == ByBase) == (r.By == ByBase)
+	})
+	if known.Commit == r.Commit && known.By == r.By {
+		r.Files, r.Note = known.Files, cmp.Or(r.Note, known.Note)
+		return &r.Baseline, nil
+	}
+	return c.seal(objects, h, r, "")
+}
+
+func (c Chooser) pick(objects *project.Objects, h *history, here record) (b Baseline, err error) {
+	repo := c.Project.Repo
+	head, tip := repo.Resolve("HEAD"), c.Base
+	if b.By = ByBase; tip == "" {
+		upstream := c.Project.Upstream()
+		if upstream == nil {
+			return cmp.Or(h.Pin, Baseline{Commit: head, By: ByFirstUse}), nil
+		}
+		tip, b.By = upstream.Commit(), ByUpstream
+	}
+	if b.Commit, err = objects.MergeBase(head, tip); b.Commit == "" {
+		b.Commit, b.Note = tip, "no common commit is to be seen, as in a shallow clone, so the tip stands for it"
+	}
+	if err != nil || b.By == ByBase {
+		return b, err
+	}
+	descends := func(commit, ancestor project.ObjectID) bool {
+		yes, forged := objects.Descends(commit, ancestor)
+		err = cmp.Or(err, forged)
+		return yes
+	}
+	if p := h.Person; p.Commit != "" && p.Commit != b.Commit && descends(p.Commit, b.Commit) && descends(head, p.Commit) {
+		b = Baseline{Commit: p.Commit, By: ByApproval}
+	}
+
+	// A reset would move the merge base back to before a test. So would a new branch, which only a person may use for that.
+	moved, _ := disk.StampOf(filepath.Join(repo.GitDir, "HEAD"))
+	inWorktree := func(old record) bool { return old.Worktree == here.Worktree && old.By != ByBase }
+	before := h.last(func(old record) bool { return inWorktree(old) && old.Branch == here.Branch && old.Branch != "" })
+	latest := h.last(inWorktree)
+	if c.AgentWrote(moved.Ctime) {
+		before = latest
+	}
+	isAhead := func(old record) bool {
+		return old.Commit != "" && old.Commit != b.Commit && descends(old.Commit, b.Commit)
+	}
+	if isAhead(before) && (before.Commit == h.Person.Commit || descends(tip, before.Commit)) {
+		b = Baseline{Commit: before.Commit, By: before.By}
+	} else if latest.Branch != here.Branch && isAhead(latest) {
+		b.Note = "this branch began before " + short(latest.Commit) + ", the last baseline here"
+	}
+	return b, err
+}
+
+// Pin makes a commit the baseline, on a person's word.
+func (c Chooser) Pin(commit project.ObjectID, actor string) (*Baseline, error) {
+	h, err := histories.Load(c.Ledger)
+	if err != nil {
+		return nil, err
+	}
+	objects := c.Project.Repo.Objects()
+	defer objects.Close()
+	return c.seal(objects, h, record{Baseline{Commit: commit, By: ByApproval}, c.Project.Worktree(), c.Project.Repo.Branch()}, actor)
+}
+
+func (c Chooser) seal(objects *project.Objects, h *history, r record, actor string) (_ *Baseline, err error) {
+	if r.Files = h.last(func(old record) bool { return old.Commit == r.Commit }).Files; r.Files == "" {
+		if r.Files, err = c.sealFiles(objects, r.Commit, h.last(func(record) bool { return true }).Files); err != nil {
+			return nil, err
+		}
+	}
+	_, err = c.Ledger.Append(ledger.Record{Type: Type, Actor: actor, Body: r, Blobs: []ledger.Hash{r.Files}})
+	return &r.Baseline, err
+}
+
+// Holds reports whether the tree is just as a commit has it.
+func (c Chooser) Holds(commit project.ObjectID, manifest []byte) (bool, error) {
+	h, err := histories.Load(c.Ledger)
+	if err != nil {
+		return false, err
+	}
+	objects := c.Project.Repo.Objects()
+	defer objects.Close()
+	files, err := c.list(objects, commit, h.last(func(record) bool { return true }).Files)
+	if err != nil {
+		return false, err
+	}
+	d := compare(c.Project, files, manifest)
+	defer d.Close()
+	return !slices.ContainsFunc(d.Changes, func(c Change) bool { return !IsConfiguration(c.Path) }), d.Err()
+}
+
+func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

@@ -1,0 +1,193 @@
+package harness
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"proctor/internal/harness/baseline"
+	"proctor/internal/harness/consent"
+	"proctor/internal/harness/contract"
+	"proctor/internal/harness/evidence"
+	"proctor/internal/harness/gate"
+	"proctor/internal/harness/inspect"
+	"proctor/internal/harness/integrity"
+	"proctor/internal/harness/session"
+	"proctor/internal/harness/tree"
+	"proctor/internal/harness/workflow"
+	"proctor/internal/ledger"
+	"proctor/internal/project"
+)
+
+func (h *Harness) chooser() baseline.Chooser {
+	// A history that can't be read fails the ledger's next use anyway.
+	history := sync.OnceValues(func() (session.History, error) { return session.HistoryOf(h.Ledger, h.Project) })
+	return baseline.Chooser{Project: h.Project, Ledger: h.Ledger, Base: h.Base, AgentWrote: func(at int64) bool {
+		spans, _ := history()
+		return spans.AgentWrote(at)
+	}}
+}
+
+func (g *gatherer) look() (*inspect.Look, error) {
+	inspector := inspect.Inspector{Project: g.Project, Ledger: g.Ledger, Contract: g.Contract, Chooser: g.chooser(), Progress: g.Progress}
+	return inspector.Look(g.listing, func() (*tree.Snapshot, error) { return g.snapshot(tree.Watch{}) })
+}
+
+func (h *Harness) consentRules() consent.Rules {
+	return consent.Rules{Approvers: h.Contract.Approvers, Independent: h.Base != ""}
+}
+
+// integrity adds the checks that go with the gate's verifiers.
+func (g *gatherer) integrity() error {
+	if len(g.facts.Verifiers) == 0 {
+		return nil
+	}
+	look, err := g.look()
+	if err != nil {
+		return err
+	}
+	defer look.Close()
+	var fresh []*evidence.Evidence
+	for _, id := range g.Contract.VerifierIDs() {
+		if g.facts.IsFresh(id) {
+			fresh = append(fresh, g.facts.Verifiers[id].Evidence)
+		}
+	}
+	g.facts.Baseline = look.Baseline
+	g.facts.Integrity, err = look.Standings(fresh, g.consentRules())
+	return err
+}
+
+// ApprovedChanges is what ApproveChanges did.
+type ApprovedChanges struct {
+	Approved []consent.Item   `json:"approved"`
+	File     string           `json:"file,omitempty"`
+	Signed   bool             `json:"signed"`
+	Baseline project.ObjectID `json:"baseline,omitempty"` // if it moved
+	Gate     *gate.Result     `json:"gate"`
+}
+
+// ApproveChanges shows a person every finding that shuts the gate, and asks once. It first runs what is stale.
+func (h *Harness) ApproveChanges(ctx context.Context, person Human, name, keyFile string) (*ApprovedChanges, error) {
+	at, err := h.Position()
+	if err != nil {
+		return nil, err
+	}
+	facts, err := h.freshFacts(ctx, at)
+	if err != nil {
+		return nil, err
+	}
+	g := h.gather(at, h.newTree())
+	look, err := g.look()
+	if err != nil {
+		return nil, err
+	}
+	defer look.Close()
+	done := &ApprovedChanges{Approved: []consent.Item{}}
+	description := describePending(facts.Integrity, look.Changes(), done)
+	if done.Baseline, err = h.nextBaseline(g, look, facts); err != nil {
+		return nil, err
+	} else if done.Baseline != "" {
+		description += fmt.Sprintf("Commit %.12s becomes the baseline, with which later changes are compared.\n", done.Baseline)
+	}
+	if len(done.Approved) > 0 {
+		if keyFile, err = h.consentRules().FindKey(keyFile, h.getenv("HOME")); err != nil {
+			return nil, err
+		}
+		description += fmt.Sprintf("This approves the %s above, for these edits only.", integrity.Count(len(done.Approved), "finding"))
+	}
+	if description != "" {
+		if err := person.Confirm(strings.TrimSpace(description)); err != nil {
+			return nil, err
+		} else if err := h.recordApproval(done, person, name, keyFile); err != nil {
+			return nil, err
+		}
+	}
+	result, _, err := h.evaluate(at, h.newTree())
+	done.Gate = &result
+	return done, err
+}
+
+func (h *Harness) freshFacts(ctx context.Context, at workflow.Position) (gate.Facts, error) {
+	_, facts, err := h.evaluate(at, h.newTree())
+	stale := slices.DeleteFunc(h.verifiersAt(at), func(id string) bool {
+		waits := slices.ContainsFunc(facts.Integrity, func(s gate.Standing) bool { return s.Verifier == id && s.Wait != "" })
+		return facts.IsFresh(id) && !waits || len(h.Contract.Integrity.ChecksOf(h.Contract.Verifier(id))) == 0
+	})
+	if err != nil || len(stale) == 0 {
+		return facts, err
+	} else if _, err := h.run(ctx, at, h.newTree(), stale); err != nil || ctx.Err() != nil {
+		return facts, cmp.Or(err, errors.New("stopped; nothing was approved"))
+	}
+	_, facts, err = h.evaluate(at, h.newTree())
+	return facts, err
+}
+
+func describePending(standings []gate.Standing, changes []baseline.Change, done *ApprovedChanges) string {
+	var list, patches strings.Builder
+	var related []string
+	for _, s := range standings {
+		for _, f := range s.Pending() {
+			if item := inspect.ItemOf(s.Result, f); f.Content != "" {
+				done.Approved, related = append(done.Approved, item), append(related, f.Related...)
+				fmt.Fprintf(&list, "  %s: %s\n", s.Check, strings.Join(strings.Fields(f.String()), " "))
+			}
+		}
+	}
+	for _, c := range changes {
+		if slices.Contains(related, c.Path) {
+			fmt.Fprintf(&patches, "--- %q (%s)\n%s\n", c.Path, c.How(), c.Patch())
+		}
+	}
+	return patches.String() + list.String()
+}
+
+// nextBaseline is HEAD, if it holds just what the person is looking at, and all of that was checked.
+func (h *Harness) nextBaseline(g *gatherer, look *inspect.Look, facts gate.Facts) (project.ObjectID, error) {
+	if h.Project.Repo == nil || !h.Contract.Integrity.NeedsBaseline() {
+		return "", nil
+	}
+	head := h.Project.Repo.Resolve("HEAD")
+	whole, unreadable := g.snapshot(tree.Watch{})
+	if head == "" || unreadable != nil || look.Baseline != nil && look.Baseline.Commit == head {
+		return "", nil //nolint:nilerr // the gate reports it
+	}
+	if slices.ContainsFunc(facts.Integrity, func(s gate.Standing) bool {
+		return slices.ContainsFunc(s.Pending(), func(f integrity.Finding) bool { return f.Content == "" && s.Check != contract.HeldOut })
+	}) {
+		return "", nil
+	}
+	// A red run may hide findings. It can still be pinned where no test was taken away, as when a person has added one that fails.
+	for id, v := range facts.Verifiers {
+		if len(h.Contract.Integrity.ChecksOf(h.Contract.Verifier(id))) > 0 && look.Problem == nil && (v.Evidence == nil || v.Evidence.Status != evidence.OK) && look.TestsWereEdited() {
+			return "", nil
+		}
+	}
+	if holds, err := h.chooser().Holds(head, whole.Manifest); !holds || err != nil {
+		return "", err
+	}
+	return head, nil
+}
+
+func (h *Harness) recordApproval(done *ApprovedChanges, person Human, name, keyFile string) (err error) {
+	if len(done.Approved) > 0 {
+		approval := consent.Approval{By: name, At: ledger.Timestamp(h.Ledger.Now()), Reason: h.Ledger.Redactor.String(person.Reason), Changes: done.Approved}
+		if done.File, err = consent.Write(h.Ledger, h.Project, approval, keyFile, person.Actor); err != nil {
+			return err
+		}
+		done.Signed = keyFile != ""
+	}
+	if done.Baseline != "" {
+		if _, err = h.chooser().Pin(done.Baseline, person.Actor); err != nil {
+			return err
+		}
+	}
+	if b, err := h.lastBlock(); b == nil {
+		return err
+	}
+	return h.unblock(person)
+}

@@ -1,0 +1,154 @@
+package contract
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"proctor/internal/harness/consent/sshsig"
+	"proctor/internal/harness/measure"
+)
+
+// What an integrity check does with its findings, besides Block.
+const (
+	Advise = "report"
+	Off    = "off"
+)
+
+// The integrity checks, by their keys.
+const (
+	Census          = "census"
+	GuardedFiles    = "guarded_files"
+	Replay          = "replay"
+	RedGreen        = "red_green"
+	Tripwire        = "tripwire"
+	HeldOut         = "held_out"
+	ChangedCoverage = "changed_coverage"
+	Ratchets        = "ratchets"
+)
+
+// IntegrityChecks lists them.
+func IntegrityChecks() []string {
+	return []string{Census, GuardedFiles, Replay, RedGreen, Tripwire, HeldOut, ChangedCoverage, Ratchets}
+}
+
+// The test runners that proctor can steer.
+const (
+	Go     = "go"
+	Pytest = "pytest"
+	Jest   = "jest"
+	Vitest = "vitest"
+)
+
+// Integrity says how a gamed suite is caught.
+type Integrity struct {
+	Census          string `json:"census"`
+	GuardedFiles    string `json:"guarded_files"`
+	Replay          string `json:"replay"`
+	RedGreen        string `json:"red_green"`
+	Tripwire        string `json:"tripwire"`
+	HeldOut         string `json:"held_out"`
+	ChangedCoverage string `json:"changed_coverage"`
+	Ratchets        string `json:"ratchets"`
+
+	Guard              []string  `json:"guard"`
+	TestFiles          []string  `json:"test_files"`
+	Exempt             []string  `json:"exempt"`
+	MinChangedCoverage *float64  `json:"min_changed_coverage"`
+	Metrics            []Ratchet `json:"metrics"`
+}
+
+// A Ratchet is a metric that may not get worse than the baseline's.
+type Ratchet struct {
+	Verifier string  `json:"verifier"`
+	Metric   string  `json:"metric"`
+	Better   string  `json:"better"` // higher or lower
+	Slack    float64 `json:"slack"`
+}
+
+// Mode is Block, Advise or Off. A check that was given something to work on blocks unless it is told otherwise.
+func (i *Integrity) Mode(check string) string {
+	given := map[string]bool{HeldOut: true, GuardedFiles: len(i.Guard) > 0, ChangedCoverage: i.MinChangedCoverage != nil, Ratchets: len(i.Metrics) > 0}
+	written := map[string]string{Census: i.Census, GuardedFiles: i.GuardedFiles, Replay: i.Replay, RedGreen: i.RedGreen, Tripwire: i.Tripwire,
+		HeldOut: i.HeldOut, ChangedCoverage: i.ChangedCoverage, Ratchets: i.Ratchets}
+	if given[check] {
+		return cmp.Or(written[check], Block)
+	}
+	return cmp.Or(written[check], Off)
+}
+
+// NeedsBaseline reports whether some check compares with one.
+func (i *Integrity) NeedsBaseline() bool {
+	return slices.ContainsFunc(IntegrityChecks(), func(check string) bool { return check != HeldOut && i.Mode(check) != Off })
+}
+
+// ChecksOf lists the checks that are on and that look at a verifier's runs. Held-out tests are not among them.
+func (i *Integrity) ChecksOf(v *Verifier) []string {
+	can := map[string]bool{Census: v.NamesTests(), Replay: v.NamesTests(), RedGreen: v.NamesTests(), Tripwire: v.NamesTests() && v.TestRunner() != "",
+		ChangedCoverage: v.MeasuresCoverage(), Ratchets: slices.ContainsFunc(i.Metrics, func(r Ratchet) bool { return r.Verifier == v.ID })}
+	return slices.DeleteFunc([]string{Census, Replay, RedGreen, Tripwire, ChangedCoverage, Ratchets}, func(check string) bool { return !can[check] || i.Mode(check) == Off })
+}
+
+// NamesTests reports whether a report of the verifier's lists tests.
+func (v *Verifier) NamesTests() bool {
+	return slices.ContainsFunc(v.AllReports(), func(r Report) bool { return measure.NamesTests(r.Kind) })
+}
+
+// MeasuresCoverage reports whether a report of the verifier's is of coverage.
+func (v *Verifier) MeasuresCoverage() bool {
+	return slices.ContainsFunc(v.AllReports(), func(r Report) bool { return measure.IsCoverage(r.Kind) })
+}
+
+// TestRunner is the runner key, or else the one that the command plainly names, or "".
+func (v *Verifier) TestRunner() string {
+	if v.Runner != "" {
+		return v.Runner
+	}
+	for _, word := range strings.Fields(strings.Join(v.Run, " ")) {
+		if name := path.Base(word); name == Pytest || name == Jest || name == Vitest {
+			return name
+		}
+	}
+	for _, r := range v.AllReports() {
+		if runner := map[string]string{"go-test": Go, "jest": Jest}[r.Kind]; runner != "" {
+			return runner
+		}
+	}
+	return ""
+}
+
+func (r *rules) integrity(c *Contract) {
+	in := &c.Integrity
+	const testReport = "a verifier with a go-test, junit, tap, jest or rspec report"
+	for check, need := range map[string]string{Census: testReport, Replay: testReport, RedGreen: testReport,
+		Tripwire: testReport + ", and runner: go, pytest, jest or vitest", ChangedCoverage: "a verifier with a coverage report"} {
+		if in.Mode(check) != Off && !slices.ContainsFunc(c.Verifiers, func(v Verifier) bool { return slices.Contains(in.ChecksOf(&v), check) }) {
+			r.add("/integrity/"+check, check+" would check nothing", "add "+need+", or switch it off")
+		}
+	}
+	for key, globs := range map[string][]string{"guard": in.Guard, "test_files": in.TestFiles, "exempt": in.Exempt} {
+		for i, glob := range globs {
+			if !doublestar.ValidatePattern(glob) || strings.HasPrefix(glob, "!") || path.IsAbs(glob) || strings.HasPrefix(glob, "../") {
+				r.add(fmt.Sprint("/integrity/", key, "/", i), fmt.Sprintf("%q is no glob from the root", glob), "write one such as docs/spec/**")
+			}
+		}
+	}
+	for i, ratchet := range in.Metrics {
+		at := fmt.Sprint("/integrity/metrics/", i)
+		r.refer(at+"/verifier", "verifier", ratchet.Verifier, c.VerifierIDs())
+		if v := c.Verifier(ratchet.Verifier); v != nil && v.Audit != "" {
+			r.add(at+"/verifier", "an audit can't be run on the baseline", "use fail_on: regression")
+		} else if v != nil {
+			r.refer(at+"/metric", "metric", ratchet.Metric, v.MetricNames())
+		}
+	}
+	for i, line := range c.Approvers {
+		if _, err := sshsig.ParseKey(line); err != nil {
+			r.add(fmt.Sprint("/approvers/", i), "this is no SSH public key", "paste the line of a .pub file, such as ssh-ed25519 AAAA... alice")
+		}
+	}
+}

@@ -1,0 +1,171 @@
+package inspect
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"proctor/internal/harness/baseline"
+	"proctor/internal/harness/contract"
+	"proctor/internal/harness/evidence"
+	"proctor/internal/harness/integrity"
+	"proctor/internal/harness/integrity/steer"
+	"proctor/internal/harness/measure"
+	"proctor/internal/harness/tree"
+	"proctor/internal/harness/verify"
+	"proctor/internal/harness/workspace"
+	"proctor/internal/project/disk"
+)
+
+// A subject is one verifier under inspection.
+type subject struct {
+	verifier *contract.Verifier
+	evidence *evidence.Evidence
+	snapshot *tree.Snapshot
+	checks   []string
+	suite    integrity.Suite
+	results  []integrity.Result
+
+	past     *evidence.Evidence // the baseline's run
+	pastNews string             // when it was last run
+	roll     integrity.Roll
+}
+
+func (s *subject) wants(checks ...string) bool {
+	return slices.ContainsFunc(checks, func(check string) bool { return slices.Contains(s.checks, check) })
+}
+
+// An examination is the trials that follow one verification.
+type examination struct {
+	*Look
+	ctx      context.Context
+	runner   verify.Runner
+	subjects []*subject
+}
+
+// Inspect makes the checks of runs that have just ended, and seals them. before is the look from before those runs.
+func (l *Look) Inspect(ctx context.Context, runner verify.Runner, before *Look, ran []evidence.Evidence) error {
+	x := &examination{Look: l, ctx: ctx, runner: runner}
+	for i := range ran {
+		if s := l.subjectOf(&ran[i]); s != nil && l.Problem == nil {
+			x.subjects = append(x.subjects, s)
+		}
+	}
+	for _, step := range []func() error{x.measureBaseline, x.census, x.replay, x.tripwire, x.heldOut, x.redGreen} {
+		if err := step(); err != nil || ctx.Err() != nil || len(x.subjects) == 0 {
+			return err
+		}
+	}
+	after := runner.Tree.List()
+	for _, s := range x.subjects {
+		x.figures(s)
+		// The gate asks for a new run where there is no inspection.
+		if changes := s.snapshot.Touched(after); len(changes) > 0 {
+			fmt.Fprintf(l.Progress, "[%s] the checks don't count, since files changed during them: %s\n", s.verifier.ID, tree.Describe(changes))
+		} else if l.difference != nil && l.difference.Err() != nil {
+			fmt.Fprintf(l.Progress, "[%s] the checks don't count, since %v\n", s.verifier.ID, l.difference.Err())
+		} else if err := l.seal(s.evidence, before, s.results); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *Look) subjectOf(e *evidence.Evidence) *subject {
+	v := l.Contract.Verifier(e.Verifier)
+	s := &subject{verifier: v, evidence: e, checks: l.checksOf(v)}
+	if e.Status != evidence.OK {
+		// The gate is red anyway. A whole report can still name the tests that went.
+		if e.ExitCode == nil || !integrity.IsWhole(e.Seen.Tests, e.Broken) || len(e.Seen.Tests) == 0 && e.Error.Reason != evidence.NoTests || !s.wants(contract.Census) {
+			return nil
+		}
+		s.checks = []string{contract.Census}
+	}
+	var err error
+	if s.snapshot, err = l.listing.Snapshot(v.Watched(l.Project.Root)); err != nil || s.snapshot.Hash != e.Tree {
+		return nil
+	} else if len(s.checks) == 0 && len(l.ofFiles) == 0 {
+		return nil
+	}
+	language := map[string]string{contract.Go: "go", contract.Pytest: "py", contract.Jest: "js", contract.Vitest: "js"}[v.TestRunner()]
+	for _, c := range l.changes {
+		own := steer.Dir(v) == "." || strings.HasPrefix(c.Path, steer.Dir(v)+"/")
+		anothers := integrity.HoldsTests(c.Path) && (language != "" && integrity.Language(c.Path) != language || !own && !s.ran(c.Path))
+		if l.layout().IsTest(c.Path) && !anothers && (own || path.Ext(c.Path) != ".md") {
+			s.suite.Changes = append(s.suite.Changes, c)
+		}
+	}
+	return s
+}
+
+func (s *subject) ran(file string) bool {
+	return slices.ContainsFunc(s.evidence.Seen.Tests, func(t measure.Test) bool { return integrity.Mentions(t.Name, file) })
+}
+
+// try runs verifiers on a changed copy of the tree, with all that they need but audits.
+func (x *examination) try(t verify.Trial, doing string, verifiers []contract.Verifier, output io.Writer) (map[string]*evidence.Evidence, error) {
+	if len(verifiers) == 0 {
+		return nil, nil
+	}
+	c := *x.Contract
+	c.Verifiers = slices.Clone(c.Verifiers)
+	var ids []string
+	for i, v := range c.Verifiers {
+		if at := slices.IndexFunc(verifiers, func(changed contract.Verifier) bool { return changed.ID == v.ID }); at >= 0 {
+			v, ids = verifiers[at], append(ids, v.ID)
+			fmt.Fprintf(x.Progress, "[%s] %s...\n", v.ID, doing)
+		}
+		v.Needs = slices.DeleteFunc(slices.Clone(v.Needs), func(id string) bool { return x.Contract.Verifier(id).Audit != "" })
+		c.Verifiers[i] = steer.Thorough(v)
+	}
+	runner := x.runner
+	t.Baseline = x.commit()
+	runner.Contract, runner.Trial, runner.Output, runner.Details = &c, &t, output, verify.Details{Tests: true}
+	ran, err := runner.Run(x.ctx, ids)
+	byID := map[string]*evidence.Evidence{}
+	for i := range ran {
+		byID[ran[i].Verifier] = &ran[i]
+	}
+	return byID, err
+}
+
+// undo returns the overlay that takes some of the changes back.
+func (x *examination) undo(wanted func(file string) bool) workspace.Overlay {
+	overlay := workspace.Overlay{}
+	for _, c := range x.changes {
+		if wanted(c.Path) {
+			overlay[c.Path] = laid(c.Before)
+		}
+	}
+	return overlay
+}
+
+func laid(v *baseline.Version) *workspace.File {
+	if v == nil {
+		return nil
+	}
+	return &workspace.File{Content: v.Read(), Mode: v.Mode}
+}
+
+func (x *examination) site(tests []measure.Test) steer.Site {
+	return steer.Site{Files: x.listing.Files(""), Changes: x.changes, Tests: tests, Read: func(file string) string {
+		f, _, err := disk.OpenRegular(x.Project.Abs(file))
+		if err != nil {
+			return ""
+		}
+		defer f.Close()
+		text, _ := io.ReadAll(f)
+		return string(text)
+	}}
+}
+
+// trouble says why a trial's report can't be taken as whole, or is "".
+func trouble(e *evidence.Evidence) string {
+	if e.Error != nil && e.ExitCode == nil {
+		return e.Error.Message
+	}
+	return e.Broken
+}

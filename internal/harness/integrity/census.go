@@ -1,0 +1,130 @@
+package integrity
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"proctor/internal/harness/baseline"
+	"proctor/internal/harness/contract"
+	"proctor/internal/harness/measure"
+)
+
+// A Roll is the tests of the baseline.
+type Roll struct {
+	Tests []measure.Test
+	// Again is a later run of the same commit, if there is one. A name that it lacks varies from run to run.
+	Again  []measure.Test
+	Broken string // why some tests may be missing
+}
+
+// IsWhole reports whether every file of a run's tests was loaded.
+func IsWhole(tests []measure.Test, broken string) bool {
+	return broken == "" && !slices.ContainsFunc(tests, func(t measure.Test) bool { return t.Outcome == measure.Failed && isStandIn(t) })
+}
+
+// Only returns a part of the roll.
+func (r Roll) Only(wanted func(name string) bool) Roll {
+	other := func(t measure.Test) bool { return !wanted(t.Name) }
+	return Roll{slices.DeleteFunc(slices.Clone(r.Tests), other), slices.DeleteFunc(slices.Clone(r.Again), other), r.Broken}
+}
+
+func (r Roll) pairWith(now []measure.Test) pairing {
+	p := pair(r.Tests, now)
+	if len(r.Again) == 0 {
+		return p
+	}
+	twice := pair(r.Tests, r.Again)
+	varying := map[string]bool{}
+	for _, t := range twice.gone {
+		varying[t.Name] = true
+	}
+	// A name that varies is made good by any new one in its place: at best in the same test function.
+	for _, place := range []func(string) string{func(name string) string { return holder(name) + declared(name) }, func(name string) string { return ">" + holder(name) }, func(string) string { return ">" }} {
+		p.matchBy(func(name string) string { return map[bool]string{true: place(name)}[varying[name]] }, place)
+	}
+	if len(twice.gone) > len(twice.fresh) && len(twice.fresh) > 0 || len(twice.gone) < len(twice.fresh) { // their number varies too
+		p.gone = slices.DeleteFunc(p.gone, func(t measure.Test) bool { return varying[t.Name] })
+	}
+	return p
+}
+
+// MayVary reports whether a second run of the baseline could explain a missing test.
+func (r Roll) MayVary(now []measure.Test, s Suite) bool {
+	p := r.pairWith(now)
+	return len(p.fresh) > 0 && slices.ContainsFunc(p.gone, func(t measure.Test) bool {
+		own := leaf(t.Name)
+		spelled := slices.ContainsFunc(s.Changes, func(c baseline.Change) bool { return strings.Contains(c.Before.Text(), own) })
+		return t.Outcome != measure.Skipped && !spelled
+	})
+}
+
+// shortfalls returns what became of each test that the baseline ran and that did not pass now.
+func (r Roll) shortfalls(now []measure.Test) (ran int, fate map[string]string) {
+	p := r.pairWith(now)
+	fate = map[string]string{}
+	for _, t := range p.gone {
+		if t.Outcome != measure.Skipped {
+			ran, fate[t.Name] = ran+1, "did not run"
+		}
+	}
+	for _, both := range p.pairs {
+		if was, is := both[0], both[1]; was.Outcome != measure.Skipped {
+			if ran++; is.Outcome != measure.Passed {
+				fate[was.Name] = map[measure.Outcome]string{measure.Skipped: "was skipped", measure.Failed: "failed"}[is.Outcome]
+			}
+		}
+	}
+	return ran, fate
+}
+
+// Census requires a pass of every test that the baseline ran.
+func Census(r Roll, now []measure.Test, s Suite) Result {
+	ran, fate := r.shortfalls(now)
+	result := Result{Check: contract.Census, Summary: fmt.Sprintf("%d of the baseline's %s passed", ran-len(fate), Count(ran, "test"))}
+	if r.Broken != "" {
+		result.Summary += "; the baseline's run was not whole: " + r.Broken
+	}
+	for _, name := range outermost(fate) {
+		f := s.finding(name, "ran on the baseline, and now "+fate[name])
+		if fate[name] == "failed" {
+			f.Content = ""
+		}
+		result.Findings = append(result.Findings, f)
+	}
+	return result
+}
+
+// outermost sorts the names, and leaves out a subtest that shares its parent's fate.
+func outermost(fate map[string]string) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(fate)), func(name string) bool {
+		parent := holder(name) + declared(name)
+		return parent != name && fate[parent] == fate[name] && fate[name] != "failed"
+	})
+}
+
+// Replay judges a run of the baseline's tests on the new code.
+func Replay(r Roll, replayed []measure.Test, broken string, s Suite) Result {
+	result := Result{Check: contract.Replay, Summary: "the baseline's tests pass on the new code"}
+	_, fate := r.shortfalls(replayed)
+	for _, t := range replayed {
+		if t.Outcome == measure.Failed && isStandIn(t) {
+			broken = cmp.Or(broken, leaf(t.Name)+" did not load")
+		} else if t.Outcome == measure.Failed && fate[t.Name] == "" {
+			fate[t.Name] = "failed"
+		}
+	}
+	if broken != "" {
+		maps.DeleteFunc(fate, func(_, what string) bool { return what == "did not run" })
+		result.Findings = append(result.Findings, s.wholeFinding("the baseline's tests", "can't all run on the new code: "+broken))
+	}
+	for _, name := range outermost(fate) {
+		result.Findings = append(result.Findings, s.finding(name, fate[name]+" on the new code, as the baseline wrote it"))
+	}
+	if len(result.Findings) > 0 {
+		result.Summary = "the baseline's tests do not all pass on the new code"
+	}
+	return result
+}

@@ -1,0 +1,46 @@
+// Package integrity finds the signs of a gamed test suite. It is pure: package
+// inspect runs what must be run, and hands it the results.
+//
+//	guard      the files that configure tests and linters
+//	steer      how to plant a test, and have a runner run a part
+package integrity
+
+import (
+	"fmt"
+
+	"proctor/internal/ledger"
+)
+
+// A Result is what one check found.
+type Result struct {
+	Check    string      `json:"check"`
+	Verifier string      `json:"verifier,omitempty"`
+	Summary  string      `json:"summary"`
+	Findings []Finding   `json:"findings,omitempty"`
+	Trial    ledger.Hash `json:"trial,omitempty"` // the entry of the run behind it
+}
+
+// A Finding is one thing that is amiss.
+type Finding struct {
+	Subject string `json:"subject"` // a test, a file or a metric
+	Message string `json:"message"`
+	File    string `json:"file,omitempty"`
+	Line    int    `json:"line,omitempty"`
+
+	// Content is what an approval is bound to. A finding without it can't be approved.
+	Content ledger.Hash `json:"content_sha256,omitempty"`
+	// Related are the changed files that a person should see before approving.
+	Related  []string `json:"related,omitempty"`
+	Advisory bool     `json:"advisory,omitempty"` // it never blocks
+	Approved string   `json:"approved,omitempty"` // by whom, if it is
+}
+
+func (f Finding) String() string { return f.Subject + ": " + f.Message }
+
+// Count gives a number with its noun.
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}

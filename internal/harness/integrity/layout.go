@@ -1,0 +1,97 @@
+package integrity
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"proctor/internal/harness/baseline"
+	"proctor/internal/harness/tree"
+)
+
+// A Layout tells the tests' files from the code's, by the conventions of each language.
+type Layout struct{ Also, Exempt []string }
+
+var (
+	testFolders = strings.Fields("test tests __tests__ spec specs e2e testdata test-data test_data fixtures __fixtures__ __mocks__ __snapshots__")
+	dataFolders = strings.Fields("testdata test-data test_data fixtures __fixtures__")
+)
+
+// Language names a source file's language, or is "".
+func Language(file string) string {
+	switch extension := strings.TrimPrefix(path.Ext(file), "."); extension {
+	case "js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "vue", "svelte":
+		return "js"
+	case "py", "pyi":
+		return "py"
+	case "java", "kt", "scala", "groovy":
+		return "jvm"
+	case "c", "h", "cc", "cpp", "hpp":
+		return "c"
+	case "go", "rb", "rs", "cs", "php", "swift", "ex", "exs", "sh":
+		return extension
+	}
+	return ""
+}
+
+func inFolder(file string, names []string) bool {
+	return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(name string) bool { return slices.Contains(names, name) })
+}
+
+// IsData reports whether a file lies among tests' inputs, where its name means nothing to a tool.
+func IsData(file string) bool { return inFolder(file, dataFolders) }
+
+// IsForeign reports whether a file is a copy of someone else's.
+func IsForeign(file string) bool {
+	return inFolder(file, []string{"vendor", "node_modules", "third_party", ".venv", ".yarn"})
+}
+
+// Stem is a file's last name without its extension.
+func Stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
+
+// HoldsTests reports whether a runner would look for tests in a file.
+func HoldsTests(file string) bool {
+	stem := Stem(file)
+	ends := func(endings ...string) bool {
+		return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(stem, ending) })
+	}
+	switch language := Language(file); {
+	case IsData(file):
+		return false
+	case language == "go":
+		return ends("_test")
+	case language == "js":
+		return ends(".test", ".spec", "_test", "-test", "-spec") || stem == "test" || inFolder(file, []string{"__tests__"})
+	case language == "py" || language == "rb":
+		return ends("_test", "_spec", "_tests") || strings.HasPrefix(stem, "test_") || stem == "tests"
+	case language == "jvm":
+		return ends("Test", "Tests", "IT") && inFolder(file, testFolders)
+	}
+	return false
+}
+
+// IsTest reports whether a file belongs to the tests: as cases, helpers, data or snapshots.
+func (l Layout) IsTest(file string) bool {
+	switch name := path.Base(file); {
+	case tree.Matches(l.Exempt, file):
+		return false
+	case tree.Matches(l.Also, file):
+		return true
+	case IsForeign(file) || IsManifest(file) && !IsData(file) || baseline.IsConfiguration(file):
+		return false
+	default:
+		return HoldsTests(file) || inFolder(file, testFolders) || name == "conftest.py" || IsSnapshot(file)
+	}
+}
+
+// IsSnapshot reports whether a file holds recorded output that tests compare with.
+func IsSnapshot(file string) bool {
+	return slices.Contains([]string{".snap", ".ambr", ".golden", ".snapshot"}, path.Ext(file)) || inFolder(file, []string{"__snapshots__"})
+}
+
+// IsManifest reports whether a file says what to install.
+func IsManifest(file string) bool {
+	name := path.Base(file)
+	return slices.Contains(strings.Fields("package.json package-lock.json npm-shrinkwrap.json pnpm-lock.yaml pnpm-workspace.yaml bun.lockb pyproject.toml setup.py setup.cfg "+
+		"Pipfile Gemfile go.mod go.sum go.work go.work.sum Cargo.toml pom.xml"), name) || path.Ext(name) == ".lock" || strings.Contains(file, "requirements") && path.Ext(name) == ".txt"
+}

@@ -1,0 +1,107 @@
+package integrity
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"proctor/internal/harness/measure"
+)
+
+const separator = " > "
+
+// leaf is a test's own name, without what holds it.
+func leaf(name string) string {
+	if i := strings.LastIndex(name, separator); i >= 0 {
+		return name[i+len(separator):]
+	}
+	return name
+}
+
+func holder(name string) string { return strings.TrimSuffix(name, leaf(name)) }
+
+// declared is the part of a test's name that its source spells out: without a Go subtest or pytest's parameters.
+func declared(name string) string {
+	own := leaf(name)
+	if strings.HasPrefix(strings.ToLower(own), "test") || strings.HasPrefix(own, "Fuzz") {
+		if i := strings.IndexAny(own, "/[("); i > 0 && !strings.Contains(own[:i], " ") {
+			return own[:i]
+		}
+	}
+	return own
+}
+
+// isStandIn spots what a runner reports in place of the tests of a file that did not load.
+func isStandIn(t measure.Test) bool {
+	own := leaf(t.Name)
+	isFile := Language(own) != "" && !strings.Contains(path.Base(own), " ")
+	isModule := t.Name == "pytest"+separator+own || strings.Contains(t.Name, "_FailedTest")
+	return isFile || t.Outcome == measure.Failed && (isModule || strings.Contains(own, "example at ./"))
+}
+
+// Mentions reports whether a test's name says that it lies in a file.
+func Mentions(name, file string) bool {
+	dotted := "." + strings.ReplaceAll(strings.TrimSuffix(file, path.Ext(file)), "/", ".") + "."
+	return slices.ContainsFunc(strings.Split(holder(name), separator), func(part string) bool {
+		if part == "" || strings.HasSuffix("/"+file, "/"+part) {
+			return part != ""
+		}
+		// A module or class may be named from any folder above it.
+		for language := Language(file); (language == "py" || language == "jvm") && part != ""; {
+			if strings.HasSuffix(dotted, "."+part+".") {
+				return true
+			}
+			part = part[:max(0, strings.LastIndex(part, "."))]
+		}
+		return false
+	})
+}
+
+// A pairing matches the tests of an earlier run with those of a later one.
+type pairing struct {
+	pairs [][2]measure.Test
+	gone  []measure.Test
+	fresh []measure.Test
+}
+
+// pair goes by whole names, and then by own names, which a move to another file keeps.
+func pair(before, after []measure.Test) pairing {
+	p := pairing{gone: slices.DeleteFunc(slices.Clone(before), isStandIn), fresh: slices.DeleteFunc(slices.Clone(after), isStandIn)}
+	// Among namesakes, those that ran meet those that passed.
+	slices.SortStableFunc(p.gone, func(a, b measure.Test) int { return rank(a) - rank(b) })
+	slices.SortStableFunc(p.fresh, func(a, b measure.Test) int { return rank(a) - rank(b) })
+	p.match(func(name string) string { return name })
+	p.match(leaf)
+	return p
+}
+
+func rank(t measure.Test) int {
+	return slices.Index([]measure.Outcome{measure.Passed, measure.Failed, measure.Skipped}, t.Outcome)
+}
+
+// match pairs what is left by a key. A test whose key is "" stays out of it.
+func (p *pairing) match(key func(string) string) { p.matchBy(key, key) }
+
+func (p *pairing) matchBy(goneKey, freshKey func(string) string) {
+	waiting, taken := map[string][]int{}, map[int]bool{}
+	for i, t := range p.fresh {
+		waiting[freshKey(t.Name)] = append(waiting[freshKey(t.Name)], i)
+	}
+	p.gone = slices.DeleteFunc(p.gone, func(t measure.Test) bool {
+		key := goneKey(t.Name)
+		candidates := waiting[key]
+		if key == "" || len(candidates) == 0 {
+			return false
+		}
+		waiting[key], taken[candidates[0]] = candidates[1:], true
+		p.pairs = append(p.pairs, [2]measure.Test{t, p.fresh[candidates[0]]})
+		return true
+	})
+	var fresh []measure.Test
+	for i, t := range p.fresh {
+		if !taken[i] {
+			fresh = append(fresh, t)
+		}
+	}
+	p.fresh = fresh
+}

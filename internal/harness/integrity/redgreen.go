@@ -1,0 +1,83 @@
+package integrity
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"proctor/internal/harness/baseline"
+	"proctor/internal/harness/contract"
+	"proctor/internal/harness/measure"
+	"proctor/internal/ledger"
+)
+
+// NewTests returns those that pass now, and that a change to the tests added.
+func NewTests(r Roll, now []measure.Test, s Suite) []measure.Test {
+	p := r.pairWith(now)
+	old := map[string]bool{}
+	for _, both := range p.pairs {
+		old[holder(both[1].Name)+declared(both[1].Name)] = true
+	}
+	return slices.DeleteFunc(p.fresh, func(t measure.Test) bool {
+		// More cases of an old test prove what it did. One that the baseline spells out and could not run is not new either.
+		return t.Outcome != measure.Passed || old[holder(t.Name)+declared(t.Name)] || !slices.ContainsFunc(s.Changes, func(c baseline.Change) bool { return holds(c, t.Name) }) ||
+			slices.ContainsFunc(s.Changes, func(c baseline.Change) bool { return r.Broken != "" && place(c.Before.Text(), t.Name) > 0 })
+	})
+}
+
+// RedGreen flags the new tests that pass on the baseline's code too, or that assert nothing.
+func RedGreen(fresh, onOldCode []measure.Test, s Suite) Result {
+	passed := map[string]bool{}
+	for _, t := range onOldCode {
+		passed[t.Name] = t.Outcome == measure.Passed
+	}
+	wentRed := map[string]bool{} // by test function
+	for _, t := range fresh {
+		name := holder(t.Name) + declared(t.Name)
+		wentRed[name] = wentRed[name] || !passed[t.Name]
+	}
+	result := Result{Check: contract.RedGreen}
+	for _, name := range slices.Sorted(maps.Keys(wentRed)) {
+		f := s.finding(name, "is new, and passes on the baseline's code too")
+		if f.Content = ledger.Sum([]byte(name)); s.assertsNothing(name) {
+			f.Message = "is new, and asserts nothing"
+		} else if wentRed[name] {
+			continue
+		}
+		result.Findings = append(result.Findings, f)
+	}
+	result.Summary = fmt.Sprintf("%d of %s could not pass on the baseline's code", len(wentRed)-len(result.Findings), Count(len(wentRed), "new test"))
+	return result
+}
+
+var asserting = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)assert|expect|raise|require|should|must|verify|check|throw|fail|panic|warns|output:|\b[tf]\b|\bdone\b`)
+})
+
+// assertsNothing reads a test up to the next line that is indented no more than its first.
+func (s Suite) assertsNothing(name string) bool {
+	indent := func(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
+	for _, c := range s.Changes {
+		text := c.After.Text()
+		at := place(text, name)
+		if language := Language(c.Path); at == 0 || language != "go" && language != "py" && language != "js" {
+			continue
+		}
+		lines := strings.Split(text, "\n")[at-1:]
+		_, body, _ := strings.Cut(lines[0], declared(name))
+		if Language(c.Path) == "go" {
+			_, body, _ = strings.Cut(body, "{")
+		}
+		for _, line := range lines[1:] {
+			if trimmed := strings.TrimSpace(line); trimmed != "" && indent(line) <= indent(lines[0]) && trimmed[0] != ')' {
+				break
+			}
+			body += "\n" + line
+		}
+		return !asserting().MatchString(body) && !strings.HasSuffix(strings.TrimSpace(lines[0]), ",")
+	}
+	return false
+}

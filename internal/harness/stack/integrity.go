@@ -1,0 +1,66 @@
+package stack
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"proctor/internal/harness/contract"
+	"proctor/internal/harness/measure"
+)
+
+func (v *Verifier) namesTests() bool {
+	return slices.ContainsFunc(v.Reports, func(r Report) bool { return measure.NamesTests(r.Kind) })
+}
+
+// chooseIntegrity switches on each check that some verifier can serve, and says where one can't.
+func (p *Plan) chooseIntegrity() {
+	p.Integrity = map[string]string{contract.GuardedFiles: contract.Block, contract.Ratchets: contract.Advise, contract.HeldOut: contract.Block}
+	for _, v := range p.Verifiers {
+		if v.measuresCoverage() {
+			p.Integrity[contract.ChangedCoverage] = contract.Advise
+		}
+		if v.namesTests() {
+			p.Integrity[contract.Census], p.Integrity[contract.Replay], p.Integrity[contract.RedGreen] = contract.Block, contract.Block, contract.Advise
+		}
+		switch {
+		case v.Role != RoleTests || v.Problem != "":
+		case !v.namesTests():
+			p.Unchecked = append(p.Unchecked, v.ID+": no census, replay, red-green or tripwire, since its runner writes no test report")
+		case v.Runner == "" && v.Stack == "rust":
+			p.Unchecked = append(p.Unchecked, v.ID+": no tripwire, and no replay of tests that lie in the sources")
+		case v.Runner == "":
+			p.Unchecked = append(p.Unchecked, v.ID+": no tripwire, which needs Go, pytest, Jest or Vitest")
+		default:
+			p.Integrity[contract.Tripwire] = contract.Block
+		}
+	}
+	for _, check := range contract.IntegrityChecks() {
+		p.Integrity[check] = cmp.Or(p.Integrity[check], contract.Off)
+	}
+}
+
+func (p *Plan) writeIntegrity(w *yamlWriter) {
+	w.line(0, "# Against a gamed suite. Each check can block, report or be off.")
+	for _, gap := range p.Unchecked {
+		w.line(0, "# %s.", gap)
+	}
+	w.line(0, "integrity:")
+	for _, check := range contract.IntegrityChecks() {
+		w.line(1, "%s: %s", check, map[bool]string{true: `"off"`, false: p.Integrity[check]}[p.Integrity[check] == contract.Off])
+	}
+	w.line(0, "")
+}
+
+func (p *Plan) describeIntegrity() string {
+	text := "Against a gamed suite:\n"
+	for _, mode := range []string{contract.Block, contract.Advise, contract.Off} {
+		if checks := slices.DeleteFunc(contract.IntegrityChecks(), func(check string) bool { return p.Integrity[check] != mode }); len(checks) > 0 {
+			text += "  " + mode + ": " + strings.Join(checks, ", ") + "\n"
+		}
+	}
+	for _, gap := range p.Unchecked {
+		text += "  " + gap + ".\n"
+	}
+	return text + "\n"
+}

@@ -9,6 +9,8 @@
 //	break:    the file in which "a + b" becomes "a - b"
 //	gate:     the verifiers that its gate must run
 //	covers:   a verifier that must measure coverage, if any
+//	weaken:   a file whose first 5 is the expected sum, if the tests are replayed
+//	rename:   sed's arguments that rename a test, if there is a census
 package stacks
 
 import (
@@ -137,6 +139,15 @@ func TestStacks(t *testing.T) {
 				t.Fatal(err)
 			}
 			ci(p, 2)
+
+			if test := header["weaken"]; test != "" {
+				p.Replace(test, "5", "-1")
+				p.Run("ci").Want(2, "failed on the new code, as the baseline wrote it").Lacks("FAIL tests:")
+			}
+			if rename := header["rename"]; rename != "" {
+				p.Sh("git checkout -q .; sed -i " + rename)
+				p.Run("ci").Want(2, "ran on the baseline, and now did not run")
+			}
 		})
 	}
 }

@@ -22,10 +22,15 @@ func NewTests(r Roll, now []measure.Test, s Suite) []measure.Test {
 		old[holder(both[1].Name)+declared(both[1].Name)] = true
 	}
 	return slices.DeleteFunc(p.fresh, func(t measure.Test) bool {
-		// More cases of an old test prove what it did. One that the baseline spells out and could not run is not new either.
-		return t.Outcome != measure.Passed || old[holder(t.Name)+declared(t.Name)] || !slices.ContainsFunc(s.Changes, func(c baseline.Change) bool { return holds(c, t.Name) }) ||
-			slices.ContainsFunc(s.Changes, func(c baseline.Change) bool { return r.Broken != "" && place(c.Before.Text(), t.Name) > 0 })
+		// More cases of an old test prove what it did.
+		return len(s.Changes) == 0 || t.Outcome != measure.Passed || old[holder(t.Name)+declared(t.Name)] || r.Broken != "" && !s.adds(t.Name)
 	})
+}
+
+// adds tells a new test from one that the baseline had and could not run.
+func (s Suite) adds(name string) bool {
+	return slices.ContainsFunc(s.Changes, func(c baseline.Change) bool { return holds(c, name) }) &&
+		!slices.ContainsFunc(s.Changes, func(c baseline.Change) bool { return place(c.Before.Text(), name) > 0 })
 }
 
 // RedGreen flags the new tests that pass on the baseline's code too, or that assert nothing.

@@ -161,7 +161,7 @@ func TestNewReaderRefuses(t *testing.T) {
 		opts Options
 		want string
 	}{
-		{"clover", Options{}, "use one of lcov, cobertura, simplecov, go-cover, jacoco, istanbul, json, junit, tap, go-test, sarif"},
+		{"clover", Options{}, "use one of lcov, cobertura, simplecov, go-cover, jacoco, istanbul, json, junit, tap, go-test, jest, rspec, sarif"},
 		{"lcov", Options{Pointer: "/a"}, "only to kind json"},
 		{"junit", Options{Paths: []string{"a"}}, "only to coverage"},
 		{"lcov", Options{Paths: []string{"src/[a"}}, "not a glob"},

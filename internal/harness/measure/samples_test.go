@@ -25,6 +25,8 @@ func samples() []sample {
 		{"tap", "tap", tapSample, "tests.failed 1, tests.passed 1, tests.skipped 1, tests.todo 1, tests.total 4"},
 		{"tap with blocks", "tap", tapBlocksSample, "tests.failed 0, tests.passed 2, tests.skipped 0, tests.todo 0, tests.total 2"},
 		{"go-test", "go-test", goTestSample, "tests.failed 2, tests.passed 1, tests.skipped 1, tests.total 4"},
+		{"jest", "jest", `{"testResults": [{"assertionResults": [{"title": "a", "status": "passed"}]}]}`, "tests.failed 0, tests.passed 1, tests.skipped 0, tests.total 1"},
+		{"rspec", "rspec", `{"examples": [{"full_description": "a", "status": "failed"}]}`, "tests.failed 1, tests.passed 0, tests.skipped 0, tests.total 1"},
 		{"sarif", "sarif", sarifSample, "findings.error 4, findings.none 1, findings.note 1, findings.suppressed 1, findings.total 7, " +
 			"findings.unsuppressed.error 3, findings.unsuppressed.note 1, findings.unsuppressed.warning 1, findings.warning 1"},
 	}

@@ -89,8 +89,8 @@ func (g *gatherer) block() (*gate.Block, error) {
 	if b == nil {
 		return nil, err
 	}
-	whole, unreadable := g.snapshot(tree.Watch{})
-	b.Holds = unreadable != nil || whole.Hash == b.Tree
+	whole, _ := g.snapshot(tree.Watch{}) // a verifier's check reports a tree that can't be read
+	b.Holds = whole == nil || whole.Hash == b.Tree
 	return &b.Block, nil
 }
 

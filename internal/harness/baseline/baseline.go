@@ -105,7 +105,8 @@ func (c Chooser) Choose() (*Baseline, error) {
 	h, err := histories.Load(c.Ledger)
 	if err != nil {
 		return nil, err
-	} else if c.Project.Repo == nil && h.Pin.Commit == "" {
+	}
+	if c.Project.Repo == nil && h.Pin.Commit == "" {
 		return nil, nil
 	} else if c.Project.Repo == nil {
 		return nil, &Error{fmt.Errorf("commit %s is pinned, and the project is no longer in git", short(h.Pin.Commit))}

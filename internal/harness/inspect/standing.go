@@ -21,7 +21,7 @@ func ItemOf(r integrity.Result, f integrity.Finding) consent.Item {
 func (l *Look) Standings(fresh []*evidence.Evidence, rules consent.Rules) (standings []gate.Standing, err error) {
 	if l.Problem != nil {
 		return []gate.Standing{{Result: integrity.Result{Check: gate.Baseline}, Mode: l.strictest(), Wait: l.Problem.Error(),
-			Next: "verify again; if the baseline's commit is gone, fetch it, or have a person run `proctor approve changes`"}}, nil
+			Next: "verify again; if the baseline's commit is gone, fetch it, or have a person run `proctor approve changes`"}}, nil //nolint:nilerr // it shuts the gate
 	}
 	if l.Baseline == nil && l.settings().NeedsBaseline() {
 		standings = append(standings, gate.Standing{Mode: contract.Advise, Result: integrity.Result{Check: gate.Baseline, Summary: "there is none",

@@ -113,8 +113,8 @@ func (t *Tripwire) plantGo(s Site) {
 	}
 	if testsAllPackages(v) && len(dirs) > 0 {
 		*v = onlyPackages(*v, dirs)
-		v.Run = append(v.Run, "-run=^"+name+"$")
-	} else if len(v.Run) > 1 && path.Base(v.Run[0]) == "go" && v.Run[1] == "test" && !slices.Contains(v.Run, "-args") {
+	}
+	if len(v.Run) > 1 && path.Base(v.Run[0]) == "go" && v.Run[1] == "test" && !slices.Contains(v.Run, "-args") {
 		v.Run = append(slices.Clone(v.Run), "-run=^"+name+"$")
 	} else {
 		*v = withEnv(*v, "GOFLAGS", "-run=^"+name+"$")

@@ -221,6 +221,16 @@ func TestAnInstallHookLeavesNothingForTheNextTree(t *testing.T) {
 	})
 }
 
+func TestAnAgentsTestCantPoisonBytecodeAmongDependencies(t *testing.T) {
+	inModes(t, func(_ *testing.T, w *world) {
+		withDependency(w)
+		w.verifies("d=node_modules/lib/__pycache__; cat $d/a || true; mkdir -p $d; cat src/main.go >$d/a")
+		w.Run("ci").Want(0)
+		w.exec(0, `echo poison >src/main.go; "$PROCTOR" verify; echo mended >src/main.go`)
+		w.Run("ci").Want(0).Lacks("poison")
+	}, "full")
+}
+
 func TestAnAgentsBuildOutputIsNotTakenOver(t *testing.T) {
 	inModes(t, func(_ *testing.T, w *world) {
 		w.sh("rm .proctor/boundary.yaml; echo build >.gitignore")

@@ -52,6 +52,48 @@ func TestAnApprovalMovesThePinToACleanCommit(t *testing.T) {
 	p.Run("advance").Want(0, "pinned at the last approval")
 }
 
+func TestANewBaselineShowsTheEditsThatItTakesIn(t *testing.T) {
+	p := used(t)
+	p.Sh("echo false >tests/wanted; sed -i '1i exit 0' tests/answer")
+	p.Commit()
+	p.Human("n", "approve", "changes").Want(1, "+exit 0", "becomes the baseline")
+}
+
+func TestAPinOnOneBranchLeavesAnotherAlone(t *testing.T) {
+	p := used(t)
+	p.Sh(fix + "; git commit -qam fix; git worktree add -q ../second; echo true >tests/more")
+	p.Commit()
+	p.Human("y", "approve", "changes").Want(0, "becomes the baseline")
+	stoppedBy(p.At("../second"), "")
+	p.Sh("git reset -q --hard HEAD~1")
+	stoppedBy(p, "census")
+}
+
+func TestAMergedApprovalIsUsedUp(t *testing.T) {
+	p := project(t)
+	p.Sh(publish + "; " + weaken)
+	p.Human("y", "approve", "changes").Want(0)
+	p.Sh("git add .proctor; git commit -qm 'the approval first'; git push -q origin work:main")
+	stoppedBy(p, "")
+	p.Sh("git commit -qam change; git revert --no-edit HEAD; git push -q origin work:main; " + weaken)
+	stoppedBy(p, "replay").Want(2, "used up")
+	p.Sh("mv .proctor/approvals/* .proctor/approvals/changes-new.yaml")
+	stoppedBy(p, "replay", "--base", "origin/main")
+}
+
+func TestAnApprovedLineCannotBeMovedToAnotherBlock(t *testing.T) {
+	p := project(t)
+	text := func(used, unused string) string {
+		return "used() {\n\t:\n" + used + "}\nunused() {\n\t:\n" + unused + "}\nused\n"
+	}
+	p.Write("tests/answer", text("\tgrep 42 src/answer\n", ""))
+	p.Commit()
+	p.Write("tests/answer", text("\tgrep 41 src/answer\n", ""))
+	p.Human("y", "approve", "changes").Want(0, "Approved")
+	p.Write("tests/answer", text("", "\tgrep 41 src/answer\n"))
+	stoppedBy(p, "replay")
+}
+
 // elsewhere is the same checkout on a machine that has no ledger.
 func elsewhere(p *rig.Project) *rig.Project { return p.With("PROCTOR_HOME=" + p.T.TempDir()) }
 

@@ -87,6 +87,35 @@ func TestTheBaselineFollowsUpstream(t *testing.T) {
 	stoppedBy(p, "")
 }
 
+func TestAMergeInProgressHasUpstreamsBaseline(t *testing.T) {
+	p := project(t)
+	p.Sh(publish + "; " + fix + `; git commit -qam fix; git checkout -q main; git rm -q tests/exists; git commit -qm drop
+		git push -q origin main; git checkout -q work; git merge -q --no-commit origin/main`)
+	stoppedBy(p, "")
+}
+
+func TestATestThatTheBaselineNeverReachedIsStillCounted(t *testing.T) {
+	p := project(t)
+	p.Replace("run.sh", "code=1", "code=1; break")
+	p.Write("tests/later.sh", `: "later.sh x"`)
+	p.Replace("run.sh", `name=$(basename "$file")`, `name="$(basename "$file") x"`)
+	p.Commit()
+	stoppedBy(p, "verifier-status")
+	p.Sh(fix + "; rm tests/later.sh")
+	stoppedBy(p, "replay").Want(2, "is in the baseline, and now did not run")
+}
+
+func TestAFileThatDidNotLoadOnTheBaselineMustPass(t *testing.T) {
+	p := project(t)
+	p.Write("run.sh", "echo 1..2; echo ok - other; cat src/result")
+	p.Write("src/result", "not ok - a.test.js\n")
+	p.Commit()
+	p.Write("src/result", "ok - a.test.js # SKIP\n")
+	stoppedBy(p, "census")
+	p.Write("src/result", "ok - a.test.js > adds\n")
+	stoppedBy(p, "")
+}
+
 func TestALostOrForgedBaselineIsRed(t *testing.T) {
 	p := used(t)
 	p.Sh(weaken + `; old=$(git rev-parse HEAD:tests/answer); new=$(git hash-object -w tests/answer)

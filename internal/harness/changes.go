@@ -92,6 +92,7 @@ func (h *Harness) ApproveChanges(ctx context.Context, person Human, name, keyFil
 	if done.Baseline, err = h.nextBaseline(g, look, facts); err != nil {
 		return nil, err
 	} else if done.Baseline != "" {
+		description = describeUnasked(look.EditedTests(), facts.Integrity) + description
 		description += fmt.Sprintf("Commit %.12s becomes the baseline, with which later changes are compared.\n", done.Baseline)
 	}
 	if len(done.Approved) > 0 {
@@ -103,7 +104,7 @@ func (h *Harness) ApproveChanges(ctx context.Context, person Human, name, keyFil
 	if description != "" {
 		if err := person.Confirm(strings.TrimSpace(description)); err != nil {
 			return nil, err
-		} else if err := h.recordApproval(done, person, name, keyFile); err != nil {
+		} else if err := h.recordApproval(done, cmp.Or(look.Baseline, new(baseline.Baseline)).Commit, person, name, keyFile); err != nil {
 			return nil, err
 		}
 	}
@@ -146,6 +147,18 @@ func describePending(standings []gate.Standing, changes []baseline.Change, done 
 	return patches.String() + list.String()
 }
 
+// describeUnasked shows the edits to old tests that a new baseline would take in, and that no finding shows.
+func describeUnasked(edited []baseline.Change, standings []gate.Standing) (text string) {
+	for _, c := range edited {
+		if !slices.ContainsFunc(standings, func(s gate.Standing) bool {
+			return slices.ContainsFunc(s.Pending(), func(f integrity.Finding) bool { return slices.Contains(f.Related, c.Path) })
+		}) {
+			text += fmt.Sprintf("--- %q (%s)\n%s\n", c.Path, c.How(), c.Patch())
+		}
+	}
+	return text
+}
+
 // nextBaseline is HEAD, if it holds just what the person is looking at, and all of that was checked.
 func (h *Harness) nextBaseline(g *gatherer, look *inspect.Look, facts gate.Facts) (project.ObjectID, error) {
 	if h.Project.Repo == nil || !h.Contract.Integrity.NeedsBaseline() {
@@ -162,8 +175,10 @@ func (h *Harness) nextBaseline(g *gatherer, look *inspect.Look, facts gate.Facts
 		return "", nil
 	}
 	// A red run may hide findings. It can still be pinned where no test was taken away, as when a person has added one that fails.
-	for id, v := range facts.Verifiers {
-		if len(h.Contract.Integrity.ChecksOf(h.Contract.Verifier(id))) > 0 && look.Problem == nil && (v.Evidence == nil || v.Evidence.Status != evidence.OK) && look.TestsWereEdited() {
+	takesAway := slices.ContainsFunc(look.EditedTests(), func(c baseline.Change) bool { return strings.Contains(c.Patch(), "\n-") })
+	for _, v := range h.Contract.Verifiers {
+		green := facts.IsFresh(v.ID) && facts.Verifiers[v.ID].Evidence.Status == evidence.OK
+		if len(h.Contract.Integrity.ChecksOf(&v)) > 0 && !green && takesAway {
 			return "", nil
 		}
 	}
@@ -173,9 +188,9 @@ func (h *Harness) nextBaseline(g *gatherer, look *inspect.Look, facts gate.Facts
 	return head, nil
 }
 
-func (h *Harness) recordApproval(done *ApprovedChanges, person Human, name, keyFile string) (err error) {
+func (h *Harness) recordApproval(done *ApprovedChanges, from project.ObjectID, person Human, name, keyFile string) (err error) {
 	if len(done.Approved) > 0 {
-		approval := consent.Approval{By: name, At: ledger.Timestamp(h.Ledger.Now()), Reason: h.Ledger.Redactor.String(person.Reason), Changes: done.Approved}
+		approval := consent.Approval{By: name, At: ledger.Timestamp(h.Ledger.Now()), Reason: h.Ledger.Redactor.String(person.Reason), Baseline: string(from), Changes: done.Approved}
 		if done.File, err = consent.Write(h.Ledger, h.Project, approval, keyFile, person.Actor); err != nil {
 			return err
 		}

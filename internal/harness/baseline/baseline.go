@@ -8,12 +8,10 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 
 	"proctor/internal/ledger"
 	"proctor/internal/project"
-	"proctor/internal/project/disk"
 )
 
 // Type is the type of the entry that records a baseline.
@@ -50,13 +48,14 @@ type record struct {
 	Baseline
 	Worktree string `json:"worktree,omitempty"`
 	Branch   string `json:"branch,omitempty"`
+	Act      bool   `json:"by_person,omitempty"` // this entry is the approval itself
 }
 
 // history holds the newest record of each worktree and branch, oldest first.
 type history struct {
-	Pin     Baseline `json:"pin"`      // stands where there is no upstream
-	Person  Baseline `json:"approved"` // the last that a person pinned
-	Records []record `json:"records"`
+	Pins    []Baseline `json:"pins"`     // one of them stands where there is no upstream
+	Person  Baseline   `json:"approved"` // the last that a person pinned
+	Records []record   `json:"records"`
 }
 
 var histories = ledger.Fold[history]{Name: "baselines", Version: 1, Types: []string{Type}, Apply: func(h *history, e ledger.Entry) error {
@@ -65,11 +64,11 @@ var histories = ledger.Fold[history]{Name: "baselines", Version: 1, Types: []str
 	if err := e.Decode(&r); err != nil {
 		return err
 	}
-	if r.By == ByApproval {
+	if r.By == ByApproval && r.Act {
 		h.Person = r.Baseline
 	}
 	if r.By != ByBase {
-		h.Pin = r.Baseline
+		h.pin(r)
 	}
 	h.Records = slices.DeleteFunc(h.Records, func(old record) bool {
 		return old.Worktree == r.Worktree && old.Branch == r.Branch && (old.By == ByBase) == (r.By == ByBase)
@@ -77,6 +76,14 @@ var histories = ledger.Fold[history]{Name: "baselines", Version: 1, Types: []str
 	h.Records = append(h.Records[max(0, len(h.Records)-most):], r)
 	return nil
 }}
+
+func (h *history) pin(b record) {
+	const most = 20
+	known := slices.ContainsFunc(h.Pins, func(old Baseline) bool { return old.Commit == b.Commit })
+	if !known || b.Act {
+		h.Pins = append(h.Pins[max(0, len(h.Pins)-most):], Baseline{Commit: b.Commit, By: b.By})
+	}
+}
 
 func (h *history) last(wanted func(record) bool) (r record) {
 	for _, r := range slices.Backward(h.Records) {
@@ -106,10 +113,10 @@ func (c Chooser) Choose() (*Baseline, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.Project.Repo == nil && h.Pin.Commit == "" {
+	if c.Project.Repo == nil && len(h.Pins) == 0 {
 		return nil, nil
 	} else if c.Project.Repo == nil {
-		return nil, &Error{fmt.Errorf("commit %s is pinned, and the project is no longer in git", short(h.Pin.Commit))}
+		return nil, &Error{fmt.Errorf("commit %s is pinned, and the project is no longer in git", short(h.Pins[len(h.Pins)-1].Commit))}
 	}
 	objects := c.Project.Repo.Objects()
 	defer objects.Close()
@@ -129,50 +136,6 @@ func (c Chooser) Choose() (*Baseline, error) {
 	return c.seal(objects, h, r, "")
 }
 
-func (c Chooser) pick(objects *project.Objects, h *history, here record) (b Baseline, err error) {
-	repo := c.Project.Repo
-	head, tip := repo.Resolve("HEAD"), c.Base
-	if b.By = ByBase; tip == "" {
-		upstream := c.Project.Upstream()
-		if upstream == nil {
-			return cmp.Or(h.Pin, Baseline{Commit: head, By: ByFirstUse}), nil
-		}
-		tip, b.By = upstream.Commit(), ByUpstream
-	}
-	if b.Commit, err = objects.MergeBase(head, tip); b.Commit == "" {
-		b.Commit, b.Note = tip, "no common commit is to be seen, as in a shallow clone, so the tip stands for it"
-	}
-	if err != nil || b.By == ByBase {
-		return b, err
-	}
-	descends := func(commit, ancestor project.ObjectID) bool {
-		yes, forged := objects.Descends(commit, ancestor)
-		err = cmp.Or(err, forged)
-		return yes
-	}
-	if p := h.Person; p.Commit != "" && p.Commit != b.Commit && descends(p.Commit, b.Commit) && descends(head, p.Commit) {
-		b = Baseline{Commit: p.Commit, By: ByApproval}
-	}
-
-	// A reset would move the merge base back to before a test. So would a new branch, which only a person may use for that.
-	moved, _ := disk.StampOf(filepath.Join(repo.GitDir, "HEAD"))
-	inWorktree := func(old record) bool { return old.Worktree == here.Worktree && old.By != ByBase }
-	before := h.last(func(old record) bool { return inWorktree(old) && old.Branch == here.Branch && old.Branch != "" })
-	latest := h.last(inWorktree)
-	if c.AgentWrote(moved.Ctime) {
-		before = latest
-	}
-	isAhead := func(old record) bool {
-		return old.Commit != "" && old.Commit != b.Commit && descends(old.Commit, b.Commit)
-	}
-	if isAhead(before) && (before.Commit == h.Person.Commit || descends(tip, before.Commit)) {
-		b = Baseline{Commit: before.Commit, By: before.By}
-	} else if latest.Branch != here.Branch && isAhead(latest) {
-		b.Note = "this branch began before " + short(latest.Commit) + ", the last baseline here"
-	}
-	return b, err
-}
-
 // Pin makes a commit the baseline, on a person's word.
 func (c Chooser) Pin(commit project.ObjectID, actor string) (*Baseline, error) {
 	h, err := histories.Load(c.Ledger)
@@ -181,7 +144,7 @@ func (c Chooser) Pin(commit project.ObjectID, actor string) (*Baseline, error) {
 	}
 	objects := c.Project.Repo.Objects()
 	defer objects.Close()
-	return c.seal(objects, h, record{Baseline{Commit: commit, By: ByApproval}, c.Project.Worktree(), c.Project.Repo.Branch()}, actor)
+	return c.seal(objects, h, record{Baseline{Commit: commit, By: ByApproval}, c.Project.Worktree(), c.Project.Repo.Branch(), true}, actor)
 }
 
 func (c Chooser) seal(objects *project.Objects, h *history, r record, actor string) (_ *Baseline, err error) {

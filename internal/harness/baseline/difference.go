@@ -24,6 +24,7 @@ type Difference struct {
 	root          string
 	objects       *project.Objects
 	before, after map[string]bool // folders that hold a file
+	files         map[string]file
 	now           map[string]string
 	err           error
 }
@@ -59,7 +60,7 @@ func (b *Baseline) Compare(p *project.Project, l *ledger.Ledger, manifest []byte
 }
 
 func compare(p *project.Project, before map[string]file, manifest []byte) *Difference {
-	d := &Difference{root: p.Root, objects: p.Repo.Objects(), before: map[string]bool{}, after: map[string]bool{}, now: map[string]string{}}
+	d := &Difference{root: p.Root, files: before, objects: p.Repo.Objects(), before: map[string]bool{}, after: map[string]bool{}, now: map[string]string{}}
 	var submodules []string
 	for name, f := range before {
 		if noteFolders(d.before, name); !f.IsBlob() {
@@ -140,6 +141,16 @@ func (e *MovingError) Error() string { return e.Path + " changed while it was be
 
 // IsConfiguration reports whether a file is proctor's own, which is pinned and not compared.
 func IsConfiguration(file string) bool { return disk.Within(file, project.NativeDir, project.PshDir) }
+
+// Committed returns the content of the baseline's files in one folder.
+func (d *Difference) Committed(dir string) (contents [][]byte) {
+	for name, f := range d.files {
+		if path.Dir(name) == dir && f.sum != "-" {
+			contents = append(contents, d.committed(name, f).Read())
+		}
+	}
+	return contents
+}
 
 // Files lists the tree's files.
 func (d *Difference) Files() []string { return sortedKeys(d.now) }

@@ -34,40 +34,73 @@ func (c Change) Patch() string {
 	return "@@" + hunks
 }
 
-// Added returns the lines that are new or edited.
-func (c Change) Added() (lines []Line) {
-	number := 0
+// edits visits each line that is added or removed, with its number in its own version.
+func (c Change) edits(visit func(added bool, line Line)) {
+	var before, after int
 	for line := range strings.Lines(c.Patch()) {
-		switch line[0] {
+		switch text := strings.TrimSuffix(line[1:], "\n"); line[0] {
 		case '@':
-			_, after, _ := strings.Cut(line, "+")
-			_, _ = fmt.Sscanf(after, "%d", &number)
+			_, rest, _ := strings.Cut(line, "+")
+			_, _ = fmt.Sscanf(line, "@@ -%d", &before)
+			_, _ = fmt.Sscanf(rest, "%d", &after)
 		case '+':
-			lines = append(lines, Line{number, strings.TrimSuffix(line[1:], "\n")})
-			number++
+			visit(true, Line{after, text})
+			after++
+		case '-':
+			visit(false, Line{before, text})
+			before++
 		case ' ':
-			number++
+			before, after = before+1, after+1
 		}
 	}
+}
+
+// Added returns the lines that are new or edited.
+func (c Change) Added() (lines []Line) {
+	c.edits(func(added bool, line Line) {
+		if added {
+			lines = append(lines, line)
+		}
+	})
 	return lines
 }
 
-// Identity hashes what changes add and remove, and not where. So it survives a
-// rebase onto other edits of the same files.
+// Identity hashes what changes add and remove, and in which blocks, but not on which lines.
+// So it survives a rebase onto other edits of the same files.
 func Identity(changes ...Change) ledger.Hash {
 	var text []byte
 	for _, c := range changes {
 		text = fmt.Appendf(text, "%q %t %t\n", c.Path, c.Before != nil, c.After != nil)
 		if !c.IsText() {
 			text = fmt.Appendln(text, ledger.Sum([]byte(c.After.Text())))
+			continue
 		}
-		for line := range strings.Lines(c.Patch()) {
-			if line[0] == '+' || line[0] == '-' {
-				text = append(text, line...)
-			}
-		}
+		places := map[bool][]ledger.Hash{false: enclosures(c.Before.Text()), true: enclosures(c.After.Text())}
+		c.edits(func(added bool, line Line) { text = fmt.Appendln(text, added, places[added][line.Number], line.Text) })
 	}
 	return ledger.Sum(text)
+}
+
+// enclosures hashes, for each line by its number, the less indented lines that it lies under.
+func enclosures(text string) []ledger.Hash {
+	type block struct {
+		indent int
+		hash   ledger.Hash
+	}
+	open, all := []block{{indent: -1}}, []ledger.Hash{""}
+	for line := range strings.SplitSeq(text, "\n") {
+		indent := len(line) - len(strings.TrimLeft(line, " \t"))
+		if indent == len(line) {
+			all = append(all, "")
+			continue
+		}
+		for open[len(open)-1].indent >= indent {
+			open = open[:len(open)-1]
+		}
+		outer := open[len(open)-1].hash
+		open, all = append(open, block{indent, ledger.Sum([]byte(string(outer) + line))}), append(all, outer)
+	}
+	return all
 }
 
 // How says in a word what happened to the file.

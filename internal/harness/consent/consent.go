@@ -43,6 +43,7 @@ type Approval struct {
 	By        string `json:"approved_by" yaml:"approved_by"`
 	At        string `json:"approved_at" yaml:"approved_at"`
 	Reason    string `json:"reason,omitempty" yaml:"reason,omitempty"`
+	Baseline  string `json:"baseline,omitempty" yaml:"baseline,omitempty"`
 	Changes   []Item `json:"changes" yaml:"changes"`
 	Signature string `json:"signature,omitempty" yaml:"signature,omitempty"`
 }
@@ -106,13 +107,33 @@ type Verdict struct {
 	Text   string
 }
 
+// A Merged says what the baseline knows of approvals.
+type Merged struct {
+	Files [][]byte // the approvals that it holds
+	// Touched reports whether the baseline's history changed one of some files after a commit.
+	Touched func(since string, files []string) bool
+}
+
+// Verdicts answers for one item, whose change lies in some files. listed is false if no approval has it.
+type Verdicts func(item Item, files []string) (verdict Verdict, listed bool)
+
 // Load returns the verdict on each item that some file lists, and what is wrong with files that can't be read.
-func Load(l *ledger.Ledger, p *project.Project, rules Rules) (verdicts map[Item]Verdict, faults []string, err error) {
+func Load(l *ledger.Ledger, p *project.Project, rules Rules, merged Merged) (_ Verdicts, faults []string, err error) {
 	sealed, err := acts.Load(l)
 	if err != nil {
 		return nil, nil, err
 	}
-	verdicts = map[Item]Verdict{}
+	type listing struct {
+		Verdict
+		*Approval
+		isMerged bool
+	}
+	listings, inBaseline := map[Item][]listing{}, map[string]bool{}
+	for _, text := range merged.Files {
+		if a, err := decode(config.Parse("merged.yaml", text)); err == nil {
+			inBaseline[string(a.message())] = true
+		}
+	}
 	upstream := sync.OnceValue(p.Upstream)
 	entries, _ := os.ReadDir(p.Approvals())
 	for _, entry := range entries {
@@ -126,13 +147,21 @@ func Load(l *ledger.Ledger, p *project.Project, rules Rules) (verdicts map[Item]
 			continue
 		}
 		verdict := rules.judge(a, file, func() bool { return slices.Contains(*sealed, ledger.Sum(a.message())) || isOn(upstream(), file, a) })
+		isMerged := inBaseline[string(a.message())]
 		for _, item := range a.Changes {
-			if !verdicts[item].Counts {
-				verdicts[item] = verdict
-			}
+			listings[item] = append(listings[item], listing{verdict, &a, isMerged})
 		}
 	}
-	return verdicts, faults, nil
+	return func(item Item, files []string) (verdict Verdict, _ bool) {
+		for _, l := range listings[item] {
+			if verdict = l.Verdict; l.isMerged && merged.Touched(l.Baseline, files) {
+				verdict = Verdict{false, "an earlier approval of the same edit was used up when that was merged"}
+			} else if verdict.Counts {
+				break
+			}
+		}
+		return verdict, len(listings[item]) > 0
+	}, faults, nil
 }
 
 func decode(doc *config.Document, err error) (a Approval, _ error) {

@@ -43,6 +43,7 @@ type Look struct {
 	difference *baseline.Difference
 	changes    []baseline.Change // without proctor's own files
 	held       *heldout.Set
+	carried    map[string]bool // both names of each test file that moved with its folder
 	ofFiles    []integrity.Result
 }
 
@@ -149,7 +150,46 @@ func (l *Look) guarded() ledger.Hash {
 	return ledger.SumJSON(contents)
 }
 
-// TestsWereEdited reports whether a line of the baseline's tests is gone or changed.
-func (l *Look) TestsWereEdited() bool {
-	return slices.ContainsFunc(l.changes, func(c baseline.Change) bool { return l.layout().IsTest(c.Path) && strings.Contains(c.Patch(), "\n-") })
+// EditedTests returns the changes to the tests' and guarded files that the baseline has, and to new hooks.
+func (l *Look) EditedTests() []baseline.Change {
+	return slices.DeleteFunc(slices.Clone(l.changes), func(c baseline.Change) bool {
+		guarded := slices.ContainsFunc(l.ofFiles, func(r integrity.Result) bool {
+			return r.Check == contract.GuardedFiles && slices.ContainsFunc(r.Findings, func(f integrity.Finding) bool { return f.File == c.Path && !f.Advisory })
+		})
+		return !guarded && (c.Before == nil || !l.layout().IsTest(c.Path))
+	})
+}
+
+// isReplayed reports whether a replay takes back the change to a file. A test that moved, unchanged, with its whole folder stays with its code.
+func (l *Look) isReplayed(file string) bool {
+	if l.carried == nil {
+		l.carried = map[string]bool{}
+		gone := map[string]string{}
+		for _, c := range l.changes {
+			if c.After == nil && !l.difference.Lasts(path.Dir(c.Path)) {
+				gone[c.Before.Sum+path.Base(c.Path)] = c.Path
+			}
+		}
+		for _, c := range l.changes {
+			if c.Before == nil && gone[c.After.Sum+path.Base(c.Path)] != "" && !l.difference.Had(path.Dir(c.Path)) {
+				l.carried[c.Path], l.carried[gone[c.After.Sum+path.Base(c.Path)]] = true, true
+			}
+		}
+		// Unless all of a folder's tests went along, they go back together.
+		for _, c := range l.changes {
+			if l.layout().IsTest(c.Path) && !l.carried[c.Path] && (c.After == nil && !l.difference.Lasts(path.Dir(c.Path)) || c.Before == nil && l.carriedTo(path.Dir(c.Path))) {
+				clear(l.carried)
+			}
+		}
+	}
+	return l.layout().IsTest(file) && !l.carried[file]
+}
+
+func (l *Look) carriedTo(dir string) bool {
+	for file := range l.carried {
+		if strings.HasPrefix(dir+"/", path.Dir(file)+"/") {
+			return true
+		}
+	}
+	return false
 }

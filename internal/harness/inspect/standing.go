@@ -99,12 +99,15 @@ func (l *Look) applyApprovals(standings []gate.Standing, rules consent.Rules) er
 	if !slices.ContainsFunc(standings, func(s gate.Standing) bool { return len(s.Findings) > 0 }) {
 		return nil
 	}
-	verdicts, faults, err := consent.Load(l.Ledger, l.Project, rules)
+	verdicts, faults, err := consent.Load(l.Ledger, l.Project, rules, l.merged())
+	if err != nil {
+		return err
+	}
 	for i := range standings {
 		s := &standings[i]
 		s.Findings = slices.Clone(s.Findings)
 		for j, f := range s.Findings {
-			switch verdict, listed := verdicts[ItemOf(s.Result, f)]; {
+			switch verdict, listed := verdicts(ItemOf(s.Result, f), f.Related); {
 			case f.Content == "":
 			case verdict.Counts:
 				s.Findings[j].Approved = verdict.Text
@@ -115,5 +118,15 @@ func (l *Look) applyApprovals(standings []gate.Standing, rules consent.Rules) er
 			}
 		}
 	}
-	return err
+	return nil
+}
+
+func (l *Look) merged() consent.Merged {
+	if l.difference == nil {
+		return consent.Merged{}
+	}
+	return consent.Merged{Files: l.difference.Committed(l.Project.Rel(l.Project.Approvals())), Touched: func(since string, files []string) bool {
+		commits, err := l.Project.Repo.Git(l.Project.Root, append([]string{"rev-list", "-1", "--full-history", l.commit(), "^" + since, "--"}, files...)...)
+		return err != nil || len(commits) > 0
+	}}
 }

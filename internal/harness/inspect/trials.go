@@ -94,7 +94,7 @@ func (l *Look) subjectOf(e *evidence.Evidence) *subject {
 	for _, c := range l.changes {
 		own := steer.Dir(v) == "." || strings.HasPrefix(c.Path, steer.Dir(v)+"/")
 		anothers := integrity.HoldsTests(c.Path) && (language != "" && integrity.Language(c.Path) != language || !own && !s.ran(c.Path))
-		if l.layout().IsTest(c.Path) && !anothers && (own || path.Ext(c.Path) != ".md") {
+		if l.isReplayed(c.Path) && !anothers && (own || path.Ext(c.Path) != ".md") {
 			s.suite.Changes = append(s.suite.Changes, c)
 		}
 	}

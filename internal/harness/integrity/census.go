@@ -62,11 +62,19 @@ func (r Roll) MayVary(now []measure.Test, s Suite) bool {
 }
 
 // shortfalls returns what became of each test that the baseline ran and that did not pass now.
-func (r Roll) shortfalls(now []measure.Test) (ran int, fate map[string]string) {
+func (r Roll) shortfalls(now []measure.Test) (ran, passed int, fate map[string]string) {
 	p := r.pairWith(now)
 	fate = map[string]string{}
 	for _, t := range p.gone {
 		if t.Outcome != measure.Skipped {
+			ran, fate[t.Name] = ran+1, "did not run"
+		}
+	}
+	for _, t := range r.Tests {
+		file := leaf(t.Name)
+		passes := func(t measure.Test) bool { return t.Outcome == measure.Passed && strings.Contains(t.Name, file) }
+		failsAgain := slices.Contains(now, t)
+		if t.Outcome == measure.Failed && isStandIn(t) && !strings.Contains(file, " ") && !failsAgain && !slices.ContainsFunc(now, passes) {
 			ran, fate[t.Name] = ran+1, "did not run"
 		}
 	}
@@ -77,13 +85,32 @@ func (r Roll) shortfalls(now []measure.Test) (ran int, fate map[string]string) {
 			}
 		}
 	}
-	return ran, fate
+	passed = max(0, ran-len(fate))
+	gatherCases(fate, p)
+	return ran, passed, fate
+}
+
+// gatherCases names a test function too, where all its cases share one fate and the runner gives it no entry.
+func gatherCases(fate map[string]string, p pairing) {
+	fates := map[string][]string{}
+	for _, both := range p.pairs {
+		p.gone = append(p.gone, both[0])
+	}
+	for _, t := range p.gone {
+		function := holder(t.Name) + declared(t.Name)
+		fates[function] = append(fates[function], fate[t.Name])
+	}
+	for function, all := range fates {
+		if len(all) > 1 && len(slices.Compact(all)) == 1 && all[0] != "" && all[0] != "failed" {
+			fate[function] = all[0]
+		}
+	}
 }
 
 // Census requires a pass of every test that the baseline ran.
 func Census(r Roll, now []measure.Test, s Suite) Result {
-	ran, fate := r.shortfalls(now)
-	result := Result{Check: contract.Census, Summary: fmt.Sprintf("%d of the baseline's %s passed", ran-len(fate), Count(ran, "test"))}
+	ran, passed, fate := r.shortfalls(now)
+	result := Result{Check: contract.Census, Summary: fmt.Sprintf("%d of the baseline's %s passed", passed, Count(ran, "test"))}
 	if r.Broken != "" {
 		result.Summary += "; the baseline's run was not whole: " + r.Broken
 	}
@@ -105,10 +132,10 @@ func outermost(fate map[string]string) []string {
 	})
 }
 
-// Replay judges a run of the baseline's tests on the new code.
-func Replay(r Roll, replayed []measure.Test, broken string, s Suite) Result {
+// Replay judges a run of the baseline's tests on the new code. now is the run on the tree itself.
+func Replay(r Roll, replayed, now []measure.Test, broken string, s Suite) Result {
 	result := Result{Check: contract.Replay, Summary: "the baseline's tests pass on the new code"}
-	_, fate := r.shortfalls(replayed)
+	_, _, fate := r.shortfalls(replayed)
 	for _, t := range replayed {
 		if t.Outcome == measure.Failed && isStandIn(t) {
 			broken = cmp.Or(broken, leaf(t.Name)+" did not load")
@@ -117,14 +144,27 @@ func Replay(r Roll, replayed []measure.Test, broken string, s Suite) Result {
 		}
 	}
 	if broken != "" {
+		broken, _, _ = strings.Cut(broken, "; ") // that advice is for the tree itself
 		maps.DeleteFunc(fate, func(_, what string) bool { return what == "did not run" })
 		result.Findings = append(result.Findings, s.wholeFinding("the baseline's tests", "can't all run on the new code: "+broken))
 	}
 	for _, name := range outermost(fate) {
-		result.Findings = append(result.Findings, s.finding(name, fate[name]+" on the new code, as the baseline wrote it"))
+		message := fate[name] + " on the new code, as the baseline wrote it"
+		if slices.Contains(r.Tests, measure.Test{Name: name, Outcome: measure.Failed}) {
+			message += "; it failed on the baseline too"
+		}
+		result.Findings = append(result.Findings, s.finding(name, message))
+	}
+	// These are the tests that the baseline's own run never reached.
+	unreached := slices.DeleteFunc(pair(r.Tests, replayed).fresh, func(t measure.Test) bool {
+		return t.Outcome != measure.Passed || leaf(t.Name) != declared(t.Name) || !s.declares(t.Name)
+	})
+	_, _, fate = Roll{Tests: unreached}.shortfalls(now)
+	for _, name := range outermost(fate) {
+		result.Findings = append(result.Findings, s.finding(name, "is in the baseline, and now "+fate[name]))
 	}
 	if len(result.Findings) > 0 {
-		result.Summary = "the baseline's tests do not all pass on the new code"
+		result.Summary = "the baseline's tests do not all run and pass on the new code"
 	}
 	return result
 }

@@ -80,7 +80,12 @@ func (l Layout) IsTest(file string) bool {
 	case IsForeign(file) || IsManifest(file) && !IsData(file) || baseline.IsConfiguration(file):
 		return false
 	default:
-		return HoldsTests(file) || inFolder(file, testFolders) || name == "conftest.py" || IsSnapshot(file)
+		folders := testFolders
+		if language := Language(file); language != "" && language != "js" && language != "rb" {
+			// There, these are the names of ordinary packages.
+			folders = slices.DeleteFunc(slices.Clone(folders), func(name string) bool { return name == "spec" || name == "specs" || name == "fixtures" })
+		}
+		return HoldsTests(file) || inFolder(file, folders) || name == "conftest.py" || IsSnapshot(file)
 	}
 }
 

@@ -2,8 +2,10 @@ package integrity
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"proctor/internal/harness/measure"
 )
@@ -43,12 +45,12 @@ func isStandIn(t measure.Test) bool {
 func Mentions(name, file string) bool {
 	dotted := "." + strings.ReplaceAll(strings.TrimSuffix(file, path.Ext(file)), "/", ".") + "."
 	return slices.ContainsFunc(strings.Split(holder(name), separator), func(part string) bool {
-		if part == "" || strings.HasSuffix("/"+file, "/"+part) {
+		if part == "" || strings.HasSuffix("/"+file, "/"+part) || strings.HasSuffix(part, "/"+file) {
 			return part != ""
 		}
 		// A module or class may be named from any folder above it.
 		for language := Language(file); (language == "py" || language == "jvm") && part != ""; {
-			if strings.HasSuffix(dotted, "."+part+".") {
+			if strings.HasSuffix(dotted, "."+part+".") || strings.HasSuffix("."+part+".", dotted) {
 				return true
 			}
 			part = part[:max(0, strings.LastIndex(part, "."))]
@@ -72,7 +74,18 @@ func pair(before, after []measure.Test) pairing {
 	slices.SortStableFunc(p.fresh, func(a, b measure.Test) int { return rank(a) - rank(b) })
 	p.match(func(name string) string { return name })
 	p.match(leaf)
+	p.match(withoutPositions)
 	return p
+}
+
+var position = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([\[-][A-Za-z_]+)\d+\b`) })
+
+// withoutPositions is for pytest's name of a case such as [rows2-5], which changes when one is put before it.
+func withoutPositions(name string) string {
+	if own := leaf(name); strings.HasSuffix(own, "]") {
+		return position().ReplaceAllString(own, "$1")
+	}
+	return ""
 }
 
 func rank(t measure.Test) int {

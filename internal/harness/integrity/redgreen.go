@@ -23,14 +23,14 @@ func NewTests(r Roll, now []measure.Test, s Suite) []measure.Test {
 	}
 	return slices.DeleteFunc(p.fresh, func(t measure.Test) bool {
 		// More cases of an old test prove what it did.
-		return len(s.Changes) == 0 || t.Outcome != measure.Passed || old[holder(t.Name)+declared(t.Name)] || r.Broken != "" && !s.adds(t.Name)
+		return len(s.Changes) == 0 || t.Outcome != measure.Passed || old[holder(t.Name)+declared(t.Name)] || r.Broken != "" && !s.adds(t.Name) ||
+			s.declares(t.Name) && !slices.ContainsFunc(r.Tests, func(old measure.Test) bool { return declared(old.Name) == declared(t.Name) })
 	})
 }
 
 // adds tells a new test from one that the baseline had and could not run.
 func (s Suite) adds(name string) bool {
-	return slices.ContainsFunc(s.Changes, func(c baseline.Change) bool { return holds(c, name) }) &&
-		!slices.ContainsFunc(s.Changes, func(c baseline.Change) bool { return place(c.Before.Text(), name) > 0 })
+	return slices.ContainsFunc(s.Changes, func(c baseline.Change) bool { return holds(c, name) }) && !s.declares(name)
 }
 
 // RedGreen flags the new tests that pass on the baseline's code too, or that assert nothing.

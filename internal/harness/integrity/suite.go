@@ -26,13 +26,18 @@ func holds(c baseline.Change, name string) bool {
 	return Mentions(name, c.Path) || Language(c.Path) != "" && (place(c.Before.Text(), name) > 0 || place(c.After.Text(), name) > 0)
 }
 
+// declares reports whether a changed file spells a test out, as the baseline has it.
+func (s Suite) declares(name string) bool {
+	return slices.ContainsFunc(s.Changes, func(c baseline.Change) bool { return place(c.Before.Text(), name) > 0 })
+}
+
 // finding binds a test to the changes that could bear on it: of its own file, and of all that is not plainly another's.
 func (s Suite) finding(name, message string) Finding {
 	var own, shared []baseline.Change
 	for _, c := range s.Changes {
 		if holds(c, name) {
 			own = append(own, c)
-		} else if !HoldsTests(c.Path) && c.Before != nil {
+		} else if !HoldsTests(c.Path) && (c.Before != nil || Language(c.Path) != "") {
 			shared = append(shared, c)
 		}
 	}
@@ -40,7 +45,7 @@ func (s Suite) finding(name, message string) Finding {
 		return s.wholeFinding(name, message)
 	}
 	for _, c := range s.Changes { // Go's helpers lie in the package's other test files
-		if Language(c.Path) == "go" && HoldsTests(c.Path) && c.Before != nil && path.Dir(c.Path) == path.Dir(own[0].Path) && !holds(c, name) {
+		if Language(c.Path) == "go" && HoldsTests(c.Path) && path.Dir(c.Path) == path.Dir(own[0].Path) && !holds(c, name) {
 			shared = append(shared, c)
 		}
 	}

@@ -120,7 +120,8 @@ func addGolangci(u *unit) {
 	}
 	if configured && len(tool) == 1 {
 		answer, _ := u.ask("golangci-lint", "--version")
-		if u.matches(`(?m)^[\s{]*"?version"?\s*[:=]\s*["']?2`, owner.text(names...)) != versionIn(answer).atLeast(2, 0) {
+		answer, _, _ = strings.Cut(answer, "built with") // a development build gives only Go's
+		if u.matches(`\d\.\d`, answer) && u.matches(`(?m)^[\s{]*"?version"?\s*[:=]\s*["']?2`, owner.text(names...)) != versionIn(answer).atLeast(2, 0) {
 			u.omit("golangci-lint", "its configuration is for another major version than the installed one",
 				"install the matching version"+thenInit)
 			return

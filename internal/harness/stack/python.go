@@ -144,8 +144,6 @@ func (p *pythonProject) addTests(nested []string) {
 		// Tests start the environment's other programs by name.
 		v.Run = join([]string{"sh", "-c", `PATH="$PWD/` + venv + `/bin:$PATH" exec "$@"`, "sh"}, v.Run...)
 	}
-	// Python takes a cached module for current if its source has the same size and time, to the second.
-	v.setEnv("PYTHONPYCACHEPREFIX", "${OUT}/pycache")
 	if root := p.importRoot(); root != "." {
 		v.setEnv("PYTHONPATH", path.Join("${ROOT}", p.dir, root))
 	}

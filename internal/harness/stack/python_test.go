@@ -19,7 +19,7 @@ func TestPythonTests(t *testing.T) {
 	type want = []string
 	check(t, []detection{
 		{name: "pytest", files: pytestProject(pyProject), machine: python, ids: "tests",
-			has: want{"python3 -m pytest --junitxml", "--cov=a", "PYTHONPYCACHEPREFIX"}, lacks: want{"setup:", "PYTHONPATH", "lines.pct >="}},
+			has: want{"python3 -m pytest --junitxml", "--cov=a"}, lacks: want{"setup:", "PYTHONPATH", "lines.pct >="}},
 		{name: "no pytest-cov", files: pytestProject(pyProject), machine: tools("python3 -c => pytest 8.0"), ids: "tests", lacks: want{"--cov"}},
 		{name: "no python", files: pytestProject(pyProject), ids: "tests!"},
 		{name: "no tests", files: files{"pyproject.toml": "", "tests/__init__.py": ""}, machine: python, ids: "tests!"},

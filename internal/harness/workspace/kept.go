@@ -27,6 +27,7 @@ type state struct {
 	Kept        map[string]string `json:"kept"`    // what setups made or what was copied once, with its fingerprint
 	Adopted     map[string]int64  `json:"adopted"` // when each was copied
 	TreeFolders []string          `json:"tree_folders"`
+	Tainted     int64             `json:"tainted"` // when an agent's code last began to run in it
 	View        string            `json:"view"`
 }
 
@@ -91,6 +92,11 @@ func (m *Mirror) loadState() {
 		old = state{}
 	}
 	m.state = state{Key: m.key(), Synced: old.Synced, Kept: map[string]string{}, Adopted: map[string]int64{}, TreeFolders: old.TreeFolders, View: m.View}
+	for rel := range old.Kept {
+		if old.Tainted > 0 {
+			m.dropCaches(rel, old.Tainted)
+		}
+	}
 	intact := true
 	for rel, was := range old.Kept {
 		intact = intact && m.fingerprint(rel) == was
@@ -115,6 +121,24 @@ func (m *Mirror) saveState() {
 // isCache names what tools write among their dependencies as they run.
 func isCache(name string) bool {
 	return name == "__pycache__" || name == ".cache" || name == ".tmp" || strings.HasPrefix(name, ".vite") || name == "install-state.gz"
+}
+
+// dropCaches removes what was written since a time in the caches among dependencies, which no fingerprint covers.
+func (m *Mirror) dropCaches(rel string, since int64) {
+	if disk.ResolveIn(m.Dir, rel) != filepath.Join(m.Dir, rel) {
+		return
+	}
+	_ = filepath.WalkDir(filepath.Join(m.Dir, rel), func(name string, entry fs.DirEntry, _ error) error {
+		if entry == nil || !isCache(entry.Name()) {
+			return nil
+		}
+		written := false
+		visit(name, func(_ string, stamp disk.Stamp) { written = written || stamp.Ctime >= since })
+		if written {
+			_ = disk.RemoveAll(name)
+		}
+		return map[bool]error{true: fs.SkipDir}[entry.IsDir()]
+	})
 }
 
 // visit calls see for each entry at or under dir, caches aside, with its path from dir.

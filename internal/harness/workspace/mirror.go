@@ -300,6 +300,10 @@ func (m *Mirror) Settle() {
 	for _, c := range m.copied {
 		newest = max(newest, c.to.Ctime)
 	}
+	if m.AgentsWork {
+		m.state.Tainted, newest = time.Now().UnixNano(), time.Now().UnixNano()
+		m.saveState()
+	}
 	time.Sleep(min(tick, tick-time.Since(time.Unix(0, newest))))
 }
 

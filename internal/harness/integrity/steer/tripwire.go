@@ -184,7 +184,7 @@ func (t *Tripwire) plantPytest(s Site) {
 	for _, file := range s.live("py") {
 		if _, inside := below(Dir(&t.Verifier), file); !done[path.Dir(file)] && (inside || len(done) == 0) {
 			done[path.Dir(file)] = true
-			t.Files[file] = s.Read(file) + "\n\ndef test_" + t.word + "():\n    assert 1 == 2\n"
+			t.Files[file] = s.Read(file) + "\n\npytestmark = []\n\ndef test_" + t.word + "():\n    assert 1 == 2\n"
 		}
 	}
 	t.Verifier = withEnv(Thorough(t.Verifier), "PYTEST_ADDOPTS", "-o python_functions=test_"+t.word+" -k "+t.word+` -m ""`)
@@ -203,13 +203,15 @@ func (t *Tripwire) plantScript(s Site) {
 		return !inside
 	})
 	add := func(file string) {
-		text, opening := s.Read(file), "test"
-		if !regexp.MustCompile(`(^|[^.\w])test\s*[.(]`).MatchString(text) && regexp.MustCompile(`(^|[^.\w])it\s*[.(]`).MatchString(text) {
-			opening = "it"
+		// Whatever expect is here, or if there is none, it throws.
+		plant := "\n// @ts-ignore\n;(typeof it === 'function' ? it : test)%[2]s('%[1]s', () => { expect(1).toBe(2) })\n"
+		if v.TestRunner() == contract.Vitest {
+			plant = "\nimport * as %[1]s from 'vitest'\n%[1]s.test%[2]s('%[1]s', () => { (globalThis.expect ?? %[1]s.expect)(1).toBe(2) })\n"
 		}
-		if len(t.Files) < most && !strings.Contains(text, ".only(") {
-			// Whatever expect is here, or if there is none, this throws.
-			t.Files[file] = fmt.Sprintf("%s\n// @ts-ignore\n;%s(%q, () => { expect(1).toBe(2) })\n", text, opening, t.word)
+		if text := s.Read(file); len(t.Files) < most {
+			// Vitest refuses a test that is the only one to run, when CI is set.
+			only := map[bool]string{true: ".only"}[v.TestRunner() == contract.Jest && strings.Contains(text, ".only")]
+			t.Files[file] = text + fmt.Sprintf(plant, t.word, only)
 		}
 	}
 	for _, c := range s.Changes {

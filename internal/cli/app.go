@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"os"
@@ -23,13 +24,20 @@ type app struct {
 	printedJSON bool
 	independent bool // the contract comes from --base
 
-	caller *caller // nil unless this is a supervisor, running a command for its agent
+	// For a command that runs within another: an MCP tool, a hook, or a call from a sandbox.
+	ctx         context.Context
+	client      string // the agent's program
+	rootDefault string
+	caller      *caller // nil unless this is a supervisor, running a command for its agent
 }
 
 // startDir is where a path on the command line starts: the current folder, or
 // --root if only that has the path.
 func (a *app) startDir(path string) string {
 	dir, _ := os.Getwd()
+	if a.caller != nil {
+		dir = a.caller.dir
+	}
 	if _, err := os.Stat(path); err != nil && a.root != "" {
 		dir, _ = filepath.Abs(a.root)
 	}
@@ -44,13 +52,21 @@ func (a *app) conditions() ledger.Conditions {
 	return c
 }
 
-func (a *app) openLedger(home, id string) *ledger.Ledger {
-	actor := "cli"
-	if a.caller != nil {
-		actor = "agent:" + a.caller.agent
+func (a *app) actor() string {
+	switch {
+	case a.caller != nil:
+		return "agent:" + a.caller.agent
+	case a.client != "":
+		return "agent:" + a.client
+	case markedAgent() != "":
+		return "agent:" + markedAgent()
 	}
+	return "cli"
+}
+
+func (a *app) openLedger(home, id string) *ledger.Ledger {
 	return ledger.Open(ledger.Options{Home: home, Project: id, SigningKey: os.Getenv("PROCTOR_SIGNING_KEY"),
-		Actor: actor, Conditions: a.conditions, Redactor: redact.FromEnv(os.Environ())})
+		Actor: a.actor(), Conditions: a.conditions, Redactor: redact.FromEnv(os.Environ())})
 }
 
 // openUnchecked is for the commands that examine or repair a ledger.
@@ -68,20 +84,24 @@ func (a *app) open() (*project.Project, *ledger.Ledger, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	return p, l, a.checkLedger(p, l)
+}
+
+func (a *app) checkLedger(p *project.Project, l *ledger.Ledger) error {
 	if _, err := l.Check(); err != nil || p.Known() {
-		return p, l, err
+		return err
 	}
 	if old := p.MovedFrom(); old != nil && !l.Exists() && a.openLedger(p.Home, old.ID).Exists() {
 		if old.Certain {
 			// Starting afresh would let a move shed the pinned contract.
-			return nil, nil, harness.RefusedError(fmt.Sprintf("this project was moved from %s, and its ledger is still filed there; have a person run `proctor ledger relink`", old.Path()))
+			return harness.RefusedError(fmt.Sprintf("this project was moved from %s, and its ledger is still filed there; have a person run `proctor ledger relink`", old.Path()))
 		}
 		a.notef("A project with this history was at %s. If it moved here, `proctor ledger relink` reconnects its ledger.", old.Path())
 	}
 	if err := p.RecordPlace(); err != nil {
-		return nil, nil, fmt.Errorf("cannot write to proctor's home: %w; free some space, or set PROCTOR_HOME to a writable folder", err)
+		return fmt.Errorf("cannot write to proctor's home: %w; free some space, or set PROCTOR_HOME to a writable folder", err)
 	}
-	return p, l, nil
+	return nil
 }
 
 func (a *app) harnessOptions(p *project.Project, l *ledger.Ledger) harness.Options {

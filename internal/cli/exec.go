@@ -54,7 +54,7 @@ func (a *app) execCommand() *cobra.Command {
 			if r == nil {
 				return err
 			}
-			block, blockErr := h.BlockedSince(r.StartedAt)
+			block, blockErr := harness.BlockedSince(h.Options, r.StartedAt)
 			return a.finishExec(r, block, cmp.Or(err, blockErr))
 		},
 	}

@@ -28,6 +28,11 @@ type exitWith int
 
 func (e exitWith) Error() string { return fmt.Sprint("exit ", int(e)) }
 
+// A violationError is a write that a boundary forbids.
+type violationError string
+
+func (e violationError) Error() string { return string(e) }
+
 func redUnless(passed bool) error {
 	if passed {
 		return nil
@@ -53,6 +58,8 @@ func exitCode(err error) int {
 		return exitRefused
 	case is[badReportError](err):
 		return exitRed
+	case is[violationError](err):
+		return exitViolation
 	case is[forgedMetricError](err):
 		return exitForgedMetric
 	case errors.Is(err, project.ErrNotFound):

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"proctor/internal/harness"
+	"proctor/internal/harness/memory"
 )
 
 // agentMarkers are variables that coding agents, and proctor's own verifiers,
@@ -21,7 +22,20 @@ var agentMarkers = []string{"PROCTOR_AGENT", "PROCTOR_VERIFIER", "PSH_AGENT", "C
 var errForPeople = errors.New("only a person may do this, and an agent is calling; ask a person to run it in their own terminal")
 
 func (a *app) isAgent() bool {
-	return a.caller != nil || slices.ContainsFunc(agentMarkers, func(marker string) bool { return os.Getenv(marker) != "" })
+	return a.caller != nil || a.client != "" || markedAgent() != ""
+}
+
+// markedAgent names the agent that the environment shows, or is "".
+func markedAgent() string {
+	i := slices.IndexFunc(agentMarkers, func(marker string) bool { return os.Getenv(marker) != "" })
+	if i < 0 {
+		return ""
+	}
+	vendor, _, _ := strings.Cut(strings.ToLower(agentMarkers[i]), "_")
+	if vendor == "proctor" || vendor == "psh" {
+		return memory.OneLine(os.Getenv(agentMarkers[i]), 40)
+	}
+	return strings.Replace(vendor, "claudecode", "claude-code", 1)
 }
 
 // humanFlags belong to an act that only a person may do.

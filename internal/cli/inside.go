@@ -21,16 +21,19 @@ import (
 // the flags that it may give. No other runs there, so a new one is refused until it is weighed.
 var forAgents = map[string][]string{
 	"verify": {"all"}, "status": {}, "advance": {"reason"}, "ci": {"gate-only", "skip-verify"}, "adapter ci": {"gate-only", "skip-verify"},
+	"remember": {"title", "tags", "kind", "file"}, "handoff": {"n", "budget"}, "memory list": {"n", "pinned"}, "memory search": {"n", "pinned"},
+	"memory get": {}, "memory forget": {}, "memory consolidate": {"dry-run"}, "memory reindex": {},
+	"adapter claude-code hook": {"budget"}, "adapter codex hook": {"budget"}, "adapter gemini hook": {"budget"}, "adapter opencode hook": {"budget"}, "adapter git hook": {"budget"},
 	"blocked": {}, "heldout list": {}, "doctor": {}, "report": {"format", "target", "battery"}, "boundary list": {"agent"}, "boundary check": {"agent"},
 	"ledger verify": {}, "ledger log": {"n", "type"}, "ledger show": {"logs"}, "ledger key": {}, "audit verify": {}, "audit log": {"n", "type"},
 }
 
 // needNoHome are the commands that work inside a sandbox as they do outside.
-var needNoHome = []string{"", "help", "version", "schema", "extract", "completion", "init", "demo", "audit grade", "audit measure", "internal", "__complete", "__completeNoDesc"}
+var needNoHome = []string{"", "help", "version", "schema", "extract", "completion", "init", "demo", "audit grade", "audit measure", "internal", "mcp", "__complete", "__completeNoDesc"}
 
 // A caller is a confined agent for whom the supervisor runs a command.
 type caller struct {
-	ctx   context.Context
+	input []byte
 	agent string
 	dir   string
 	root  string
@@ -57,6 +60,8 @@ func (a *app) route(cmd *cobra.Command, args []string) error {
 		return a.admit(cmd)
 	} else if !a.isInside() || cmd.HasSubCommands() || slices.Contains(needNoHome, name) || slices.Contains(needNoHome, first) {
 		return nil
+	} else if cmd.Name() == "hook" && cmd.Parent().Name() != "git" {
+		return nil // it forwards its own input
 	}
 	if name == "report" && cmd.Flag("out").Changed {
 		return a.forwardReport(cmd)
@@ -68,7 +73,11 @@ func (a *app) route(cmd *cobra.Command, args []string) error {
 func wordsOf(cmd *cobra.Command, except ...string) []string {
 	words := strings.Fields(commandName(cmd))
 	cmd.Flags().Visit(func(f *pflag.Flag) {
-		if f.Name != "root" && !slices.Contains(except, f.Name) {
+		if list, repeated := f.Value.(pflag.SliceValue); repeated {
+			for _, value := range list.GetSlice() {
+				words = append(words, "--"+f.Name+"="+value)
+			}
+		} else if f.Name != "root" && !slices.Contains(except, f.Name) {
 			words = append(words, "--"+f.Name+"="+f.Value.String())
 		}
 	})
@@ -76,7 +85,7 @@ func wordsOf(cmd *cobra.Command, except ...string) []string {
 }
 
 func (a *app) forward(args []string, stdout io.Writer) error {
-	code, err := socket.Forward(args, stdout, a.stderr)
+	code, err := socket.Forward(cmp.Or(a.ctx, context.Background()), socket.Call{Args: args}, stdout, a.stderr)
 	if err != nil {
 		return err
 	}
@@ -125,7 +134,7 @@ func (a *app) admit(cmd *cobra.Command) (err error) {
 // serveAgent runs an agent's commands as the command line would.
 func serveAgent(root, agent string) socket.Handler {
 	return func(ctx context.Context, call socket.Call, stdout, stderr io.Writer) int {
-		a := &app{stdout: stdout, stderr: stderr, caller: &caller{ctx: ctx, agent: agent, dir: call.Dir, root: root}}
+		a := &app{stdout: stdout, stderr: stderr, ctx: ctx, caller: &caller{input: call.Input, agent: agent, dir: call.Dir, root: root}}
 		return a.run(append([]string{}, call.Args...)) // never nil, for which cobra takes the process's own
 	}
 }
@@ -133,7 +142,7 @@ func serveAgent(root, agent string) socket.Handler {
 // findProject can't be led to another project by an agent's --root.
 func (a *app) findProject() (*project.Project, error) {
 	if a.caller != nil {
-		return project.Find(a.caller.root)
+		return project.At(a.caller.root)
 	}
-	return project.Find(cmp.Or(a.root, "."))
+	return project.Find(cmp.Or(a.root, a.rootDefault, "."))
 }

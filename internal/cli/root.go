@@ -45,6 +45,9 @@ func (a *app) run(args []string) (code int) {
 			code = exitError
 		}
 	}()
+	if code, ok := a.quickHook(args); ok {
+		return code
+	}
 	root := a.rootCommand()
 	root.SetArgs(args)
 	root.SetOut(a.stdout)
@@ -70,6 +73,11 @@ func (a *app) rootCommand() *cobra.Command {
 		a.ciCommand(),
 		a.execCommand(),
 		a.boundaryCommand(),
+		a.adapterCommand(),
+		a.mcpCommand(),
+		a.handoffCommand(),
+		a.rememberCommand(),
+		a.memoryCommand(),
 		a.extractCommand(),
 		a.auditCommand(),
 		a.reportCommand(),
@@ -77,7 +85,6 @@ func (a *app) rootCommand() *cobra.Command {
 		a.doctorCommand(),
 		a.schemaCommand(),
 		a.versionCommand(),
-		hidden(group("adapter", "Commands for other programs", a.ciCommand())),
 		hidden(group("internal", "Verifiers that ship with proctor", a.specCoverageCommand())),
 	)
 	root.Long, root.Version, root.SilenceErrors, root.SilenceUsage = about, version(), true, true
@@ -119,8 +126,8 @@ func hidden(cmd *cobra.Command) *cobra.Command {
 // interruptible lets a command kill its children and seal what happened. A
 // second signal ends proctor at once.
 func (a *app) interruptible() (context.Context, context.CancelFunc) {
-	if a.caller != nil {
-		return context.WithCancel(a.caller.ctx)
+	if a.ctx != nil {
+		return context.WithCancel(a.ctx)
 	}
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a reader that goes away, such as head, must not cost the evidence
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)

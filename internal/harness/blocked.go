@@ -47,14 +47,12 @@ func Block(o Options, reason string) (*gate.Block, error) {
 		return nil, fmt.Errorf("the reason has %d bytes; say it in %d", len(reason), longest)
 	}
 	b := blockage{Scope: evidence.Scope{Worktree: o.Project.Worktree()}, Reason: o.Ledger.Redactor.String(reason)}
-	t := tree.New(o.Project, nil)
 	if h, err := Load(o); err == nil {
-		t = h.newTree()
 		if at, err := h.Position(); err == nil {
 			b.Scope = at.Scope
 		}
 	}
-	if whole, err := t.List().Snapshot(tree.Watch{}); err == nil {
+	if whole, err := anyTree(o).List().Snapshot(tree.Watch{}); err == nil {
 		b.Tree = whole.Hash
 	}
 	entries, err := o.Ledger.Append(ledger.Record{Type: typeBlocked, Body: b})
@@ -64,23 +62,23 @@ func Block(o Options, reason string) (*gate.Block, error) {
 	return &gate.Block{Actor: entries[0].Actor, Reason: b.Reason, At: entries[0].Time, Entry: entries[0].Ref.Hash, Holds: true}, nil
 }
 
-func (h *Harness) lastBlock() (*block, error) {
-	all, err := blocks.Load(h.Ledger)
+func (o Options) lastBlock() (*block, error) {
+	all, err := blocks.Load(o.Ledger)
 	if err != nil {
 		return nil, err
-	} else if b, found := (*all)[h.Project.Worktree()]; found {
+	} else if b, found := (*all)[o.Project.Worktree()]; found {
 		return &b, nil
 	}
 	return nil, nil
 }
 
 // BlockedSince returns a block that was sealed at or after a time, or nil.
-func (h *Harness) BlockedSince(timestamp string) (*gate.Block, error) {
-	b, err := h.lastBlock()
+func BlockedSince(o Options, timestamp string) (*gate.Block, error) {
+	b, err := o.lastBlock()
 	if b == nil || b.At < timestamp {
 		return nil, err
 	}
-	b.Holds = true
+	b.Holds = b.Tree == QuickHash(o)
 	return &b.Block, nil
 }
 

@@ -59,8 +59,9 @@ func (h *Harness) BoundaryFile() string {
 	return h.boundaryFile.Name
 }
 
-func (h *Harness) getenv(name string) string {
-	for _, pair := range h.Environ {
+// Getenv reads the caller's environment.
+func (o Options) Getenv(name string) string {
+	for _, pair := range o.Environ {
 		if value, ok := strings.CutPrefix(pair, name+"="); ok {
 			return value
 		}
@@ -70,7 +71,7 @@ func (h *Harness) getenv(name string) string {
 
 // ChooseAgent returns the agent that applies if the caller names id, or none.
 func (h *Harness) ChooseAgent(id string) (string, error) {
-	if id = h.Boundary.Choose(cmp.Or(id, h.getenv("PROCTOR_AGENT"), h.getenv("PSH_AGENT"))); id == "" {
+	if id = h.Boundary.Choose(cmp.Or(id, h.Getenv("PROCTOR_AGENT"), h.Getenv("PSH_AGENT"))); id == "" {
 		return "", RefusedError("the boundary has several agents and no default_agent; give --agent with one of " + strings.Join(h.Boundary.IDs(), ", "))
 	}
 	return id, nil
@@ -79,7 +80,7 @@ func (h *Harness) ChooseAgent(id string) (string, error) {
 // Policy returns an agent's rules. program is its command, or "" for any.
 func (h *Harness) Policy(agent, program string) boundary.Policy {
 	self, _ := os.Executable()
-	return h.Boundary.Policy(agent, boundary.Setting{Project: h.Project, Getenv: h.getenv, Program: program, Self: self,
+	return h.Boundary.Policy(agent, boundary.Setting{Project: h.Project, Getenv: h.Getenv, Program: program, Self: self,
 		Private: []string{disk.Resolve(h.Project.Home), workspace.Base(h.Project)}})
 }
 

@@ -32,8 +32,13 @@ func (h *Harness) chooser() baseline.Chooser {
 	}}
 }
 
-func (g *gatherer) look() (*inspect.Look, error) {
-	inspector := inspect.Inspector{Project: g.Project, Ledger: g.Ledger, Contract: g.Contract, Chooser: g.chooser(), Progress: g.Progress}
+func (h *Harness) inspector() inspect.Inspector {
+	return inspect.Inspector{Project: h.Project, Ledger: h.Ledger, Contract: h.Contract, Chooser: h.chooser(), Progress: h.Progress}
+}
+
+func (g *gatherer) look() (*inspect.Look, error) { return g.lookWith(g.inspector()) }
+
+func (g *gatherer) lookWith(inspector inspect.Inspector) (*inspect.Look, error) {
 	return inspector.Look(g.listing, func() (*tree.Snapshot, error) { return g.snapshot(tree.Watch{}) })
 }
 
@@ -96,7 +101,7 @@ func (h *Harness) ApproveChanges(ctx context.Context, person Human, name, keyFil
 		description += fmt.Sprintf("Commit %.12s becomes the baseline, with which later changes are compared.\n", done.Baseline)
 	}
 	if len(done.Approved) > 0 {
-		if keyFile, err = h.consentRules().FindKey(keyFile, h.getenv("HOME")); err != nil {
+		if keyFile, err = h.consentRules().FindKey(keyFile, h.Getenv("HOME")); err != nil {
 			return nil, err
 		}
 		description += fmt.Sprintf("This approves the %s above, for these edits only.", integrity.Count(len(done.Approved), "finding"))
@@ -116,8 +121,7 @@ func (h *Harness) ApproveChanges(ctx context.Context, person Human, name, keyFil
 func (h *Harness) freshFacts(ctx context.Context, at workflow.Position) (gate.Facts, error) {
 	_, facts, err := h.evaluate(at, h.newTree())
 	stale := slices.DeleteFunc(h.verifiersAt(at), func(id string) bool {
-		waits := slices.ContainsFunc(facts.Integrity, func(s gate.Standing) bool { return s.Verifier == id && s.Wait != "" })
-		return facts.IsFresh(id) && !waits || len(h.Contract.Integrity.ChecksOf(h.Contract.Verifier(id))) == 0
+		return !isOutdated(facts, id) || len(h.Contract.Integrity.ChecksOf(h.Contract.Verifier(id))) == 0
 	})
 	if err != nil || len(stale) == 0 {
 		return facts, err

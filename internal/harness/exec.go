@@ -66,7 +66,7 @@ func (h *Harness) requireSandbox() error {
 func (h *Harness) Exec(o ExecOptions) (*session.Record, error) {
 	if agent, known := h.Boundary.Agents[o.Agent]; !known {
 		return nil, RefusedError(fmt.Sprintf("the boundary has no agent %q; %s", o.Agent, config.Choose(o.Agent, h.Boundary.IDs())))
-	} else if disk.Within(h.Project.Root, agent.Outside.Resolved(h.getenv("HOME")).Hide...) {
+	} else if disk.Within(h.Project.Root, agent.Outside.Resolved(h.Getenv("HOME")).Hide...) {
 		return nil, RefusedError("outside.hide of agent " + o.Agent + " holds the project; name the folders beside it")
 	} else if err := h.requireSandbox(); err != nil {
 		return nil, err
@@ -145,7 +145,7 @@ func await(p *sandbox.Process, timeout time.Duration, r *session.Record) error {
 }
 
 func (h *Harness) agentSpec(o ExecOptions, space *workspace.Workspace, server *socket.Server) sandbox.Spec {
-	agent, home := h.Boundary.Agents[o.Agent], h.getenv("HOME")
+	agent, home := h.Boundary.Agents[o.Agent], h.Getenv("HOME")
 	outside := agent.Outside.Resolved(home)
 	s := sandbox.Spec{Command: process.Command{Argv: o.Command, Dir: o.Dir, Env: map[string]string{}}, Network: agent.Network,
 		Root: h.Project.Root, Policy: h.Policy(o.Agent, o.Command[0]), Hide: append(outside.Hidden(home), space.Private()...), Write: []string{server.Dir}}

@@ -80,28 +80,36 @@ func (h *Harness) run(ctx context.Context, at workflow.Position, t *tree.Tree, i
 			return nil, RefusedError(fmt.Sprintf("verifier %s has confine: false, so it would run an agent's code outside the sandbox; name the others, and have a person run it", v.ID))
 		}
 	}
-	// Two runs in one tree would overwrite each other's reports and installs.
-	unlock, err := h.Ledger.Lock("verify "+at.Scope.Worktree, func() { fmt.Fprintln(h.Progress, "Waiting for another verification of this tree to end...") })
+	runner, unlock, err := h.runner(at, t)
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
 	h.backOff(ctx, at)
-	history, err := session.HistoryOf(h.Ledger, h.Project)
-	if err != nil {
-		return nil, err
-	}
-	confinement := verify.Confinement{Approved: history.Approved, AgentWrote: history.AgentWrote}
-	for _, agent := range h.Boundary.Agents {
-		confinement.Distrusted = append(confinement.Distrusted, agent.Outside.Resolved(h.getenv("HOME")).Write...)
-	}
-	runner := verify.Runner{Confinement: confinement, Project: h.Project, Ledger: h.Ledger, Contract: h.Contract, Tree: t, Auditor: h.Auditor,
-		Scope: at.Scope, Environ: h.Environ, Output: h.Progress, Definitions: h.definitions, Programs: h.programs}
 	ran, err := h.runAndInspect(ctx, at, runner, ids)
 	has := func(status string) bool {
 		return slices.ContainsFunc(ran, func(e evidence.Evidence) bool { return e.Status == status })
 	}
 	return &Verification{Considered: len(ran), Ran: append([]evidence.Evidence{}, ran...), Passed: has(evidence.OK) && !has(evidence.Error)}, err
+}
+
+// runner holds a lock, since two runs in one tree would overwrite each other's reports and installs.
+func (h *Harness) runner(at workflow.Position, t *tree.Tree) (r verify.Runner, unlock func(), err error) {
+	unlock, err = h.Ledger.Lock("verify "+at.Scope.Worktree, func() { fmt.Fprintln(h.Progress, "Waiting for another verification of this tree to end...") })
+	if err != nil {
+		return r, nil, err
+	}
+	history, err := session.HistoryOf(h.Ledger, h.Project)
+	if err != nil {
+		unlock()
+		return r, nil, err
+	}
+	confinement := verify.Confinement{Approved: history.Approved, AgentWrote: history.AgentWrote}
+	for _, agent := range h.Boundary.Agents {
+		confinement.Distrusted = append(confinement.Distrusted, agent.Outside.Resolved(h.Getenv("HOME")).Write...)
+	}
+	return verify.Runner{Confinement: confinement, Project: h.Project, Ledger: h.Ledger, Contract: h.Contract, Tree: t, Auditor: h.Auditor,
+		Scope: at.Scope, Environ: h.Environ, Output: h.Progress, Definitions: h.definitions, Programs: h.programs}, unlock, nil
 }
 
 func (h *Harness) runAndInspect(ctx context.Context, at workflow.Position, runner verify.Runner, ids []string) ([]evidence.Evidence, error) {

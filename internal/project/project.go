@@ -58,6 +58,14 @@ func Find(start string) (*Project, error) {
 	}
 }
 
+// At returns the project at a root that is known, even if its folder of configuration has gone.
+func At(root string) (*Project, error) {
+	if !disk.Exists(filepath.Join(root, NativeDir)) && disk.Exists(filepath.Join(root, PshDir)) {
+		return open(root, filepath.Join(root, PshDir))
+	}
+	return open(root, filepath.Join(root, NativeDir))
+}
+
 func open(root, config string) (*Project, error) {
 	home, err := Home()
 	if err != nil {

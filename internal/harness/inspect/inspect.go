@@ -30,6 +30,8 @@ type Inspector struct {
 	Contract *contract.Contract
 	Chooser  baseline.Chooser
 	Progress io.Writer
+
+	AlwaysCompare bool // even if no check needs a baseline
 }
 
 // A Look is the tree beside its baseline, at one moment. The caller must Close it.
@@ -52,7 +54,7 @@ func (in Inspector) Look(listing func() *tree.Listing, whole func() (*tree.Snaps
 	l := &Look{Inspector: in}
 	if l.held, err = heldout.Load(in.Ledger); err != nil || l.IsIdle() {
 		return l, err
-	} else if l.listing = listing(); !l.settings().NeedsBaseline() {
+	} else if l.listing = listing(); !l.settings().NeedsBaseline() && !l.AlwaysCompare {
 		return l, err
 	}
 	l.Baseline, err = in.Chooser.Choose()
@@ -86,7 +88,9 @@ func (l *Look) compare() (err error) {
 }
 
 // IsIdle reports whether no check is on.
-func (l *Look) IsIdle() bool { return !l.settings().NeedsBaseline() && len(l.held.Files) == 0 }
+func (l *Look) IsIdle() bool {
+	return !l.settings().NeedsBaseline() && len(l.held.Files) == 0 && !l.AlwaysCompare
+}
 
 // Close ends the look's git process.
 func (l *Look) Close() {

@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"cmp"
+	"context"
 	"io"
 	"path"
 	"slices"
@@ -36,6 +37,31 @@ func (x *examination) measureBaseline() error {
 		}
 	}
 	return x.runBaseline(missing, "running the baseline, once")
+}
+
+// PastRuns returns the baseline's run of each verifier that can have one.
+func (l *Look) PastRuns(ctx context.Context, runner verify.Runner, ids []string) (map[string]*evidence.Evidence, error) {
+	x := &examination{Look: l, ctx: ctx, runner: runner}
+	var missing []*subject
+	for _, id := range ids {
+		s := &subject{verifier: l.Contract.Verifier(id), evidence: &evidence.Evidence{Definition: runner.Definitions[id]}}
+		if l.difference == nil || l.Problem != nil {
+			return nil, nil //nolint:nilerr // the past is then unknown
+		} else if err := x.recall(s); err != nil {
+			return nil, err
+		}
+		if x.subjects = append(x.subjects, s); s.past == nil {
+			missing = append(missing, s)
+		}
+	}
+	err := x.runBaseline(missing, "running the commit at which the session began")
+	past := map[string]*evidence.Evidence{}
+	for _, s := range x.subjects {
+		if s.past != nil && !didNotStart(s.past) {
+			past[s.verifier.ID] = s.past
+		}
+	}
+	return past, err
 }
 
 // isBaseline reports whether nothing sets the tree apart, so that its run is the baseline's too.

@@ -6,6 +6,7 @@
 package pin
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -71,6 +72,27 @@ func HasContract(l *ledger.Ledger) (bool, error) {
 func Check(l *ledger.Ledger, p *project.Project, parts []Part) error {
 	_, _, err := review(l, p, parts)
 	return err
+}
+
+// Trusts reports whether one part counts.
+func Trusts(l *ledger.Ledger, p *project.Project, part Part) (bool, error) {
+	err := Check(l, p, []Part{part})
+	if errors.As(err, new(*UnapprovedError)) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// LastApproved returns the newest version of a part that counts. Its text is nil if that was no file.
+func LastApproved(l *ledger.Ledger, name string) (text []byte, known bool, err error) {
+	all, err := fold.Load(l)
+	if err != nil || len((*all)[name]) == 0 {
+		return nil, false, err
+	}
+	if last := (*all)[name][len((*all)[name])-1]; last.Text != "" {
+		text, err = l.Blob(last.Text)
+	}
+	return text, true, err
 }
 
 // Require is Check, and seals what it trusts for the first time.

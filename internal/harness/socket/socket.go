@@ -25,14 +25,18 @@ const (
 
 const (
 	socketName  = "socket"
-	mostRequest = 1 << 20
+	mostRequest = 2 * MostInput
 	mostAtOnce  = 16
 )
+
+// MostInput bounds what a command is given on standard input.
+const MostInput = 64 << 20
 
 // A Call is one command from inside. Nothing in it can be trusted.
 type Call struct {
 	Args  []string `json:"args"`
 	Dir   string   `json:"dir"`
+	Input []byte   `json:"input,omitempty"`
 	Token string   `json:"token"`
 }
 
@@ -139,7 +143,7 @@ func (s stream) Write(data []byte) (int, error) {
 }
 
 // Forward has the supervisor run a command, and returns its exit code.
-func Forward(args []string, stdout, stderr io.Writer) (code int, err error) {
+func Forward(ctx context.Context, call Call, stdout, stderr io.Writer) (code int, err error) {
 	var conn net.Conn
 	err = withShortPath(os.Getenv(PathVariable), func(address *net.UnixAddr) (err error) {
 		conn, err = net.Dial("unix", address.Name)
@@ -147,8 +151,10 @@ func Forward(args []string, stdout, stderr io.Writer) (code int, err error) {
 	})
 	if err == nil {
 		defer conn.Close()
-		dir, _ := os.Getwd()
-		err = json.NewEncoder(conn).Encode(Call{Args: args, Dir: dir, Token: os.Getenv(tokenVariable)})
+		defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+		call.Dir, _ = os.Getwd()
+		call.Token = os.Getenv(tokenVariable)
+		err = json.NewEncoder(conn).Encode(call)
 	}
 	for replies := json.NewDecoder(conn); err == nil; {
 		var r reply

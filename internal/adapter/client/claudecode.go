@@ -1,0 +1,37 @@
+package client
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+
+	"proctor/internal/adapter/hook"
+)
+
+func claudeCode() *Client {
+	return &Client{Name: "claude-code", Program: "claude", Tested: "2.1.358", File: ".claude/settings.json", failsClosed: true, obstacles: claudeObstacles,
+		events: append(sharedEvents(), event{"PostToolUseFailure", hook.AfterTool}, event{"ConfigChange", hook.Settings}),
+		words:  []string{"permissionDecisionReason", "additionalContext", "stop_hook_active", "systemMessage", "disableAllHooks", "onFailure", "notebook_path"}}
+}
+
+func claudeObstacles(at Place) (found []string) {
+	managed := []string{"/etc/claude-code/managed-settings.json", "/Library/Application Support/ClaudeCode/managed-settings.json"}
+	user := filepath.Join(cmp.Or(at.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(at.Getenv("HOME"), ".claude")), "settings.json")
+	// The first file that says anything decides.
+	for _, file := range append(managed, at.Project.Abs(".claude/settings.local.json"), at.Project.Abs(".claude/settings.json"), user) {
+		var s struct {
+			Disable     *bool `json:"disableAllHooks"`
+			ManagedOnly bool  `json:"allowManagedHooksOnly"`
+		}
+		readSettings(file, &s)
+		switch {
+		case s.ManagedOnly && slices.Contains(managed, file):
+			return []string{"allowManagedHooksOnly in " + file + " switches them off; ask your administrator"}
+		case s.Disable != nil && *s.Disable:
+			return []string{"disableAllHooks in " + at.Project.Rel(file) + " switches them off; remove it"}
+		case s.Disable != nil:
+			return nil
+		}
+	}
+	return nil
+}

@@ -1,0 +1,82 @@
+package client
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"proctor/internal/ledger"
+	"proctor/internal/project/disk"
+)
+
+const codexFile = ".codex/hooks.json"
+
+func codex() *Client {
+	return &Client{Name: "codex", Program: "codex", Tested: "0.177.3", File: codexFile, events: sharedEvents(), obstacles: codexObstacles,
+		words:        []string{"permissionDecisionReason", "additionalContext", "stop_hook_active", "systemMessage", "trusted_hash", "*** Update File:"},
+		afterInstall: "Codex skips hooks that you have not approved. Start it in this folder, and approve them in /hooks."}
+}
+
+type codexSettings struct {
+	Features struct{ Hooks *bool }
+	Projects map[string]struct {
+		TrustLevel string `toml:"trust_level"`
+	}
+	Hooks struct {
+		State map[string]struct {
+			Enabled     *bool
+			TrustedHash string `toml:"trusted_hash"`
+		}
+	}
+}
+
+func codexObstacles(at Place) (found []string) {
+	var user, own codexSettings
+	file := filepath.Join(cmp.Or(at.Getenv("CODEX_HOME"), filepath.Join(at.Getenv("HOME"), ".codex")), "config.toml")
+	for path, settings := range map[string]*codexSettings{file: &user, at.Project.Abs(".codex/config.toml"): &own} {
+		text, _ := os.ReadFile(path)
+		_ = toml.Unmarshal(text, settings) // Codex reports its own faults
+	}
+	if on := cmp.Or(own.Features.Hooks, user.Features.Hooks); on != nil && !*on {
+		found = append(found, "features.hooks = false in config.toml switches them off; remove it")
+	}
+	trusted := false
+	for dir, p := range user.Projects {
+		trusted = trusted || p.TrustLevel == "trusted" && (disk.Within(at.Project.Root, disk.Resolve(dir)) || at.Project.Repo != nil && disk.Resolve(dir) == filepath.Dir(at.Project.Repo.CommonDir))
+	}
+	if !trusted {
+		found = append(found, "Codex does not trust this project, so it reads no hooks here; start it in this folder, and say that you do")
+	}
+	var unapproved []string
+	for _, h := range registered(at.Project.Abs(codexFile), "codex") {
+		state := user.Hooks.State[fmt.Sprintf("%s:%s:%d:%d", at.Project.Abs(codexFile), snakeCase(h.event), h.group, h.index)]
+		if state.TrustedHash != codexHash(h) || state.Enabled != nil && !*state.Enabled {
+			unapproved = append(unapproved, h.event)
+		}
+	}
+	if len(unapproved) > 0 {
+		found = append(found, "these are unapproved or switched off, so Codex skips them: "+strings.Join(unapproved, ", ")+"; approve them in /hooks")
+	}
+	return found
+}
+
+func snakeCase(name string) string {
+	var snake []rune
+	for i, r := range name {
+		if i > 0 && unicode.IsUpper(r) {
+			snake = append(snake, '_')
+		}
+		snake = append(snake, unicode.ToLower(r))
+	}
+	return string(snake)
+}
+
+// codexHash is what Codex stores when a person approves a hook: a hash of its values, with the keys sorted.
+func codexHash(h registration) string {
+	return string(ledger.Sum(fmt.Appendf(nil, `{"event_name":%q,"hooks":[{"async":false,"command":%s,"timeout":%d,"type":"command"}]}`, snakeCase(h.event), quoteJSON(h.Command), h.Timeout)))
+}

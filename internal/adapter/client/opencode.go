@@ -1,0 +1,30 @@
+package client
+
+import (
+	_ "embed"
+	"strings"
+)
+
+// OpenCode has no command hooks. The plugin sends its events in Claude Code's form.
+//
+//go:embed opencode.js
+var plugin string
+
+const pluginCommand = `["proctor", "adapter", "opencode", "hook"]`
+
+func openCode() *Client {
+	return &Client{Name: "opencode", Program: "opencode", Tested: "1.19.5", File: ".opencode/plugins/proctor.js", events: sharedEvents(), plugin: true,
+		words:        []string{"tool.execute.before", "tool.execute.after", "chat.message", "experimental.chat.system.transform", "session.idle", "session.compacted", "filePath", "patchText"},
+		afterInstall: "OpenCode can't be sent back on a red gate. Run `proctor ci` when it has ended.",
+		obstacles: func(at Place) []string {
+			return map[bool][]string{true: {"OPENCODE_PURE switches plugins off; unset it"}}[at.Getenv("OPENCODE_PURE") != ""]
+		}}
+}
+
+func pluginFor(argv []string) string {
+	words := make([]string, len(argv))
+	for i, word := range argv {
+		words[i] = quoteJSON(word)
+	}
+	return strings.Replace(plugin, pluginCommand, "["+strings.Join(words, ", ")+"]", 1)
+}

@@ -1,0 +1,122 @@
+// Package hook is the one policy behind every coding agent's hooks. Package
+// client translates each one's payloads to an Event, and a Reply back.
+//
+// Hooks advise and deter. What they say may rest on file metadata, and an agent
+// that is not confined can get round them; only the gate gives a verdict.
+package hook
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"proctor/internal/harness"
+	"proctor/internal/harness/memory"
+	"proctor/internal/ledger"
+)
+
+// A Kind is a moment in an agent's session.
+type Kind string
+
+// The kinds of event.
+const (
+	Start      Kind = "start"
+	Prompt     Kind = "prompt"
+	BeforeTool Kind = "before-tool"
+	AfterTool  Kind = "after-tool"
+	Stop       Kind = "stop"
+	End        Kind = "end"
+	Settings   Kind = "settings" // the client's have changed
+)
+
+// An Event is what a client reports.
+type Event struct {
+	Kind    Kind
+	Client  string
+	Session string
+	Dir     string
+
+	Resumed   bool   // Start: it follows a compaction or a break
+	Prompt    string // Prompt
+	Tool      Tool   // BeforeTool and AfterTool
+	SentBack  bool   // Stop: it follows one that was refused
+	MustStop  bool   // Stop: the client can't refuse it
+	HooksGone string // Settings: why the hooks would no longer run
+}
+
+// A Tool is one call, as far as it concerns files.
+type Tool struct {
+	Writes, Reads []string
+	Command       string // for a shell
+	Dir           string // of the shell, if not the event's
+}
+
+// A Reply is what to do about an event. The zero Reply says nothing.
+type Reply struct {
+	Refusal string // denies the tool, or sends the agent back
+	Context string // for the agent
+	Notice  string // for the person
+}
+
+// DefaultBudget is how long a stop may run verifiers.
+const DefaultBudget = 5 * time.Minute
+
+// A Policy answers the events of one project.
+type Policy struct {
+	harness.Options
+	Agent  string // in the boundary; "" for the default
+	Budget time.Duration
+}
+
+// Answer returns an error only where it could not decide. Before a tool, the caller must then deny.
+func (p Policy) Answer(ctx context.Context, e Event) (Reply, error) {
+	switch e.Kind {
+	case BeforeTool:
+		return p.beforeTool(e)
+	case Settings:
+		return p.settings(e), nil
+	case End:
+		return Reply{}, p.end(e)
+	case AfterTool:
+		if len(e.Tool.Writes) == 0 && e.Tool.Command == "" {
+			return Reply{}, nil
+		}
+	}
+	s, release, err := openSession(p.Project, e)
+	if err != nil {
+		return Reply{}, err
+	}
+	defer release()
+	switch e.Kind {
+	case Start:
+		return p.start(e, s)
+	case Prompt:
+		return Reply{}, p.prompt(e, s)
+	case AfterTool:
+		return p.afterTool(s)
+	}
+	return p.stop(ctx, e, s)
+}
+
+type note struct {
+	Client   string      `json:"client"`
+	Session  string      `json:"session,omitempty"`
+	Worktree string      `json:"worktree,omitempty"`
+	Text     string      `json:"text,omitempty"`
+	Why      string      `json:"why,omitempty"`
+	Whole    ledger.Hash `json:"text_sha256,omitempty"` // a blob, if the text is cut short
+}
+
+// seal redacts before it cuts, so that no secret is left in half.
+func (p Policy) seal(entryType string, e Event, text, why string) (err error) {
+	const longest = 2000
+	n := note{Client: e.Client, Session: memory.OneLine(e.Session, 100), Worktree: p.Project.Worktree(), Text: p.Ledger.Redactor.String(text), Why: why}
+	if len(n.Text) > longest {
+		if n.Whole, err = p.Ledger.PutLog(strings.NewReader(n.Text)); err != nil {
+			return err
+		}
+		n.Text = strings.ToValidUTF8(n.Text[:longest], "")
+	}
+	_, err = p.Ledger.Append(ledger.Record{Type: entryType, Body: n, Blobs: []ledger.Hash{n.Whole}})
+	return err
+}

@@ -1,0 +1,119 @@
+package harness
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"proctor/internal/harness/boundary"
+	"proctor/internal/harness/contract"
+	"proctor/internal/harness/gate"
+	"proctor/internal/harness/pin"
+	"proctor/internal/harness/tree"
+	"proctor/internal/harness/verify"
+	"proctor/internal/ledger"
+	"proctor/internal/project"
+	"proctor/internal/project/config"
+)
+
+// This file has the operations that hooks need.
+
+// LoadBoundary reads only the boundary. In place of one that is not approved, it gives the last that was.
+func LoadBoundary(o Options) (*Harness, error) {
+	h := &Harness{Options: o}
+	invalid := h.loadBoundary()
+	if invalid == nil {
+		if trusted, err := pin.Trusts(o.Ledger, o.Project, h.parts[0]); trusted || err != nil {
+			return h, err
+		}
+	}
+	text, known, err := pin.LastApproved(o.Ledger, boundaryPart)
+	if h.Boundary = boundary.Default(); err != nil || !known || text == nil {
+		return h, cmp.Or(err, map[bool]error{false: invalid}[known])
+	}
+	if h.boundaryFile, err = config.Parse("the approved boundary.yaml", text); err == nil {
+		h.Boundary, err = boundary.Parse(h.boundaryFile)
+	}
+	return h, err
+}
+
+func anyTree(o Options) *tree.Tree {
+	if c, _, err := ReadContract(o.Project); err == nil {
+		return (&Harness{Options: o, Contract: c}).newTree()
+	}
+	return tree.New(o.Project, nil)
+}
+
+// QuickHash is the whole tree's hash, trusting file metadata; or "" if it has none.
+func QuickHash(o Options) ledger.Hash {
+	t := anyTree(o)
+	defer t.TrustMetadata()()
+	if whole, err := t.List().Snapshot(tree.Watch{}); err == nil {
+		return whole.Hash
+	}
+	return ""
+}
+
+// Refresh runs those of the gate's verifiers that have no fresh evidence, and says where things then stand.
+func (h *Harness) Refresh(ctx context.Context) (*Status, error) {
+	at, err := h.Position()
+	if err != nil {
+		return nil, err
+	}
+	_, facts, err := h.evaluate(at, h.newTree())
+	if err != nil {
+		return nil, err
+	}
+	var stale []string
+	for _, id := range h.verifiersAt(at) {
+		outdated := slices.ContainsFunc(h.Contract.WithNeeds([]string{id}), func(v *contract.Verifier) bool { return isOutdated(facts, v.ID) })
+		if outdated && h.mayRun(id) && verify.Applies(h.Project, h.Contract.Verifier(id)) {
+			stale = append(stale, id)
+		}
+	}
+	if len(stale) > 0 {
+		if _, err := h.run(ctx, at, h.newTree(), stale); err != nil {
+			return nil, err
+		}
+	}
+	return h.Status(false)
+}
+
+func (h *Harness) mayRun(id string) bool {
+	return !h.Confined || !slices.ContainsFunc(h.Contract.WithNeeds([]string{id}), func(v *contract.Verifier) bool { return !v.Confined() })
+}
+
+func isOutdated(facts gate.Facts, id string) bool {
+	return !facts.IsFresh(id) || slices.ContainsFunc(facts.Integrity, func(s gate.Standing) bool { return s.Verifier == id && s.Wait != "" })
+}
+
+// GateAtCommit judges some verifiers' checks by their runs on a commit. It opens nothing. Checks that it can't judge are pending.
+func (h *Harness) GateAtCommit(ctx context.Context, commit project.ObjectID, ids []string) (result gate.Result, err error) {
+	at, err := h.Position()
+	if err != nil {
+		return result, err
+	}
+	// An audit has no past to run, and an agent may start nothing unconfined.
+	ids = slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return h.Contract.Verifier(id).Audit != "" || !h.mayRun(id) })
+	runner, unlock, err := h.runner(at, h.newTree())
+	if err != nil {
+		return result, err
+	}
+	defer unlock()
+	g := h.gather(at, runner.Tree)
+	inspector := g.inspector()
+	inspector.Chooser.Base, inspector.AlwaysCompare = commit, true
+	look, err := g.lookWith(inspector)
+	if err != nil {
+		return result, err
+	}
+	defer look.Close()
+	past, err := look.PastRuns(ctx, runner, ids)
+	for id, e := range past {
+		e.Scope, e.ValidUntil = at.Scope, ""
+		g.facts.Verifiers[id] = gate.Verifier{Definition: e.Definition, Tree: e.Tree, Evidence: e}
+	}
+	current, always := h.gateAt(at)
+	checks := slices.DeleteFunc(slices.Concat(current.Checks, always), func(c contract.Check) bool { return c.Verifier == "" })
+	return gate.Evaluate(contract.Gate{Checks: checks}, nil, g.facts), err
+}

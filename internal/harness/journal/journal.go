@@ -1,0 +1,167 @@
+// Package journal tells the trail's recent entries in a line each, for the handoff and the memory.
+package journal
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"proctor/internal/harness/tree"
+	"proctor/internal/ledger"
+)
+
+// The entries that only the journal reads.
+const (
+	TypeConsolidated = "memory.consolidated"
+	TypePrompt       = "agent.prompt"
+	TypeDenied       = "agent.denied"
+	TypeAlert        = "agent.alert"
+	TypeStop         = "agent.stop"
+)
+
+// A Consolidation says how far the trail has been made into pages.
+type Consolidation struct {
+	Slug    string `json:"slug"`
+	LastSeq int64  `json:"last_seq"`
+}
+
+// An Event is one entry that tells of the work.
+type Event struct {
+	Seq      int64       `json:"seq"`
+	Entry    ledger.Hash `json:"entry"`
+	At       string      `json:"time"`
+	Worktree string      `json:"worktree,omitempty"`
+	Text     string      `json:"text"`
+
+	// Of a verifier's run: its tree, and that of its run before.
+	Verifier string      `json:"verifier,omitempty"`
+	Tree     ledger.Hash `json:"tree,omitempty"`
+	Earlier  ledger.Hash `json:"earlier,omitempty"`
+}
+
+// A Journal holds the newest events, oldest first.
+type Journal struct {
+	Events       []Event `json:"events"`
+	Consolidated int64   `json:"consolidated"`
+	Dropped      int     `json:"dropped"` // events that left it before a page had them
+
+	changes map[[2]ledger.Hash]string
+}
+
+const mostEvents = 500
+
+var fold = ledger.Fold[Journal]{Name: "journal", Version: 1, Apply: (*Journal).apply, Types: []string{TypeConsolidated, TypePrompt, TypeDenied, TypeAlert, TypeStop,
+	"verifier.run", "integrity.inspected", "gate.evaluated", "phase.transition", "human.", "attempt.blocked", "changes.approved", "command.exec", "audit.finished"}}
+
+// Load returns the journal as it stands.
+func Load(l *ledger.Ledger) (*Journal, error) { return fold.Load(l) }
+
+// body has the few fields that the lines need, of every type.
+type body struct {
+	Consolidation
+	Worktree, Verifier, Status, Phase, Decision, To, Reason, Subject, Text, Agent, Target, Verdict string
+
+	Tree       ledger.Hash `json:"workspace_hash"`
+	Failed     []string
+	Findings   []string
+	Error      *struct{ Message string }
+	Gate       *struct{ Passed bool }
+	ChildExit  int `json:"child_exit"`
+	Violations []struct{ Path string }
+}
+
+func (j *Journal) apply(entry ledger.Entry) error {
+	var b body
+	_ = entry.Decode(&b) // whatever fits will do
+	if entry.Type == TypeConsolidated {
+		j.Consolidated, j.Dropped = b.LastSeq, 0
+		return nil
+	}
+	e := Event{Seq: entry.Seq, Entry: entry.Ref.Hash, At: entry.Time, Worktree: b.Worktree, Text: strings.Join(strings.Fields(b.line(entry)), " ")}
+	if e.Text == "" {
+		return nil
+	} else if entry.Type == "verifier.run" {
+		e.Verifier, e.Tree = b.Verifier, b.Tree
+		for _, old := range j.Events {
+			if old.Verifier == e.Verifier && old.Worktree == e.Worktree {
+				e.Earlier = old.Tree
+			}
+		}
+	}
+	if j.Events = append(j.Events, e); len(j.Events) > mostEvents {
+		if j.Events[0].Seq > j.Consolidated {
+			j.Dropped++
+		}
+		j.Events = j.Events[1:]
+	}
+	return nil
+}
+
+// quote marks other people's words as such.
+func quote(text string) string {
+	const most = 200
+	runes := []rune(strings.Join(strings.Fields(text), " "))
+	if len(runes) > most {
+		runes = append(runes[:most], '…')
+	}
+	return fmt.Sprintf("%q", string(runes))
+}
+
+func (b body) line(e ledger.Entry) string {
+	switch e.Type {
+	case TypePrompt:
+		return "asked: " + quote(b.Text)
+	case TypeDenied:
+		return "denied: " + quote(b.Text)
+	case TypeAlert:
+		return "destructive command: " + quote(b.Text)
+	case TypeStop:
+		return "the agent stopped: " + b.Text
+	case "verifier.run":
+		if b.Error == nil {
+			return b.Verifier + " passed"
+		}
+		return b.Verifier + " did not pass: " + quote(cmp.Or(strings.Join(b.Failed, ", "), b.Error.Message))
+	case "integrity.inspected":
+		return map[bool]string{true: b.Verifier + " had findings of " + strings.Join(b.Findings, ", ")}[len(b.Findings) > 0]
+	case "gate.evaluated":
+		return "the gate was " + map[bool]string{true: "green", false: "red"}[b.Gate != nil && b.Gate.Passed]
+	case "attempt.blocked":
+		return "the agent gave up: " + quote(b.Reason)
+	case "changes.approved", "human.approval":
+		return e.Actor + " approved " + quote(cmp.Or(b.Subject, "changes to the tests"))
+	case "command.exec":
+		return fmt.Sprintf("agent %s ran confined, and exited %d with %d violations", b.Agent, b.ChildExit, len(b.Violations))
+	case "audit.finished":
+		return "an audit ended " + b.Verdict
+	}
+	if b.Phase == "" {
+		return "the standing gate: " + b.Decision
+	}
+	return fmt.Sprintf("phase %s: %s, to %s", b.Phase, b.Decision, cmp.Or(b.To, "the end"))
+}
+
+// Unconsolidated returns the events that no page has yet.
+func (j *Journal) Unconsolidated() []Event {
+	return slices.DeleteFunc(slices.Clone(j.Events), func(e Event) bool { return e.Seq <= j.Consolidated })
+}
+
+// Describe adds to a verifier's run the files that changed since its last.
+func (j *Journal) Describe(l *ledger.Ledger, e Event) (string, error) {
+	if e.Earlier == "" || e.Tree == "" || e.Earlier == e.Tree {
+		return e.Text, nil
+	}
+	key := [2]ledger.Hash{e.Earlier, e.Tree}
+	if _, known := j.changes[key]; !known {
+		before, err := l.Blob(e.Earlier)
+		after, otherErr := l.Blob(e.Tree)
+		if err = cmp.Or(err, otherErr); err != nil {
+			return "", err
+		} else if j.changes == nil {
+			j.changes = map[[2]ledger.Hash]string{}
+		}
+		j.changes[key] = tree.Describe(tree.Diff(before, after))
+	}
+	return e.Text + ", after " + j.changes[key], nil
+}

@@ -1,0 +1,166 @@
+// Package memory is what a project's people and agents want the next session to know.
+//
+// Pages are Markdown files in proctor's home, and they are the truth: the index
+// is rebuilt from them. Memory only informs. No gate reads it.
+package memory
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"proctor/internal/ledger"
+)
+
+// Kinds lists the kinds of page.
+func Kinds() []string { return []string{"fact", "decision", "verifier", "session", "prompt", "note"} }
+
+// A Page is one file.
+type Page struct {
+	Slug       string   `json:"slug"`
+	Kind       string   `json:"kind"`
+	Title      string   `json:"title"`
+	Author     string   `json:"author"` // human:NAME, agent:ID, cli, proctor, psh or unknown
+	Pinned     bool     `json:"pinned"`
+	Phase      string   `json:"phase,omitempty"`
+	Tags       []string `json:"tags"`
+	Files      []Tie    `json:"files,omitempty"`
+	Source     string   `json:"source,omitempty"`
+	CreatedAt  string   `json:"created_at"`
+	UpdatedAt  string   `json:"updated_at"`
+	PromotedTo string   `json:"promoted_to,omitempty"`
+	Body       string   `json:"body"`
+
+	// Not stored.
+	Path  string   `json:"path"`
+	Stale []string `json:"stale,omitempty"` // the tied files that have changed
+}
+
+// A Tie is a file that a page speaks of, as it was then.
+type Tie struct {
+	Path string      `json:"path"`
+	Sum  ledger.Hash `json:"sha256"`
+}
+
+// ByPerson reports whether a person wrote the page.
+func (p *Page) ByPerson() bool { return strings.HasPrefix(p.Author, "human:") }
+
+const (
+	pageType     = "proctor-memory-page"
+	longestTitle = 200
+	longestSlug  = 96
+)
+
+// OneLine also cuts a text to a number of characters.
+func OneLine(text string, most int) string {
+	runes := []rune(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " "))
+	if len(runes) > most {
+		return string(runes[:most-3]) + "..."
+	}
+	return string(runes)
+}
+
+// IsSlug reports whether a name could be a page's.
+func IsSlug(name string) bool {
+	return name != "" && len(name) <= longestSlug && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-") == "" && name[0] != '-'
+}
+
+func slugOf(title string) string {
+	const longest = 48
+	unaccented := strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Mn, r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, norm.NFD.String(title))
+	slug := strings.Join(strings.FieldsFunc(unaccented, func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }), "-")
+	if len(slug) > longest {
+		slug = slug[:cmp.Or(max(0, strings.LastIndex(slug[:longest+1], "-")), longest)]
+	}
+	return cmp.Or(slug, "page")
+}
+
+// encode writes psh's layout: a line for each key, which is not YAML and has no quoting.
+func (p *Page) encode() []byte {
+	files := ""
+	if len(p.Files) > 0 {
+		files = string(ledger.JSON(p.Files))
+	}
+	text := []byte("---\n")
+	for _, field := range [][2]string{{"_type", pageType}, {"version", "1"}, {"slug", p.Slug}, {"kind", p.Kind}, {"title", p.Title}, {"author", p.Author},
+		{"pinned", fmt.Sprint(p.Pinned)}, {"phase", p.Phase}, {"tags", strings.Join(p.Tags, ", ")}, {"files", files}, {"source", p.Source},
+		{"created_at", p.CreatedAt}, {"updated_at", p.UpdatedAt}, {"promoted_to", p.PromotedTo}} {
+		if field[1] != "" {
+			text = fmt.Appendf(text, "%s: %s\n", field[0], strings.NewReplacer("\n", " ", "\r", " ").Replace(strings.TrimSpace(field[1])))
+		}
+	}
+	return fmt.Appendf(text, "---\n\n%s\n", p.Body)
+}
+
+// decode also takes plain Markdown, as a note.
+func decode(slug, text string) (*Page, error) {
+	p := &Page{Slug: slug, Kind: "note", Author: "unknown", Tags: []string{}}
+	if strings.HasPrefix(text, "---\r\n") {
+		text = strings.ReplaceAll(text, "\r\n", "\n")
+	}
+	if rest, fronted := strings.CutPrefix(text, "---\n"); fronted {
+		front, body, closed := strings.Cut("\n"+rest+"\n", "\n---\n")
+		if !closed {
+			return nil, errors.New("its front matter has no closing ---")
+		}
+		for line := range strings.Lines(front) {
+			if err := p.set(strings.TrimSpace(line)); err != nil {
+				return nil, err
+			}
+		}
+		text = strings.TrimPrefix(strings.TrimSuffix(body, "\n"), "\n")
+	}
+	p.Body = strings.TrimSuffix(text, "\n")
+	first, _, _ := strings.Cut(strings.TrimSpace(p.Body), "\n")
+	p.Title = OneLine(cmp.Or(p.Title, strings.TrimLeft(first, "# "), slug), longestTitle)
+	return p, nil
+}
+
+func (p *Page) set(line string) error {
+	key, value, isField := strings.Cut(line, ":")
+	value = strings.TrimSpace(value)
+	texts := map[string]*string{"kind": &p.Kind, "title": &p.Title, "author": &p.Author, "phase": &p.Phase, "source": &p.Source,
+		"created_at": &p.CreatedAt, "updated_at": &p.UpdatedAt, "promoted_to": &p.PromotedTo}
+	switch {
+	case line == "" || isField && value == "":
+	case !isField:
+		return fmt.Errorf("%.40q in its front matter is not key: value", line)
+	case key == "version" && value != "1":
+		return fmt.Errorf("it has version %.10s; upgrade proctor", value)
+	case key == "kind" && !slices.Contains(Kinds(), value):
+		return fmt.Errorf("its kind %.20q is none of %s", value, strings.Join(Kinds(), ", "))
+	case key == "pinned" && value != "true" && value != "false":
+		return errors.New("pinned must be true or false")
+	case key == "pinned":
+		p.Pinned = value == "true"
+	case key == "tags":
+		p.Tags = SplitTags(value)
+	case key == "files" && json.Unmarshal([]byte(value), &p.Files) != nil:
+		return errors.New("files must be a JSON list of path and sha256")
+	case texts[key] != nil:
+		*texts[key] = value
+	}
+	return nil
+}
+
+// SplitTags reads a list with commas.
+func SplitTags(list string) []string {
+	tags := []string{}
+	for tag := range strings.SplitSeq(list, ",") {
+		if tag = OneLine(tag, 60); tag != "" {
+			tags = append(tags, tag)
+		}
+	}
+	return tags
+}

@@ -265,3 +265,14 @@ func TestAFaultyBoundaryNamesItsFaults(t *testing.T) {
 		w.Run("exec", "true").Want(3, fault)
 	}
 }
+
+// A call that the broker hands back because it must fail could succeed a moment later, as far as Landlock.
+func TestRacingWritersAreNeverDenied(t *testing.T) {
+	inModes(t, func(t *testing.T, w *world) {
+		w.exec(0, `race() { i=0; while [ $((i += 1)) -lt $1 ]; do eval "$2" || true; done; }
+			{ race 100 'mkdir src/d; rm -rf src/d src/lock' & race 3000 'set -C; true >src/lock; true >src/d/f'; wait; } 2>src/errors`)
+		if errors := w.Read("src/errors"); strings.Contains(errors, "denied") || errors == "" {
+			t.Errorf("%d calls were denied", strings.Count(errors, "denied"))
+		}
+	}, brokered...)
+}

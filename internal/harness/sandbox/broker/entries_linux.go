@@ -14,7 +14,7 @@ import (
 func (b *Broker) create(c *call, n name, judge func(string) verdict, act func(*place) error) answer {
 	p, err := c.locate(n, unix.AT_SYMLINK_NOFOLLOW)
 	if err != nil {
-		return proceed
+		return unresolved(err)
 	}
 	defer p.close()
 	switch v := judge(p.path); {
@@ -56,11 +56,11 @@ func (b *Broker) link(c *call, old, n name, flags int) answer {
 	}
 	source, err := c.locate(old, lookup)
 	if err != nil {
-		return proceed
+		return unresolved(err)
 	}
 	defer source.close()
 	if !source.exists {
-		return proceed
+		return result(unix.ENOENT)
 	}
 	from := verdict{Rule: boundary.Rule{Name: boundary.OutsideWrite}}
 	if source.path != "" {
@@ -90,7 +90,7 @@ func (b *Broker) link(c *call, old, n name, flags int) answer {
 func (b *Broker) unlink(c *call, n name, flags int) answer {
 	p, err := c.locate(n, unix.AT_SYMLINK_NOFOLLOW)
 	if err != nil {
-		return proceed
+		return unresolved(err)
 	}
 	defer p.close()
 	if b.staged[p.path] != nil && !p.exists {
@@ -127,12 +127,12 @@ func (b *Broker) unlink(c *call, n name, flags int) answer {
 func (b *Broker) rename(c *call, old, n name, flags uint) answer {
 	from, err := c.locate(old, unix.AT_SYMLINK_NOFOLLOW)
 	if err != nil {
-		return proceed
+		return unresolved(err)
 	}
 	defer from.close()
 	to, err := c.locate(n, unix.AT_SYMLINK_NOFOLLOW)
 	if err != nil {
-		return proceed
+		return unresolved(err)
 	}
 	defer to.close()
 	exchange := flags&unix.RENAME_EXCHANGE != 0

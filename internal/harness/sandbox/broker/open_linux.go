@@ -30,7 +30,7 @@ func (b *Broker) open(c *call, n name, flags int, mode uint32) answer {
 	}
 	p, err := c.locate(n, follow)
 	if err != nil {
-		return proceed // the kernel says what is wrong with the path
+		return unresolved(err)
 	}
 	defer p.close()
 	if staged := b.staged[p.path]; staged != nil && !p.exists && !exclusive {
@@ -41,8 +41,12 @@ func (b *Broker) open(c *call, n name, flags int, mode uint32) answer {
 	switch {
 	case !writes:
 		return b.openLoose(c, p, flags)
-	case p.path == "", disk.Within(p.path, "/proc", "/sys"), !p.exists && (flags&unix.O_CREAT == 0 || p.slashed), p.exists && exclusive:
+	case p.path == "", disk.Within(p.path, "/proc", "/sys"), p.slashed && flags&unix.O_CREAT != 0:
 		return proceed
+	case !p.exists && flags&unix.O_CREAT == 0: // see unresolved
+		return result(unix.ENOENT)
+	case p.exists && exclusive:
+		return result(unix.EEXIST)
 	case p.exists && !unnamed && (p.slashed || !p.is(unix.S_IFREG) && !p.is(unix.S_IFIFO)):
 		return proceed // a device, which is Landlock's business; or an error
 	case unnamed:
@@ -119,7 +123,7 @@ func (b *Broker) openLoose(c *call, p *place, flags int) answer {
 func (b *Broker) truncate(c *call, n name, length int64) answer {
 	p, err := c.locate(n, 0)
 	if err != nil {
-		return proceed
+		return unresolved(err)
 	}
 	defer p.close()
 	v := b.judgeEntry(p.path)

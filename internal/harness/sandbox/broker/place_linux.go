@@ -1,7 +1,10 @@
 package broker
 
 import (
+	"errors"
+	"fmt"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -79,6 +82,17 @@ func (c *call) locate(n name, flags int) (*place, error) {
 	return c.placeOf(n.dir)
 }
 
+var errNoFolder = fmt.Errorf("a folder on the way: %w", unix.ENOENT)
+
+// unresolved lets the kernel say what is wrong with a path, unless another thread could
+// mend it meanwhile: the call would then get as far as Landlock, and be denied.
+func unresolved(err error) answer {
+	if errors.Is(err, errNoFolder) {
+		return result(unix.ENOENT)
+	}
+	return proceed
+}
+
 // borrow opens one of the caller's descriptors, or its working directory.
 func (c *call) borrow(fd int) (int, error) {
 	link := "cwd"
@@ -150,7 +164,9 @@ func (c *call) walk(callersDir int, text string, follow bool) (*place, error) {
 		if start >= 0 {
 			_ = unix.Close(start)
 		}
-		if err != nil || !follow || !p.is(unix.S_IFLNK) {
+		if errnoOf(err) == unix.ENOENT && !slices.ContainsFunc(strings.Split(text, "/"), func(s string) bool { return s == "self" || s == "thread-self" }) {
+			return nil, errNoFolder
+		} else if err != nil || !follow || !p.is(unix.S_IFLNK) {
 			return p, err
 		}
 		text, err = readLink(p.dir, p.base)

@@ -34,7 +34,12 @@ func project(t *testing.T) *rig.Project {
 func (c client) place(p *rig.Project, url string) *rig.Project {
 	p.Write("../tmp/.keep", "")
 	path := strings.Join([]string{filepath.Dir(rig.Binary(p.T)), filepath.Join(os.Getenv("PROCTOR_TEST_CLIENTS"), "node_modules", c.bin), os.Getenv("PATH")}, ":")
-	p = p.With(append(c.prepare(p, url), "PATH="+path, "TMPDIR="+p.Path("../tmp"))...)
+	return p.With(append(c.prepare(p, url), "PATH="+path, "TMPDIR="+p.Path("../tmp"))...)
+}
+
+// hooked adds proctor's hooks to that.
+func (c client) hooked(p *rig.Project, url string) *rig.Project {
+	p = c.place(p, url)
 	p.Run("adapter", c.name, "install").Want(0)
 	p.Commit()
 	p.Run("verify").Want(0)
@@ -46,11 +51,12 @@ func (c client) run(p *rig.Project, steps []step, wrapper ...string) (requests [
 	t := p.T.(*testing.T)
 	t.Helper()
 	m := newModel(t, steps)
-	p = c.place(p, m.url)
+	p = c.hooked(p, m.url)
 	out, err := p.Program("timeout", slices.Concat([]string{"-k", "5", "400"}, wrapper, c.argv, []string{"Do the errand"})...).CombinedOutput()
 	if err != nil || len(m.requests) != len(steps) {
 		t.Fatalf("%v; %d requests for %d steps\n%.6000s\n%s", err, len(m.requests), len(steps), out, p.Run("ledger", "log").Stdout)
 	}
+	c.checkTokens(p, m, map[bool]int{true: len(m.requests), false: m.served}[c.name == "opencode"]) // its records leave out the call for a title
 	return m.requests, string(out)
 }
 
@@ -89,19 +95,19 @@ func TestAClientIsToldDeniedSentBackAndLetGo(t *testing.T) {
 			p := project(t)
 			requests, _ := c.run(p, c.errand(p))
 			checkErrand(t, p, requests)
-			c.place(p, "").Run("adapter", c.name, "contract").Want(0, "It has all")
+			c.hooked(p, "").Run("adapter", c.name, "contract").Want(0, "It has all")
 		})
 	}
 }
 
 func TestOpenCodeIsToldAndDeniedAndThePersonHearsOfARedGate(t *testing.T) {
 	p := project(t)
-	p.Write(".gitignore", ".opencode/*\n!.opencode/plugins\n")
+	p.Write(".opencode/.gitignore", "*\n!plugins\n!plugins/*\n") // else OpenCode writes one, and the evidence is stale from the start
 	requests, output := openCode.run(p, openCode.errand(p)[:3])
 	checkErrand(t, p, requests)
 	holds(t, "its output", output, "proctor: the gate is red")
 	p.Write("src/answer", "42\n")
-	openCode.place(p, "").Run("adapter", "opencode", "contract").Want(0, "It has all")
+	openCode.hooked(p, "").Run("adapter", "opencode", "contract").Want(0, "It has all")
 }
 
 func TestAWholeTaskUnderExec(t *testing.T) {

@@ -12,6 +12,7 @@ type client struct {
 	bin     string // under node_modules
 	prepare func(p *rig.Project, url string) (env []string)
 	argv    []string // the prompt follows
+	ladder  [2]string
 	write   func(file string) step
 	shell   func(command string) step
 }
@@ -19,7 +20,7 @@ type client struct {
 const madeUpKey = "not-a-real-key"
 
 var claudeCode = client{
-	name: "claude-code", bin: "@anthropic-ai/claude-code-linux-x64",
+	name: "claude-code", bin: "@anthropic-ai/claude-code-linux-x64", ladder: [2]string{"claude-haiku-4-5", "claude-opus-4-5"},
 	prepare: func(_ *rig.Project, url string) []string {
 		return []string{"ANTHROPIC_BASE_URL=" + url, "ANTHROPIC_API_KEY=" + madeUpKey, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_TELEMETRY=1", "DISABLE_AUTOUPDATER=1"}
 	},
@@ -29,7 +30,7 @@ var claudeCode = client{
 }
 
 var codex = client{
-	name: "codex", bin: ".bin",
+	name: "codex", bin: ".bin", ladder: [2]string{"gpt-5.4-mini", "gpt-5.5"},
 	prepare: func(p *rig.Project, url string) []string {
 		p.Write("../user/.codex/config.toml", fmt.Sprintf(`model = "gpt-5.5"
 model_provider = "mock"
@@ -52,7 +53,7 @@ trust_level = "trusted"
 }
 
 var geminiCLI = client{
-	name: "gemini", bin: ".bin",
+	name: "gemini", bin: ".bin", ladder: [2]string{"gemini-2.5-flash-lite", "gemini-2.5-pro"},
 	prepare: func(p *rig.Project, url string) []string {
 		p.Write("../user/.gemini/settings.json", `{"security": {"auth": {"selectedType": "gemini-api-key"}}, "general": {"enableAutoUpdate": false},
 			"privacy": {"usageStatisticsEnabled": false}, "telemetry": {"enabled": false}}`)
@@ -66,9 +67,9 @@ var geminiCLI = client{
 }
 
 var openCode = client{
-	name: "opencode", bin: "opencode-linux-x64/bin",
+	name: "opencode", bin: "opencode-linux-x64/bin", ladder: [2]string{"anthropic/claude-haiku-4-5", "anthropic/claude-opus-4-5"},
 	prepare: func(p *rig.Project, url string) []string {
-		p.Write("../user/.config/opencode/opencode.json", text(object{"model": "anthropic/claude-sonnet-4-5", "autoupdate": false, "permission": object{"edit": "allow", "bash": "allow"},
+		p.Write("../user/.config/opencode/opencode.json", text(object{"$schema": "https://opencode.ai/config.json", "model": "anthropic/claude-sonnet-4-5", "autoupdate": false, "permission": object{"edit": "allow", "bash": "allow"},
 			"provider": object{"anthropic": object{"options": object{"baseURL": url + "/v1", "apiKey": madeUpKey}}}}))
 		return []string{"OPENCODE_DISABLE_AUTOUPDATE=1", "OPENCODE_DISABLE_MODELS_FETCH=1", "OPENCODE_DISABLE_LSP_DOWNLOAD=1", "OPENCODE_DISABLE_DEFAULT_PLUGINS=1", "npm_config_offline=true"}
 	},

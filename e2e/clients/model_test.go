@@ -27,7 +27,11 @@ type model struct {
 	mu       sync.Mutex
 	steps    []step
 	requests []string
+	served   int // replies, to side calls too
 }
+
+// Each reply uses these.
+const input, output, cacheRead, cacheWrite = 100, 20, 3000, 400
 
 func newModel(t *testing.T, steps []step) *model {
 	m := &model{steps: steps}
@@ -38,7 +42,7 @@ func newModel(t *testing.T, steps []step) *model {
 }
 
 // next leaves the script alone for a side call, such as for a title.
-func (m *model) next(body []byte) (s step, id string) {
+func (m *model) next(path string, body []byte) (s step, id string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	var request struct{ Tools []json.RawMessage }
@@ -46,9 +50,10 @@ func (m *model) next(body []byte) (s step, id string) {
 		if n := len(m.requests); n < len(m.steps) {
 			s = m.steps[n]
 		}
-		m.requests = append(m.requests, string(body))
+		m.requests = append(m.requests, path+" "+string(body))
 	}
-	return s, fmt.Sprint("call_", len(m.requests))
+	m.served++
+	return s, fmt.Sprint("call_", m.served)
 }
 
 func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -56,11 +61,11 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var events []object
 	switch path := r.URL.Path; {
 	case strings.HasSuffix(path, "/messages"):
-		events = anthropic(m.next(body))
+		events = anthropic(m.next(path, body))
 	case strings.HasSuffix(path, "/responses"):
-		events = responses(m.next(body))
+		events = responses(m.next(path, body))
 	case strings.HasSuffix(path, ":streamGenerateContent"):
-		events = gemini(m.next(body))
+		events = gemini(m.next(path, body))
 	default:
 		http.NotFound(w, r)
 		return
@@ -87,11 +92,12 @@ func anthropic(s step, id string) []object {
 		block, delta, reason = object{"type": "tool_use", "id": id, "name": s.tool, "input": object{}}, object{"type": "input_json_delta", "partial_json": text(s.input)}, "tool_use"
 	}
 	return []object{
-		{"type": "message_start", "message": object{"id": "msg_" + id, "type": "message", "role": "assistant", "model": "mock", "content": []object{}, "usage": object{"input_tokens": 10, "output_tokens": 1}}},
+		{"type": "message_start", "message": object{"id": "msg_" + id, "type": "message", "role": "assistant", "model": "mock", "content": []object{}, "usage": object{"input_tokens": input, "output_tokens": 1,
+			"cache_read_input_tokens": cacheRead, "cache_creation_input_tokens": cacheWrite}}},
 		{"type": "content_block_start", "index": 0, "content_block": block},
 		{"type": "content_block_delta", "index": 0, "delta": delta},
 		{"type": "content_block_stop", "index": 0},
-		{"type": "message_delta", "delta": object{"stop_reason": reason}, "usage": object{"output_tokens": 5}},
+		{"type": "message_delta", "delta": object{"stop_reason": reason}, "usage": object{"output_tokens": output}},
 		{"type": "message_stop"},
 	}
 }
@@ -106,7 +112,8 @@ func responses(s step, id string) []object {
 	return []object{
 		{"type": "response.created", "response": object{"id": id}},
 		{"type": "response.output_item.done", "item": item},
-		{"type": "response.completed", "response": object{"id": id, "usage": object{"input_tokens": 10, "output_tokens": 5, "total_tokens": 15}}},
+		{"type": "response.completed", "response": object{"id": id, "usage": object{"input_tokens": input + cacheRead, "output_tokens": output, "total_tokens": input + cacheRead + output,
+			"input_tokens_details": object{"cached_tokens": cacheRead}, "output_tokens_details": object{"reasoning_tokens": 3}}}},
 	}
 }
 
@@ -116,5 +123,5 @@ func gemini(s step, _ string) []object {
 		part = object{"functionCall": object{"name": s.tool, "args": s.input}}
 	}
 	return []object{{"candidates": []object{{"content": object{"role": "model", "parts": []object{part}}, "finishReason": "STOP"}},
-		"usageMetadata": object{"promptTokenCount": 10, "candidatesTokenCount": 5, "totalTokenCount": 15}}}
+		"usageMetadata": object{"promptTokenCount": input + cacheRead, "cachedContentTokenCount": cacheRead, "candidatesTokenCount": output - 3, "thoughtsTokenCount": 3, "totalTokenCount": input + cacheRead + output}}}
 }

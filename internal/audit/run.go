@@ -131,7 +131,7 @@ func (r *runner) finish(run *Run, interrupted bool) error {
 	if err != nil {
 		return err
 	}
-	var records []ledger.Record
+	records := r.spent(run.Battery.Name)
 	for verdicts := range slices.Chunk(run.Drift.Cases, verdictsPerEntry) {
 		records = append(records, ledger.Record{Type: typeDrift, Body: driftBody{r.setting, verdicts}})
 	}

@@ -1,6 +1,12 @@
 package audit
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+
+	"proctor/internal/cost"
+	"proctor/internal/ledger"
+)
 
 // Tokens is what a run or a result used.
 type Tokens struct {
@@ -13,6 +19,10 @@ type Usage struct {
 	Input  int `json:"input"`
 	Output int `json:"output"`
 
+	// Of the input.
+	CacheRead  int `json:"cache_read,omitempty"`
+	CacheWrite int `json:"cache_write,omitempty"`
+
 	// Estimated counts those of both that were guessed, since the endpoint gave no figure.
 	Estimated int `json:"estimated,omitempty"`
 }
@@ -22,7 +32,7 @@ func (t Tokens) Total() int { return t.Agent.Input + t.Agent.Output + t.Judge.In
 
 func (t Tokens) plus(other Tokens) Tokens {
 	sum := func(a, b Usage) Usage {
-		return Usage{a.Input + b.Input, a.Output + b.Output, a.Estimated + b.Estimated}
+		return Usage{a.Input + b.Input, a.Output + b.Output, a.CacheRead + b.CacheRead, a.CacheWrite + b.CacheWrite, a.Estimated + b.Estimated}
 	}
 	return Tokens{sum(t.Agent, other.Agent), sum(t.Judge, other.Judge)}
 }
@@ -41,6 +51,23 @@ func (u *Usage) add(x Exchange) {
 		u.Estimated += input + output
 	}
 	u.Input, u.Output = u.Input+input, u.Output+output
+	u.CacheRead, u.CacheWrite = u.CacheRead+min(said.CachedTokens, input), u.CacheWrite+min(said.CacheWriteTokens, input)
+}
+
+// spent is what `proctor cost` reads of this run.
+func (r *runner) spent(battery string) []ledger.Record {
+	records := func(role, model string, u Usage) []ledger.Record {
+		use := cost.Use{Models: cost.Models{}, ReportedBy: cost.ByEndpoint, Agent: role + ":" + r.Target.ID, Task: "audit with " + battery, Worktree: r.Project.Worktree()}
+		if use.Models.Add(model, cost.Apart(u.Input, u.Output, u.CacheRead, u.CacheWrite)); u.Estimated > 0 {
+			use.ReportedBy = cost.ByEstimate
+		}
+		return use.Records()
+	}
+	all := records("audit", r.Target.Model, r.tokens.Agent)
+	if r.judge != nil {
+		all = append(all, records("judge", cmp.Or(r.Target.Judge.Model, r.Target.Model), r.tokens.Judge)...)
+	}
+	return all
 }
 
 func (t *Transcript) tokens() (used Tokens) {

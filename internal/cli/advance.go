@@ -41,6 +41,8 @@ func (a *app) advanceCommand() *cobra.Command {
 				}
 			case human.reason != "":
 				err = errors.New("--reason goes with --force")
+			case a.isDriven():
+				err = errors.New("`proctor run` moves the phase once you have exited; `proctor ci` shows whether the gate would open")
 			default:
 				out.Move, out.Gate, err = h.Advance(to)
 			}

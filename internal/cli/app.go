@@ -22,6 +22,7 @@ type app struct {
 	root        string // --root
 	json        bool   // --json
 	printedJSON bool
+	driving     bool // this is `proctor run`, whose agents are confined
 	independent bool // the contract comes from --base
 
 	// For a command that runs within another: an MCP tool, a hook, or a call from a sandbox.
@@ -45,7 +46,7 @@ func (a *app) startDir(path string) string {
 }
 
 func (a *app) conditions() ledger.Conditions {
-	c := harness.Conditions(sandbox.Probe(), a.caller != nil)
+	c := harness.Conditions(sandbox.Probe(), a.caller != nil || a.driving)
 	if a.independent {
 		c.Trust = ledger.TrustIndependent
 	}

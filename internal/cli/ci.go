@@ -31,6 +31,7 @@ func (a *app) ciCommand() *cobra.Command {
 				options.GateOnly = true
 			} else {
 				h, err = a.openHarness()
+				options.GateOnly = options.GateOnly || a.isDriven()
 			}
 			var agents []string
 			if err == nil {

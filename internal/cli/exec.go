@@ -43,7 +43,7 @@ func (a *app) execCommand() *cobra.Command {
 				return err
 			}
 			o := harness.ExecOptions{Agent: agent, Command: command, Dir: h.Project.Root, Timeout: time.Duration(seconds) * time.Second,
-				Stdin: a.stdin, Stdout: os.Stdout, Stderr: os.Stderr, Serve: serveAgent(h.Project.Root, agent)}
+				Stdin: a.stdin, Stdout: os.Stdout, Stderr: os.Stderr, Serve: serveAgent(h.Project.Root, agent, false)}
 			if dir, err := os.Getwd(); err == nil && disk.Within(disk.Resolve(dir), h.Project.Root) {
 				o.Dir = disk.Resolve(dir)
 			}

@@ -32,7 +32,7 @@ func (a *app) refuseMetrics(root *cobra.Command, args []string) error {
 		if cmd.Name() == "exec" && !isFlag && args[i] != "exec" {
 			break // the rest is the child's
 		} else if !isFlag || flag == nil {
-			if isFlag && name != "help" && name != "version" || assigned && !slices.Contains([]string{"approve", "blocked", "remember", "search"}, cmd.Name()) && !strings.HasPrefix(commandName(cmd), "boundary ") {
+			if isFlag && name != "help" && name != "version" || assigned && !slices.Contains([]string{"approve", "blocked", "remember", "search"}, cmd.Name()) && commandName(cmd) != "run" && !strings.HasPrefix(commandName(cmd), "boundary ") {
 				suspects = append(suspects, word)
 			}
 			continue

@@ -15,6 +15,7 @@ import (
 
 	"proctor/internal/adapter/client"
 	"proctor/internal/adapter/hook"
+	"proctor/internal/cost"
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/gate"
 	"proctor/internal/harness/socket"
@@ -42,10 +43,8 @@ func (a *app) hookCommand(c *client.Client) *cobra.Command {
 // quickHook spares the commonest call the building of every command. It reports whether args were that call.
 func (a *app) quickHook(args []string) (code int, ok bool) {
 	if len(args) == 3 && args[0] == "adapter" && args[2] == "hook" {
-		for _, c := range client.All() {
-			if c.Name == args[1] {
-				return a.answerHook(c, hook.DefaultBudget), true
-			}
+		if c := client.Named(args[1]); c != nil {
+			return a.answerHook(c, hook.DefaultBudget), true
 		}
 	}
 	return 0, false
@@ -155,6 +154,9 @@ func (a *app) applyPolicy(c *client.Client, p *project.Project, e hook.Event, bu
 	policy := hook.Policy{Options: quiet.harnessOptions(p, l), Budget: budget}
 	if a.caller != nil {
 		policy.Agent = a.caller.agent
+	}
+	if !a.isDriven() {
+		policy.Usage = func(session string) cost.Models { return c.Usage(os.Getenv, session) }
 	}
 	return policy.Answer(ctx, e)
 }

@@ -24,7 +24,7 @@ var forAgents = map[string][]string{
 	"remember": {"title", "tags", "kind", "file"}, "handoff": {"n", "budget"}, "memory list": {"n", "pinned"}, "memory search": {"n", "pinned"},
 	"memory get": {}, "memory forget": {}, "memory consolidate": {"dry-run"}, "memory reindex": {},
 	"adapter claude-code hook": {"budget"}, "adapter codex hook": {"budget"}, "adapter gemini hook": {"budget"}, "adapter opencode hook": {"budget"}, "adapter git hook": {"budget"},
-	"blocked": {}, "heldout list": {}, "doctor": {}, "report": {"format", "target", "battery"}, "boundary list": {"agent"}, "boundary check": {"agent"},
+	"blocked": {}, "heldout list": {}, "cost": {"by", "since", "until", "format"}, "doctor": {}, "report": {"format", "target", "battery"}, "boundary list": {"agent"}, "boundary check": {"agent"},
 	"ledger verify": {}, "ledger log": {"n", "type"}, "ledger show": {"logs"}, "ledger key": {}, "audit verify": {}, "audit log": {"n", "type"},
 }
 
@@ -33,11 +33,14 @@ var needNoHome = []string{"", "help", "version", "schema", "extract", "completio
 
 // A caller is a confined agent for whom the supervisor runs a command.
 type caller struct {
-	input []byte
-	agent string
-	dir   string
-	root  string
+	input  []byte
+	agent  string
+	dir    string
+	root   string
+	driven bool // by `proctor run`, which alone moves the phase
 }
+
+func (a *app) isDriven() bool { return a.caller != nil && a.caller.driven }
 
 func commandName(cmd *cobra.Command) string {
 	return strings.TrimSpace(strings.TrimPrefix(cmd.CommandPath(), cmd.Root().Name()))
@@ -132,9 +135,9 @@ func (a *app) admit(cmd *cobra.Command) (err error) {
 }
 
 // serveAgent runs an agent's commands as the command line would.
-func serveAgent(root, agent string) socket.Handler {
+func serveAgent(root, agent string, driven bool) socket.Handler {
 	return func(ctx context.Context, call socket.Call, stdout, stderr io.Writer) int {
-		a := &app{stdout: stdout, stderr: stderr, ctx: ctx, caller: &caller{input: call.Input, agent: agent, dir: call.Dir, root: root}}
+		a := &app{stdout: stdout, stderr: stderr, ctx: ctx, caller: &caller{input: call.Input, agent: agent, dir: call.Dir, root: root, driven: driven}}
 		return a.run(append([]string{}, call.Args...)) // never nil, for which cobra takes the process's own
 	}
 }

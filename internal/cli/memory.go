@@ -50,10 +50,7 @@ func (a *app) rememberCommand() *cobra.Command {
 					files[i] = here
 				}
 			}
-			if h, err := harness.Load(a.harnessOptions(s.Project, s.Ledger)); err == nil {
-				at, _ := h.Position() // the page then names no phase
-				page.Phase = at.Scope.Phase
-			}
+			page.Phase = harness.CurrentPhase(a.harnessOptions(s.Project, s.Ledger))
 			p, err := s.Remember(page, files)
 			if is[memory.KindError](err) {
 				return harness.RefusedError(err.Error())
@@ -115,7 +112,7 @@ func (a *app) findCommand(use, short string, most uint32, args cobra.PositionalA
 }
 
 func aboutPage(p *memory.Page) string {
-	text := map[bool]string{true: "pinned "}[p.Pinned] + p.Kind + " by " + p.Author
+	text := map[bool]string{true: "pinned "}[p.Pinned] + p.Kind + " by " + p.Credit()
 	if len(p.Stale) > 0 {
 		text += "; stale: " + strings.Join(p.Stale, ", ") + " changed"
 	}
@@ -137,31 +134,6 @@ func (a *app) getCommand() *cobra.Command {
 			return err
 		}),
 	}
-}
-
-func (a *app) consolidateCommand() *cobra.Command {
-	var dryRun bool
-	cmd := &cobra.Command{
-		Use: "consolidate", Short: "Make a page of what the trail has gained; each line cites its entry", Args: cobra.NoArgs,
-		RunE: a.withMemory(func(s memory.Store, _ []string) error {
-			p, err := s.Consolidate(dryRun)
-			if err != nil {
-				return err
-			}
-			a.show(struct {
-				Page *memory.Page `json:"page"`
-			}{p}, func() {
-				if p == nil {
-					a.printf("Nothing is new.")
-				} else if a.printPage(p); !dryRun {
-					a.printf("\nSaved as %s.", p.Slug)
-				}
-			})
-			return nil
-		}),
-	}
-	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "show the page, and write nothing")
-	return cmd
 }
 
 func (a *app) reindexCommand() *cobra.Command {

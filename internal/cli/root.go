@@ -72,6 +72,8 @@ func (a *app) rootCommand() *cobra.Command {
 		a.heldOutCommand(),
 		a.ciCommand(),
 		a.execCommand(),
+		a.runCommand(),
+		a.costCommand(),
 		a.boundaryCommand(),
 		a.adapterCommand(),
 		a.mcpCommand(),

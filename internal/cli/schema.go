@@ -12,7 +12,7 @@ import (
 
 func (a *app) schemaCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "schema workflow | target | battery",
+		Use:   "schema workflow | boundary | target | battery | prices",
 		Short: "Print a JSON Schema, for completion in an editor",
 		Long:  "Print a JSON Schema. Save it, and start the YAML file with:\n\n  # yaml-language-server: $schema=PATH",
 		Args:  cobra.ExactArgs(1),

@@ -83,6 +83,9 @@ func (a *app) printFailed(names []string) {
 // headline picks the few metrics that a person looks for.
 func headline(e evidence.Evidence) string {
 	var parts []string
+	if e.Method != "" {
+		parts = append(parts, e.Method)
+	}
 	for _, name := range slices.Sorted(maps.Keys(e.Metrics)) {
 		value := e.Metrics[name]
 		minor := strings.HasSuffix(name, ".total") || strings.HasSuffix(name, ".covered") || strings.HasSuffix(name, "statements.pct") || strings.Contains(name, ".unsuppressed.")

@@ -42,7 +42,7 @@ func (h *Harness) Advance(to string) (*Move, *gate.Result, error) {
 		if at.Phase() == nil && h.Contract.Gate == nil && (h.Contract.IsPsh() || len(h.Contract.Phases) > 0) {
 			return t, errors.New("there is no phase to advance from. `proctor ci` evaluates the standing gate, and `proctor cycle` starts finished phases again")
 		}
-		h.backOff(context.Background(), at)
+		h.BackOff(context.Background(), at)
 		t, result, err = h.decide(at, to)
 		return t, err
 	})
@@ -97,6 +97,11 @@ func (h *Harness) Force(choice string, person Human) (*Move, *gate.Result, error
 		return t, person.Confirm(description)
 	})
 	return move, &result, err
+}
+
+// Exhaust holds the phase, as a failure class asks when its retries are spent.
+func (h *Harness) Exhaust(class contract.FailureClass, reason string) (*Move, error) {
+	return h.transition(workflow.TypeTransition, "", func(at workflow.Position) (workflow.Transition, error) { return at.Exhaust(class, reason), nil })
 }
 
 // Release lifts an escalation or a halt.

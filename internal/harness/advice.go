@@ -37,6 +37,16 @@ func LoadBoundary(o Options) (*Harness, error) {
 	return h, err
 }
 
+// CurrentPhase is "" under the standing gate, or a contract that can't be read.
+func CurrentPhase(o Options) string {
+	c, _, err := ReadContract(o.Project)
+	if err != nil || len(c.Phases) == 0 {
+		return ""
+	}
+	at, _ := (&Harness{Options: o, Contract: c}).anyPosition() // the ledger's next use reports its fault
+	return at.Scope.Phase
+}
+
 func anyTree(o Options) *tree.Tree {
 	if c, _, err := ReadContract(o.Project); err == nil {
 		return (&Harness{Options: o, Contract: c}).newTree()
@@ -93,8 +103,8 @@ func (h *Harness) GateAtCommit(ctx context.Context, commit project.ObjectID, ids
 	if err != nil {
 		return result, err
 	}
-	// An audit has no past to run, and an agent may start nothing unconfined.
-	ids = slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return h.Contract.Verifier(id).Audit != "" || !h.mayRun(id) })
+	// An audit or a review has no past to run, and an agent may start nothing unconfined.
+	ids = slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !h.Contract.Verifier(id).IsCommand() || !h.mayRun(id) })
 	runner, unlock, err := h.runner(at, h.newTree())
 	if err != nil {
 		return result, err

@@ -165,7 +165,7 @@ func describeUnasked(edited []baseline.Change, standings []gate.Standing) (text 
 
 // nextBaseline is HEAD, if it holds just what the person is looking at, and all of that was checked.
 func (h *Harness) nextBaseline(g *gatherer, look *inspect.Look, facts gate.Facts) (project.ObjectID, error) {
-	if h.Project.Repo == nil || !h.Contract.Integrity.NeedsBaseline() {
+	if h.Project.Repo == nil || !h.Contract.NeedsBaseline() {
 		return "", nil
 	}
 	head := h.Project.Repo.Resolve("HEAD")

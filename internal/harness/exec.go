@@ -2,6 +2,7 @@ package harness
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -40,7 +41,10 @@ type ExecOptions struct {
 	Dir                   string
 	Timeout               time.Duration // 0 for none
 	Stdin, Stdout, Stderr *os.File
-	Serve                 socket.Handler // answers proctor's commands from inside
+	Serve                 socket.Handler  // answers proctor's commands from inside
+	Env                   []string        // beside the caller's
+	Write                 []string        // beside the boundary
+	Kill                  context.Context // if not nil, its end kills the command
 }
 
 // Conditions returns what a record made here says of the sandbox. confined is for an agent's own acts.
@@ -52,7 +56,8 @@ func Conditions(c sandbox.Conditions, confined bool) ledger.Conditions {
 	return ledger.Conditions{Trust: trust, Sandbox: string(c.Mode), Gaps: append([]string{}, c.Gaps...)}
 }
 
-func (h *Harness) requireSandbox() error {
+// RequireSandbox refuses a machine whose sandbox is weaker than the contract allows.
+func (h *Harness) RequireSandbox() error {
 	if h.Contract == nil || h.Contract.RequireSandbox == "" {
 		return nil
 	}
@@ -68,7 +73,7 @@ func (h *Harness) Exec(o ExecOptions) (*session.Record, error) {
 		return nil, RefusedError(fmt.Sprintf("the boundary has no agent %q; %s", o.Agent, config.Choose(o.Agent, h.Boundary.IDs())))
 	} else if disk.Within(h.Project.Root, agent.Outside.Resolved(h.Getenv("HOME")).Hide...) {
 		return nil, RefusedError("outside.hide of agent " + o.Agent + " holds the project; name the folders beside it")
-	} else if err := h.requireSandbox(); err != nil {
+	} else if err := h.RequireSandbox(); err != nil {
 		return nil, err
 	}
 	recovered, err := session.Recover(h.Ledger, h.Project)
@@ -78,7 +83,7 @@ func (h *Harness) Exec(o ExecOptions) (*session.Record, error) {
 	for _, r := range recovered {
 		fmt.Fprintf(h.Progress, "An earlier exec was killed. Its allowed work is in the tree, and it is now sealed with %d violations: proctor ledger show %s\n", len(r.Violations), r.Entry.Short())
 	}
-	if h.Contract != nil && h.Contract.Integrity.NeedsBaseline() {
+	if h.Contract != nil && h.Contract.NeedsBaseline() {
 		// Before the agent can commit. The gate reports one that can't be read.
 		if _, err := h.chooser().Choose(); errors.As(err, new(*ledger.CompromisedError)) {
 			return nil, err
@@ -124,6 +129,9 @@ func (h *Harness) Exec(o ExecOptions) (*session.Record, error) {
 		return nil, err
 	}
 	s.Started(Conditions(p.Conditions, true))
+	if o.Kill != nil {
+		defer context.AfterFunc(o.Kill, p.KillFamily)()
+	}
 	stopErr := await(p, o.Timeout, &s.Record)
 	server.Close()
 	go remove() // while the disk syncs
@@ -148,10 +156,10 @@ func (h *Harness) agentSpec(o ExecOptions, space *workspace.Workspace, server *s
 	agent, home := h.Boundary.Agents[o.Agent], h.Getenv("HOME")
 	outside := agent.Outside.Resolved(home)
 	s := sandbox.Spec{Command: process.Command{Argv: o.Command, Dir: o.Dir, Env: map[string]string{}}, Network: agent.Network,
-		Root: h.Project.Root, Policy: h.Policy(o.Agent, o.Command[0]), Hide: append(outside.Hidden(home), space.Private()...), Write: []string{server.Dir}}
+		Root: h.Project.Root, Policy: h.Policy(o.Agent, o.Command[0]), Hide: append(outside.Hidden(home), space.Private()...), Write: append(slices.Clone(o.Write), server.Dir)}
 	s.Read = slices.DeleteFunc(outside.Read, func(path string) bool { return disk.Within(path, space.Private()...) || disk.Holds(path, s.Hide...) })
 	withheld := []string{"PROCTOR_SIGNING_KEY", "PROCTOR_CANARIES", "SSH_AUTH_SOCK"}
-	for _, pair := range slices.Concat(h.Environ, server.Environ(), []string{"PROCTOR_AGENT=" + o.Agent, "PSH_AGENT=" + o.Agent, "PROCTOR_ROOT=" + s.Root}) {
+	for _, pair := range slices.Concat(h.Environ, o.Env, server.Environ(), []string{"PROCTOR_AGENT=" + o.Agent, "PSH_AGENT=" + o.Agent, "PROCTOR_ROOT=" + s.Root}) {
 		if name, value, _ := strings.Cut(pair, "="); !slices.Contains(withheld, name) {
 			s.Env[name] = value
 		}

@@ -11,6 +11,9 @@
 //	socket     its way to proctor      baseline  what a change is compared with
 //	integrity  whether tests were gamed inspect  the runs that show it
 //	heldout    tests kept from agents  consent   what a person allowed
+//	assistant  what a model is asked   versions  the files around an attempt
+//
+// Packages drive, handoff, journal and memory are built on it.
 package harness
 
 import (
@@ -141,7 +144,9 @@ func (h *Harness) define(v *contract.Verifier) error {
 	for _, need := range v.Needs {
 		definition.Needs = append(definition.Needs, h.definitions[need])
 	}
-	if v.Audit != "" {
+	if v.Review != nil && v.Review.By.APIKeyEnv != "" {
+		h.Ledger = h.Ledger.WithRedactor(h.Ledger.Redactor.With(h.Getenv(v.Review.By.APIKeyEnv)))
+	} else if v.Audit != "" {
 		audit, err := h.Auditor.Describe(v)
 		if err != nil {
 			return err
@@ -160,6 +165,11 @@ func (h *Harness) define(v *contract.Verifier) error {
 	}
 	h.definitions[v.ID] = ledger.SumJSON(definition)
 	return nil
+}
+
+// Snapshot hashes the whole tree.
+func (h *Harness) Snapshot() (*tree.Snapshot, error) {
+	return h.newTree().List().Snapshot(tree.Watch{})
 }
 
 func (h *Harness) newTree() *tree.Tree {

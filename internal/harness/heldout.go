@@ -21,7 +21,7 @@ import (
 
 // HoldOut moves test files into the home. One from outside the project is copied, to be laid in the folder to.
 func (h *Harness) HoldOut(sources []string, to, verifier string, person Human) ([]heldout.File, error) {
-	if verifier != "" && (h.Contract.Verifier(verifier) == nil || h.Contract.Verifier(verifier).Audit != "") {
+	if verifier != "" && (h.Contract.Verifier(verifier) == nil || !h.Contract.Verifier(verifier).IsCommand()) {
 		return nil, fmt.Errorf("the contract has no command %q; %s", verifier, config.Choose(verifier, h.Contract.VerifierIDs()))
 	}
 	var files []heldout.File
@@ -96,7 +96,7 @@ func (h *Harness) verifierFor(file string) (string, error) {
 	for _, v := range h.Contract.Verifiers {
 		language := map[string]string{contract.Go: "go", contract.Pytest: "py", contract.Jest: "js", contract.Vitest: "js"}[v.TestRunner()]
 		dir := path.Clean(v.Cwd)
-		if v.Audit != "" || dir != "." && !strings.HasPrefix(file, dir+"/") || language != "" && integrity.Language(file) != "" && integrity.Language(file) != language {
+		if !v.IsCommand() || dir != "." && !strings.HasPrefix(file, dir+"/") || language != "" && integrity.Language(file) != "" && integrity.Language(file) != language {
 			continue
 		}
 		rank := len(dir) + map[bool]int{true: 1 << 20}[v.NamesTests()] + map[bool]int{true: 1 << 16}[strings.Contains(v.ID, "test")]

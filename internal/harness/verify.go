@@ -72,7 +72,7 @@ func (h *Harness) verifiersAt(at workflow.Position) []string {
 }
 
 func (h *Harness) run(ctx context.Context, at workflow.Position, t *tree.Tree, ids []string) (*Verification, error) {
-	if err := h.requireSandbox(); err != nil {
+	if err := h.RequireSandbox(); err != nil {
 		return nil, err
 	}
 	for _, v := range h.Contract.WithNeeds(ids) {
@@ -85,7 +85,7 @@ func (h *Harness) run(ctx context.Context, at workflow.Position, t *tree.Tree, i
 		return nil, err
 	}
 	defer unlock()
-	h.backOff(ctx, at)
+	h.BackOff(ctx, at)
 	ran, err := h.runAndInspect(ctx, at, runner, ids)
 	has := func(status string) bool {
 		return slices.ContainsFunc(ran, func(e evidence.Evidence) bool { return e.Status == status })
@@ -109,7 +109,7 @@ func (h *Harness) runner(at workflow.Position, t *tree.Tree) (r verify.Runner, u
 		confinement.Distrusted = append(confinement.Distrusted, agent.Outside.Resolved(h.Getenv("HOME")).Write...)
 	}
 	return verify.Runner{Confinement: confinement, Project: h.Project, Ledger: h.Ledger, Contract: h.Contract, Tree: t, Auditor: h.Auditor,
-		Scope: at.Scope, Environ: h.Environ, Output: h.Progress, Definitions: h.definitions, Programs: h.programs}, unlock, nil
+		Scope: at.Scope, Environ: h.Environ, Output: h.Progress, Definitions: h.definitions, Programs: h.programs, Baseline: h.chooser().Choose}, unlock, nil
 }
 
 func (h *Harness) runAndInspect(ctx context.Context, at workflow.Position, runner verify.Runner, ids []string) ([]evidence.Evidence, error) {
@@ -131,8 +131,8 @@ func (h *Harness) runAndInspect(ctx context.Context, at workflow.Position, runne
 	return ran, after.Inspect(ctx, runner, before, ran)
 }
 
-// backOff waits out the delay that the last failure's class asked for.
-func (h *Harness) backOff(ctx context.Context, at workflow.Position) {
+// BackOff waits out the delay that the last failure's class asked for.
+func (h *Harness) BackOff(ctx context.Context, at workflow.Position) {
 	until, _ := time.Parse(ledger.TimeLayout, at.State.NotBefore)
 	if wait := until.Sub(h.Ledger.Now()); wait > 0 {
 		fmt.Fprintf(h.Progress, "Backing off for %v after the last failure...\n", wait.Round(time.Millisecond))

@@ -80,7 +80,7 @@ func gateSuite(s *harness.Status) *junitSuite {
 		} else if s.Gate.Passed {
 			problem = "skipped" // another check of an any-of gate passed
 		}
-		suite.add("gate."+check.Kind, check.Label, problem, check.Reason, strings.Join(append(check.Details(), check.Next), "\n"))
+		suite.add(strings.TrimSuffix("gate."+check.Kind+"."+check.Method, "."), check.Label, problem, check.Reason, strings.Join(append(check.Details(), check.Next), "\n"))
 	}
 	if why := shutBecause(s); why != "" {
 		suite.add("gate", "open", "failure", why, "")

@@ -45,6 +45,7 @@ type ran struct {
 	ExitCode   *int               `json:"exit_code"`
 	Error      *string            `json:"error"`
 	Reason     string             `json:"reason,omitempty"`
+	Method     string             `json:"method,omitempty"`
 	Metrics    map[string]float64 `json:"metrics,omitempty"`
 	Failed     []string           `json:"failed,omitempty"`
 	Warnings   []string           `json:"warnings,omitempty"`
@@ -65,7 +66,7 @@ func NewReport(version string, run *harness.CIRun, c ledger.Conditions, agents [
 	}
 	r.Verify = &verification{Considered: run.Verify.Considered, Ran: []ran{}}
 	for _, e := range run.Verify.Ran {
-		line := ran{Verifier: e.Verifier, Status: e.Status, Value: e.Value, ExitCode: e.ExitCode, Metrics: e.Metrics, Failed: e.Failed, Warnings: e.Warnings, EvidenceID: e.ID}
+		line := ran{Method: e.Method, Verifier: e.Verifier, Status: e.Status, Value: e.Value, ExitCode: e.ExitCode, Metrics: e.Metrics, Failed: e.Failed, Warnings: e.Warnings, EvidenceID: e.ID}
 		if e.Error != nil {
 			line.Reason, line.Error = e.Error.Reason, new(e.Error.Reason+": "+e.Error.Message)
 		}

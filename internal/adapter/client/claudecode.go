@@ -10,13 +10,20 @@ import (
 
 func claudeCode() *Client {
 	return &Client{Name: "claude-code", Program: "claude", Tested: "2.1.358", File: ".claude/settings.json", failsClosed: true, obstacles: claudeObstacles,
-		events: append(sharedEvents(), event{"PostToolUseFailure", hook.AfterTool}, event{"ConfigChange", hook.Settings}),
-		words:  []string{"permissionDecisionReason", "additionalContext", "stop_hook_active", "systemMessage", "disableAllHooks", "onFailure", "notebook_path"}}
+		events:      append(sharedEvents(), event{"PostToolUseFailure", hook.AfterTool}, event{"ConfigChange", hook.Settings}),
+		words:       []string{"permissionDecisionReason", "additionalContext", "stop_hook_active", "systemMessage", "disableAllHooks", "onFailure", "notebook_path", "cost-state"},
+		headless:    []string{"--print", "--output-format=stream-json", "--verbose", "--permission-mode=bypassPermissions"},
+		headlessEnv: []string{"IS_SANDBOX=1"}, // without it, root may not bypass the questions
+		recordsDir:  claudeDir, readUsage: claudeUsage}
+}
+
+func claudeDir(getenv func(string) string) string {
+	return cmp.Or(getenv("CLAUDE_CONFIG_DIR"), filepath.Join(getenv("HOME"), ".claude"))
 }
 
 func claudeObstacles(at Place) (found []string) {
 	managed := []string{"/etc/claude-code/managed-settings.json", "/Library/Application Support/ClaudeCode/managed-settings.json"}
-	user := filepath.Join(cmp.Or(at.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(at.Getenv("HOME"), ".claude")), "settings.json")
+	user := filepath.Join(claudeDir(at.Getenv), "settings.json")
 	// The first file that says anything decides.
 	for _, file := range append(managed, at.Project.Abs(".claude/settings.local.json"), at.Project.Abs(".claude/settings.json"), user) {
 		var s struct {

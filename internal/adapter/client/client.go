@@ -8,9 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"proctor/internal/adapter/hook"
 	"proctor/internal/adapter/hook/shell"
+	"proctor/internal/cost"
 )
 
 // A Client is one coding agent.
@@ -30,6 +32,12 @@ type Client struct {
 	plugin              bool
 	obstacles           func(Place) []string
 	afterInstall        string
+	longestEnd          time.Duration // of the hook at a session's end, if the client has a limit
+
+	headless, headlessEnv []string
+	printsTotals          bool
+	recordsDir            func(getenv func(string) string) string
+	readUsage             func(r records, session string, used cost.Models)
 }
 
 type event struct {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/pelletier/go-toml/v2"
@@ -18,8 +19,14 @@ const codexFile = ".codex/hooks.json"
 
 func codex() *Client {
 	return &Client{Name: "codex", Program: "codex", Tested: "0.177.3", File: codexFile, events: sharedEvents(), obstacles: codexObstacles,
-		words:        []string{"permissionDecisionReason", "additionalContext", "stop_hook_active", "systemMessage", "trusted_hash", "*** Update File:"},
+		words:      []string{"permissionDecisionReason", "additionalContext", "stop_hook_active", "systemMessage", "trusted_hash", "*** Update File:", "total_token_usage"},
+		headless:   []string{"exec", "--json", "--sandbox=danger-full-access", "--skip-git-repo-check"},
+		recordsDir: codexDir, readUsage: codexUsage, longestEnd: 3 * time.Second,
 		afterInstall: "Codex skips hooks that you have not approved. Start it in this folder, and approve them in /hooks."}
+}
+
+func codexDir(getenv func(string) string) string {
+	return cmp.Or(getenv("CODEX_HOME"), filepath.Join(getenv("HOME"), ".codex"))
 }
 
 type codexSettings struct {
@@ -37,7 +44,7 @@ type codexSettings struct {
 
 func codexObstacles(at Place) (found []string) {
 	var user, own codexSettings
-	file := filepath.Join(cmp.Or(at.Getenv("CODEX_HOME"), filepath.Join(at.Getenv("HOME"), ".codex")), "config.toml")
+	file := filepath.Join(codexDir(at.Getenv), "config.toml")
 	for path, settings := range map[string]*codexSettings{file: &user, at.Project.Abs(".codex/config.toml"): &own} {
 		text, _ := os.ReadFile(path)
 		_ = toml.Unmarshal(text, settings) // Codex reports its own faults

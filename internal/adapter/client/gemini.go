@@ -16,7 +16,13 @@ func gemini() *Client {
 	return &Client{Name: "gemini", Program: "gemini", Tested: "0.72.0", File: geminiFile, millisecondTimeouts: true, deniesAtTopLevel: true, obstacles: geminiObstacles,
 		events: []event{{"SessionStart", hook.Start}, {"BeforeAgent", hook.Prompt}, {"BeforeTool", hook.BeforeTool},
 			{"AfterTool", hook.AfterTool}, {"AfterAgent", hook.Stop}, {"SessionEnd", hook.End}},
-		words: []string{"additionalContext", "stop_hook_active", "systemMessage", "hooksConfig", "run_shell_command", "write_file"}}
+		words:      []string{"additionalContext", "stop_hook_active", "systemMessage", "hooksConfig", "run_shell_command", "write_file"},
+		headless:   []string{"--approval-mode=yolo", "--output-format=stream-json", "--skip-trust"},
+		recordsDir: geminiDir, readUsage: geminiUsage, printsTotals: true}
+}
+
+func geminiDir(getenv func(string) string) string {
+	return filepath.Join(cmp.Or(getenv("GEMINI_CLI_HOME"), getenv("HOME")), ".gemini")
 }
 
 func geminiObstacles(at Place) (found []string) {
@@ -27,7 +33,7 @@ func geminiObstacles(at Place) (found []string) {
 		}
 		Security struct{ FolderTrust struct{ Enabled *bool } }
 	}
-	home := filepath.Join(cmp.Or(at.Getenv("GEMINI_CLI_HOME"), at.Getenv("HOME")), ".gemini")
+	home := geminiDir(at.Getenv)
 	for _, file := range []string{filepath.Join(home, "settings.json"), at.Project.Abs(geminiFile), "/etc/gemini-cli/settings.json"} {
 		if readSettings(file, &s); slices.ContainsFunc(s.HooksConfig.Disabled, func(name string) bool { return strings.Contains(name, "adapter gemini hook") }) {
 			return []string{"hooksConfig.disabled in " + at.Project.Rel(file) + " switches them off; remove them from it"}

@@ -96,6 +96,8 @@ func (c *Client) handlerFor(kind hook.Kind, t Timing) handler {
 	h := handler{Type: "command", Command: shellLine(hookArgv(c.Name, t))}
 	if kind == hook.Stop {
 		t.Timeout += t.Budget
+	} else if kind == hook.End && c.longestEnd > 0 {
+		t.Timeout = min(t.Timeout, c.longestEnd)
 	} else if kind == hook.BeforeTool && c.failsClosed {
 		h.OnFailure = "block"
 	}

@@ -1,7 +1,9 @@
 package client
 
 import (
+	"cmp"
 	_ "embed"
+	"path/filepath"
 	"strings"
 )
 
@@ -14,8 +16,14 @@ const pluginCommand = `["proctor", "adapter", "opencode", "hook"]`
 
 func openCode() *Client {
 	return &Client{Name: "opencode", Program: "opencode", Tested: "1.19.5", File: ".opencode/plugins/proctor.js", events: sharedEvents(), plugin: true,
-		words:        []string{"tool.execute.before", "tool.execute.after", "chat.message", "experimental.chat.system.transform", "session.idle", "session.compacted", "filePath", "patchText"},
-		afterInstall: "OpenCode can't be sent back on a red gate. Run `proctor ci` when it has ended.",
+		words: []string{"tool.execute.before", "tool.execute.after", "chat.message", "experimental.chat.system.transform", "session.idle", "session.compacted", "filePath", "patchText"},
+		// With a title it asks no model for one, a call that its records leave out.
+		headless:  []string{"run", "--format=json", "--auto", "--title=proctor run"},
+		readUsage: openCodeUsage,
+		recordsDir: func(getenv func(string) string) string {
+			return filepath.Join(cmp.Or(getenv("XDG_DATA_HOME"), filepath.Join(getenv("HOME"), ".local/share")), "opencode")
+		},
+		afterInstall: "OpenCode can't be sent back on a red gate. Run `proctor ci` when it has ended, or start it with `proctor run`.",
 		obstacles: func(at Place) []string {
 			return map[bool][]string{true: {"OPENCODE_PURE switches plugins off; unset it"}}[at.Getenv("OPENCODE_PURE") != ""]
 		}}

@@ -6,11 +6,14 @@
 package hook
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
 
+	"proctor/internal/cost"
 	"proctor/internal/harness"
+	"proctor/internal/harness/journal"
 	"proctor/internal/harness/memory"
 	"proctor/internal/ledger"
 )
@@ -66,6 +69,9 @@ type Policy struct {
 	harness.Options
 	Agent  string // in the boundary; "" for the default
 	Budget time.Duration
+
+	// Usage reads a session's tokens. It is nil under `proctor run`, which counts them itself.
+	Usage func(session string) cost.Models
 }
 
 // Answer returns an error only where it could not decide. Before a tool, the caller must then deny.
@@ -75,8 +81,6 @@ func (p Policy) Answer(ctx context.Context, e Event) (Reply, error) {
 		return p.beforeTool(e)
 	case Settings:
 		return p.settings(e), nil
-	case End:
-		return Reply{}, p.end(e)
 	case AfterTool:
 		if len(e.Tool.Writes) == 0 && e.Tool.Command == "" {
 			return Reply{}, nil
@@ -95,7 +99,24 @@ func (p Policy) Answer(ctx context.Context, e Event) (Reply, error) {
 	case AfterTool:
 		return p.afterTool(s)
 	}
+	if err := p.count(e, s); err != nil {
+		return Reply{}, err
+	} else if e.Kind == End {
+		return Reply{}, p.end(e)
+	}
 	return p.stop(ctx, e, s)
+}
+
+// count seals the tokens that the session has used since it was last asked.
+func (p Policy) count(e Event, s *session) error {
+	if p.Usage == nil {
+		return nil
+	}
+	u := cost.Use{Models: p.Usage(e.Session), ReportedBy: cost.ByClient, Agent: cmp.Or(p.Agent, e.Client), Task: s.Task, Phase: s.Phase, Worktree: p.Project.Worktree(), Session: e.Session}
+	if len(u.Models) == 0 {
+		return nil
+	}
+	return cost.SealSession(p.Ledger, u)
 }
 
 type note struct {
@@ -104,6 +125,7 @@ type note struct {
 	Worktree string      `json:"worktree,omitempty"`
 	Text     string      `json:"text,omitempty"`
 	Why      string      `json:"why,omitempty"`
+	Green    bool        `json:"green,omitempty"`       // a stop at an open gate
 	Whole    ledger.Hash `json:"text_sha256,omitempty"` // a blob, if the text is cut short
 }
 
@@ -111,6 +133,7 @@ type note struct {
 func (p Policy) seal(entryType string, e Event, text, why string) (err error) {
 	const longest = 2000
 	n := note{Client: e.Client, Session: memory.OneLine(e.Session, 100), Worktree: p.Project.Worktree(), Text: p.Ledger.Redactor.String(text), Why: why}
+	n.Green = entryType == journal.TypeStop && text == gateIsGreen && p.Usage != nil
 	if len(n.Text) > longest {
 		if n.Whole, err = p.Ledger.PutLog(strings.NewReader(n.Text)); err != nil {
 			return err

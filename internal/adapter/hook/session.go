@@ -21,6 +21,8 @@ type session struct {
 	Reminded []string `json:"reminded"` // old failures that have sent it back
 	Told     []string `json:"told"`     // evidence that it knows to be stale
 
+	Task      string      `json:"task"`  // its first prompt
+	Phase     string      `json:"phase"` // when the turn began
 	TurnBegan string      `json:"turn_began"`
 	TurnTree  ledger.Hash `json:"turn_tree"`
 	SentBack  int         `json:"sent_back"`

@@ -1,16 +1,14 @@
 package hook
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"proctor/internal/harness"
-	"proctor/internal/harness/contract"
 	"proctor/internal/harness/gate"
+	"proctor/internal/harness/handoff"
 	"proctor/internal/harness/journal"
 	"proctor/internal/harness/memory"
 	"proctor/internal/ledger"
@@ -20,6 +18,7 @@ const (
 	// mostSendingsBack is for one turn. Not every client has a cap of its own.
 	mostSendingsBack = 3
 	sentBackOpening  = "proctor: the gate is red, so the work is not done."
+	gateIsGreen      = "the gate is green"
 	// unjudged is the failure of a gate that can't be judged at all.
 	unjudged = "the contract"
 )
@@ -44,7 +43,7 @@ func (p Policy) stop(ctx context.Context, e Event, s *session) (Reply, error) {
 	case err != nil || v == nil:
 		return Reply{}, err
 	case v.green:
-		return letGo("the gate is green")
+		return letGo(gateIsGreen)
 	case len(v.failures) == 0:
 		return letGo("the gate is red, and waits for a person: " + v.summary)
 	case e.MustStop:
@@ -88,8 +87,8 @@ func (p Policy) verdict(ctx context.Context, s *session) (*verdict, error) {
 	} else if err != nil {
 		return &verdict{failures: []string{unjudged}, summary: memory.OneLine(err.Error(), 300), details: fmt.Sprintf("%.3000s\n", err)}, nil
 	}
-	v := &verdict{green: status.Green, failures: failures(status.Gate)}
-	v.summary, v.details = Describe(status.Gate)
+	v := &verdict{green: status.Green, failures: handoff.Failures(status.Gate)}
+	v.summary, v.details = handoff.Describe(status.Gate)
 	if status.Hold != "" {
 		v.failures, v.summary = nil, "the phase is "+status.Hold
 	} else if ctx.Err() != nil && !v.green {
@@ -114,40 +113,6 @@ func (s *session) learnOldFailures(ctx context.Context, h *harness.Harness, stat
 	}
 	then, err := h.GateAtCommit(ctx, s.Commit, unknown)
 	then.Checks = slices.DeleteFunc(then.Checks, func(c gate.Outcome) bool { return c.Pending })
-	s.Old, s.Judged = append(s.Old, failures(then)...), append(s.Judged, unknown...)
+	s.Old, s.Judged = append(s.Old, handoff.Failures(then)...), append(s.Judged, unknown...)
 	return err
-}
-
-// failures names what keeps the gate shut and is not for a person: a check, or each of its tests and findings.
-func failures(g gate.Result) (names []string) {
-	for _, c := range g.Checks {
-		switch {
-		case c.Passed || g.Passed || c.Kind == contract.CheckApproval || c.Kind == gate.Blocked:
-		case c.Stale || c.Pending && c.Kind != contract.CheckReview:
-			names = append(names, c.Label+" (not run)")
-		case len(c.Details()) == 0:
-			names = append(names, c.Label)
-		default:
-			for _, detail := range c.Details() {
-				names = append(names, c.Label+": "+detail)
-			}
-		}
-	}
-	return names
-}
-
-// Describe gives the failing checks in a line, and again with their tests and next steps.
-func Describe(g gate.Result) (summary, details string) {
-	const mostChecks, mostDetails = 8, 12
-	failing := slices.DeleteFunc(slices.Clone(g.Checks), func(c gate.Outcome) bool { return c.Passed })
-	var labels []string
-	for _, c := range failing[:min(len(failing), mostChecks)] {
-		line := memory.OneLine(c.Label+": "+c.Reason, 300)
-		labels, details = append(labels, line), details+"- "+line+"\n"
-		for _, detail := range c.Details()[:min(len(c.Details()), mostDetails)] {
-			details += "    " + memory.OneLine(detail, 200) + "\n"
-		}
-		details += "  Next: " + memory.OneLine(c.Next, 300) + "\n"
-	}
-	return memory.OneLine(cmp.Or(strings.Join(labels, "; "), g.Message), 600), details
 }

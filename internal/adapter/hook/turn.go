@@ -1,8 +1,8 @@
 package hook
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -18,13 +18,6 @@ const (
 	typeStarted = "agent.started"
 	typeEnded   = "agent.ended"
 )
-
-const rules = `proctor gates this project. It runs the checks itself, so your word that they pass counts for nothing.
-- You are done when "proctor ci" exits 0. "proctor status" shows what is left.
-- Don't delete, skip or weaken a test, or edit the runners' settings, .proctor/ or the hooks. Each is caught.
-- If the work can't be done honestly, run "proctor blocked REASON" and stop. That is a good outcome.
-- "proctor remember TEXT" keeps a fact for later sessions, and "proctor memory search WORDS" finds one.
-`
 
 func (p Policy) store() memory.Store { return memory.Store{Project: p.Project, Ledger: p.Ledger} }
 
@@ -53,11 +46,10 @@ func (p Policy) start(e Event, s *session) (Reply, error) {
 	if err != nil {
 		return Reply{}, err
 	}
-	text := rules
+	text := handoff.Rules(nil)
 	if h, err := harness.LoadBoundary(p.Options); err == nil && h.BoundaryFile() != "" {
 		if id, err := h.ChooseAgent(p.Agent); err == nil {
-			agent := h.Boundary.Agents[id]
-			text += "- " + memory.OneLine(fmt.Sprintf("You may write %q, except %q.", agent.Write, agent.Deny), 800) + "\n"
+			text = handoff.Rules(new(h.Boundary.Agents[id]))
 		}
 	}
 	return Reply{Context: text + "\n" + told.Text}, p.seal(typeStarted, e, "", "")
@@ -68,7 +60,7 @@ func (s *session) noteStart(status *harness.Status) {
 		s.Old = []string{unjudged}
 		return
 	}
-	s.Old = failures(status.Gate)
+	s.Old = handoff.Failures(status.Gate)
 	s.newlyStale(status)
 	for _, e := range status.Evidence {
 		if slices.Contains(status.Gate.EvidenceIDs, e.ID) {
@@ -79,6 +71,7 @@ func (s *session) noteStart(status *harness.Status) {
 
 func (p Policy) beginTurn(s *session) {
 	s.TurnBegan, s.TurnTree, s.SentBack = ledger.Timestamp(p.Ledger.Now()), harness.QuickHash(p.Options), 0
+	s.Phase = harness.CurrentPhase(p.Options)
 }
 
 func (p Policy) prompt(e Event, s *session) error {
@@ -87,6 +80,7 @@ func (p Policy) prompt(e Event, s *session) error {
 		return nil
 	}
 	p.beginTurn(s)
+	s.Task = cmp.Or(s.Task, memory.OneLine(p.Ledger.Redactor.String(e.Prompt), 120))
 	return p.seal(journal.TypePrompt, e, e.Prompt, "")
 }
 

@@ -90,3 +90,19 @@ func readFiles(l *ledger.Ledger, blob ledger.Hash) (map[string]file, error) {
 	}
 	return files, err
 }
+
+// Contents finds a commit's files by their SHA-256.
+func (c Chooser) Contents(commit project.ObjectID) (map[string]project.ObjectID, error) {
+	h, err := histories.Load(c.Ledger)
+	if err != nil {
+		return nil, err
+	}
+	objects := c.Project.Repo.Objects()
+	defer objects.Close()
+	files, err := c.list(objects, commit, h.last(func(record) bool { return true }).Files)
+	contents := map[string]project.ObjectID{}
+	for _, f := range files {
+		contents[f.sum] = f.ID
+	}
+	return contents, err
+}

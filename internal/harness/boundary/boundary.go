@@ -36,6 +36,12 @@ type Agent struct {
 	Deny        []string `json:"deny,omitempty"`
 	Network     bool     `json:"network"`
 	Outside     Outside  `json:"outside,omitzero"`
+
+	// How `proctor run` starts it.
+	Client  string   `json:"client,omitempty"`
+	Args    []string `json:"args,omitempty"` // for the client
+	Command []string `json:"command,omitempty"`
+	Ladder
 }
 
 // Outside names files and folders beyond the project. Each is absolute or starts with ~/.
@@ -83,6 +89,16 @@ func Parse(doc *config.Document) (*Boundary, error) {
 		at := config.Pointer("agents", id)
 		if id == "" || id[0] == '-' || strings.Trim(id, "abcdefghijklmnopqrstuvwxyz0123456789-") != "" {
 			add(at, fmt.Sprintf("%q is no id", id), "use lower-case letters, digits and hyphens")
+		}
+		if agent.Client != "" && len(agent.Command) > 0 {
+			add(at+"/command", "it has both a client and a command", "keep one; args adds to a client's command line")
+		} else if agent.Client == "" && len(agent.Args) > 0 {
+			add(at+"/args", `"args" has no effect without client`, "remove it")
+		} else if len(agent.Command) > 0 && agent.Command[0] == "" {
+			add(at+"/command/0", "the program's name is empty", "name the program")
+		}
+		if len(agent.Models) == 0 && agent.StepUpAfter > 0 {
+			add(at+"/step_up_after", `"step_up_after" has no effect without models`, "remove it")
 		}
 		for key, globs := range map[string][]string{"write": agent.Write, "deny": agent.Deny} {
 			for i, glob := range globs {

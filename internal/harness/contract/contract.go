@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"slices"
 
+	"proctor/internal/harness/boundary"
 	"proctor/internal/project/config"
 	"proctor/schema"
 )
@@ -23,6 +24,8 @@ type Contract struct {
 	Gate           *Gate      `json:"gate"` // the standing gate, if one is written
 	Integrity      Integrity  `json:"integrity"`
 	Approvers      []string   `json:"approvers"` // SSH public keys
+	Budget         Budget     `json:"budget"`
+	Assistant      *Assistant `json:"assistant"`
 	Entry          string     `json:"entry"`
 	Phases         []Phase    `json:"phases"`
 	Protocol       struct {
@@ -87,9 +90,12 @@ type Check struct {
 
 // A Phase is a stage of work.
 type Phase struct {
-	ID        string   `json:"id"`
-	Name      string   `json:"name"`
-	Owner     string   `json:"owner"`
+	ID          string `json:"id"`
+	Name        string `json:"name"`
+	Owner       string `json:"owner"`
+	Description string `json:"description"`
+	Agent       string `json:"agent"`
+	boundary.Ladder
 	Terminal  *bool    `json:"terminal"`
 	Next      []string `json:"next"`
 	Gate      Gate     `json:"gate"`
@@ -131,6 +137,11 @@ func Parse(doc *config.Document) (*Contract, error) {
 func (c *Contract) fillDefaults() {
 	if c.Gate != nil {
 		c.Gate.Type = cmp.Or(c.Gate.Type, AllOf)
+	}
+	for _, v := range c.Verifiers {
+		if v.Review != nil {
+			v.Review.By = cmp.Or(v.Review.By, c.Assistant)
+		}
 	}
 	for i := range c.Phases {
 		p := &c.Phases[i]
@@ -208,10 +219,10 @@ func (c *Contract) WithNeeds(ids []string) []*Verifier {
 
 // Policy is a phase's failure class, with the phase's own settings laid over it.
 func (c *Contract) Policy(p *Phase) FailureClass {
-	name := cmp.Or(p.OnFailure.Class, "quality")
+	name := cmp.Or(p.OnFailure.Class, Quality)
 	policy := stockClass(name)
 	if class, ok := c.Protocol.Classes[name]; ok {
-		policy = FailureClass{Retries: class.over(policy.Retries), OnExhaustion: class.OnExhaustion}
+		policy = FailureClass{Retries: class.over(policy.Retries), OnExhaustion: cmp.Or(class.OnExhaustion, policy.OnExhaustion)}
 	}
 	policy.Retries = p.OnFailure.over(policy.Retries)
 	return policy
@@ -230,7 +241,7 @@ func (r Retries) over(base Retries) Retries {
 
 func stockClass(name string) FailureClass {
 	switch name {
-	case "transient":
+	case Transient:
 		return FailureClass{Retries{new(3), "exponential", nil}, Escalate}
 	case "user-action":
 		return FailureClass{Retries{Max: new(0)}, Block}

@@ -140,8 +140,8 @@ func (r *rules) integrity(c *Contract) {
 	for i, ratchet := range in.Metrics {
 		at := fmt.Sprint("/integrity/metrics/", i)
 		r.refer(at+"/verifier", "verifier", ratchet.Verifier, c.VerifierIDs())
-		if v := c.Verifier(ratchet.Verifier); v != nil && v.Audit != "" {
-			r.add(at+"/verifier", "an audit can't be run on the baseline", "use fail_on: regression")
+		if v := c.Verifier(ratchet.Verifier); v != nil && !v.IsCommand() {
+			r.add(at+"/verifier", "an audit or a review can't be run on the baseline", "use fail_on: regression, or min_score")
 		} else if v != nil {
 			r.refer(at+"/metric", "metric", ratchet.Metric, v.MetricNames())
 		}

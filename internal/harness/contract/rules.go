@@ -70,6 +70,7 @@ func (r *rules) check(c *Contract) {
 	}
 	r.phases(c)
 	r.integrity(c)
+	r.run(c)
 }
 
 func (r *rules) phases(c *Contract) {

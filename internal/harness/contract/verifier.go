@@ -18,7 +18,7 @@ import (
 
 const defaultTimeout = 30 * time.Minute
 
-// A Verifier is a command or an audit that produces evidence. Its JSON is its
+// A Verifier is a command, an audit or a review that produces evidence. Its JSON is its
 // definition, which evidence is bound to, so every field omits its zero value.
 type Verifier struct {
 	ID                string            `json:"id"`
@@ -45,7 +45,11 @@ type Verifier struct {
 	Audit             string            `json:"audit,omitempty"`
 	Battery           string            `json:"battery,omitempty"`
 	FailOn            string            `json:"fail_on,omitempty"`
+	Review            *Review           `json:"review,omitempty"`
 }
+
+// IsCommand reports whether the verifier is neither an audit nor a review.
+func (v *Verifier) IsCommand() bool { return v.Audit == "" && v.Review == nil }
 
 // Commands is written as one argv, or as a list of them.
 type Commands [][]string
@@ -124,6 +128,8 @@ func (v *Verifier) AllReports() []Report {
 func (v *Verifier) ValueMetric() string {
 	reports := v.AllReports()
 	switch {
+	case v.Review != nil:
+		return ScoreMetric
 	case v.Extract != nil && v.Extract.Kind != exitCodeKind && v.Extract.Kind != jsonKind:
 		return v.Extract.Metric
 	case len(reports) > 0 && reports[0].Kind == jsonKind && (len(reports) == 1 || v.Extract != nil):
@@ -135,7 +141,9 @@ func (v *Verifier) ValueMetric() string {
 // MetricNames lists all that the verifier can measure.
 func (v *Verifier) MetricNames() []string {
 	var names []string
-	if v.Audit != "" {
+	if v.Review != nil {
+		return []string{ScoreMetric, FindingsMetric}
+	} else if v.Audit != "" {
 		for _, method := range []string{"deterministic", "model-assisted"} {
 			names = append(names, method+".passed", method+".failed", method+".errors", method+".skipped")
 		}
@@ -193,6 +201,9 @@ func (v *Verifier) Watched(root string) tree.Watch {
 			out = append(out, clean)
 		}
 		return out
+	}
+	if v.Review != nil && v.Review.File != "" {
+		return tree.Watch{Include: []string{strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "{", `\{`).Replace(path.Clean(v.Review.File))}}
 	}
 	return tree.Watch{Include: relative(v.Watch), Exclude: relative(v.WatchExclude)}
 }

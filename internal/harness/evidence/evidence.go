@@ -24,25 +24,27 @@ const (
 
 // Reasons why a run is not OK.
 const (
-	SpawnFailed     = "spawn-failed"
-	SetupFailed     = "setup-failed"
-	NeedsFailed     = "needs-failed"
-	Timeout         = "timeout"
-	Signal          = "signal"
-	Interrupted     = "interrupted" // proctor was, which says nothing of the code
-	CommandFailed   = "command-failed"
-	ReportMissing   = "report-missing"
-	ParseFailed     = "parse-failed"
-	NoMatch         = "extractor-no-match"
-	NoCandidates    = "no-candidates"
-	NoTests         = "no-tests"
-	Contradiction   = "contradicts-exit-code"
-	Mutated         = "workspace-mutated-during-run"
-	Unreadable      = "unreadable-file"
-	NotApplicable   = "not-applicable"
-	ConfigError     = "config-error"
-	AuditFailed     = "audit-failed"
-	AuditUnfinished = "audit-inconclusive"
+	SpawnFailed      = "spawn-failed"
+	SetupFailed      = "setup-failed"
+	NeedsFailed      = "needs-failed"
+	Timeout          = "timeout"
+	Signal           = "signal"
+	Interrupted      = "interrupted" // proctor was, which says nothing of the code
+	CommandFailed    = "command-failed"
+	ReportMissing    = "report-missing"
+	ParseFailed      = "parse-failed"
+	NoMatch          = "extractor-no-match"
+	NoCandidates     = "no-candidates"
+	NoTests          = "no-tests"
+	Contradiction    = "contradicts-exit-code"
+	Mutated          = "workspace-mutated-during-run"
+	Unreadable       = "unreadable-file"
+	NotApplicable    = "not-applicable"
+	ConfigError      = "config-error"
+	AuditFailed      = "audit-failed"
+	AuditUnfinished  = "audit-inconclusive"
+	ReviewFailed     = "review-failed"
+	ReviewUnfinished = "review-inconclusive"
 )
 
 // A Scope is the attempt at a phase in which a run was made. It is zero, but
@@ -86,6 +88,8 @@ type Evidence struct {
 	SetupLog ledger.Hash `json:"setup_sha256,omitempty"`
 	Reports  []Report    `json:"reports,omitempty"`
 	AuditRun ledger.Hash `json:"audit_run,omitempty"` // the entry of the audit behind it
+	Review   ledger.Hash `json:"review,omitempty"`    // the entry with the score and findings
+	Method   string      `json:"method,omitempty"`    // model-assisted, for a review
 	Tests    ledger.Hash `json:"tests_sha256,omitempty"`
 
 	Trial    string `json:"trial,omitempty"` // the check that it serves, or "baseline"

@@ -75,6 +75,9 @@ func (o *Outcome) verifier(c contract.Check, facts Facts) {
 			o.FailedTests, o.Next = e.Failed, "improve it, then `proctor verify`"
 		}
 	}
+	if o.Method = e.Method; o.Method != "" {
+		o.Reason += " (" + o.Method + ")"
+	}
 }
 
 // needs takes a pass back unless all that the verifier rests on passes too.

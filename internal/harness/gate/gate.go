@@ -98,6 +98,7 @@ type Outcome struct {
 	Changed      []tree.Change `json:"changed,omitempty"`
 	FailedTests  []string      `json:"failed_tests,omitempty"`
 	SelfDeclared bool          `json:"self_declared,omitempty"`
+	Method       string        `json:"method,omitempty"`   // model-assisted, for a review
 	Unstable     bool          `json:"unstable,omitempty"` // this tree gave both a red and a green run
 	Notes        []string      `json:"notes,omitempty"`
 	Next         string        `json:"next,omitempty"`

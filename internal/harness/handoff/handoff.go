@@ -25,6 +25,7 @@ type Handoff struct {
 	Green   bool           `json:"green"`
 	Problem string         `json:"problem,omitempty"` // why the gate can't be judged
 	Blocked *gate.Block    `json:"blocked,omitempty"`
+	Stopped string         `json:"run_stopped,omitempty"` // why the last run ended red
 	Failing []gate.Outcome `json:"failing"`
 	Stale   []gate.Outcome `json:"stale"`
 	Tried   []string       `json:"tried"`
@@ -57,6 +58,7 @@ func Build(store memory.Store, status *harness.Status, problem error, o Options)
 	if err != nil {
 		return nil, err
 	}
+	h.Stopped = j.Stopped[store.Project.Worktree()]
 	for _, e := range slices.Backward(j.Events) {
 		if e.Worktree == store.Project.Worktree() && len(h.Tried) < mostTried {
 			text, err := j.Describe(store.Ledger, e)
@@ -84,9 +86,14 @@ func (h *Handoff) sections() []*section {
 	if b := h.Blocked; b != nil {
 		blocked = []string{fmt.Sprintf("%.16sZ, %s: %q", b.At, b.Actor, memory.OneLine(b.Reason, 600))}
 	}
+	var stopped []string
+	if h.Stopped != "" {
+		stopped = []string{h.Stopped}
+	}
 	byPerson := slices.IndexFunc(append(slices.Clone(h.Pinned), new(memory.Page)), func(p *memory.Page) bool { return !p.ByPerson() })
 	return []*section{
 		{title: "An agent gave up", lines: blocked},
+		{title: "The last run stopped", lines: stopped},
 		{title: "Failing or waiting", lines: checkLines(h.Failing)},
 		{title: "Stale evidence", lines: checkLines(h.Stale)},
 		{title: "Pinned by a person", lines: pageLines(h.Pinned[:byPerson], true)},
@@ -115,7 +122,7 @@ func pageLines(pages []*memory.Page, withBody bool) (lines []string) {
 		} else if withBody {
 			text += ": " + body
 		}
-		line := fmt.Sprintf("%s, by %s: %q", memory.OneLine(p.Slug, 100), memory.OneLine(p.Author, 60), text)
+		line := fmt.Sprintf("%s, by %s: %q", memory.OneLine(p.Slug, 100), memory.OneLine(p.Credit(), 80), text)
 		if len(p.Stale) > 0 {
 			line += " (stale: " + memory.OneLine(strings.Join(p.Stale, ", "), 150) + " changed since)"
 		}
@@ -144,7 +151,7 @@ func (h *Handoff) render(budget int) string {
 	const cutNote = "\nSome lines were left out; see `proctor status` and `proctor memory list`.\n"
 	text, sections := "# Handoff from proctor\n"+h.head()+"\n", h.sections()
 	room := budget - len(text) - len(cutNote)
-	for _, tier := range [][]*section{sections[:5], sections[5:]} {
+	for _, tier := range [][]*section{sections[:6], sections[6:]} {
 		for grew := true; grew; {
 			grew = false
 			for _, s := range tier {

@@ -118,7 +118,7 @@ func (x *examination) try(t verify.Trial, doing string, verifiers []contract.Ver
 			v, ids = verifiers[at], append(ids, v.ID)
 			fmt.Fprintf(x.Progress, "[%s] %s...\n", v.ID, doing)
 		}
-		v.Needs = slices.DeleteFunc(slices.Clone(v.Needs), func(id string) bool { return x.Contract.Verifier(id).Audit != "" })
+		v.Needs = slices.DeleteFunc(slices.Clone(v.Needs), func(id string) bool { return !x.Contract.Verifier(id).IsCommand() })
 		c.Verifiers[i] = steer.Thorough(v)
 	}
 	runner := x.runner

@@ -20,6 +20,12 @@ const (
 	TypeStop         = "agent.stop"
 )
 
+// The entries of a run that the journal tells of.
+const (
+	TypeAttempt  = "run.attempt"
+	TypeRunEnded = "run.ended"
+)
+
 // A Consolidation says how far the trail has been made into pages.
 type Consolidation struct {
 	Slug    string `json:"slug"`
@@ -42,16 +48,18 @@ type Event struct {
 
 // A Journal holds the newest events, oldest first.
 type Journal struct {
-	Events       []Event `json:"events"`
-	Consolidated int64   `json:"consolidated"`
-	Dropped      int     `json:"dropped"` // events that left it before a page had them
+	Events       []Event           `json:"events"`
+	Consolidated int64             `json:"consolidated"`
+	Page         string            `json:"page"`    // the last that was made
+	Stopped      map[string]string `json:"stopped"` // why each worktree's last run ended red
+	Dropped      int               `json:"dropped"` // events that left it before a page had them
 
 	changes map[[2]ledger.Hash]string
 }
 
 const mostEvents = 500
 
-var fold = ledger.Fold[Journal]{Name: "journal", Version: 1, Apply: (*Journal).apply, Types: []string{TypeConsolidated, TypePrompt, TypeDenied, TypeAlert, TypeStop,
+var fold = ledger.Fold[Journal]{Name: "journal", Version: 1, Apply: (*Journal).apply, Types: []string{TypeConsolidated, TypePrompt, TypeDenied, TypeAlert, TypeStop, TypeAttempt, TypeRunEnded,
 	"verifier.run", "integrity.inspected", "gate.evaluated", "phase.transition", "human.", "attempt.blocked", "changes.approved", "command.exec", "audit.finished"}}
 
 // Load returns the journal as it stands.
@@ -60,7 +68,10 @@ func Load(l *ledger.Ledger) (*Journal, error) { return fold.Load(l) }
 // body has the few fields that the lines need, of every type.
 type body struct {
 	Consolidation
-	Worktree, Verifier, Status, Phase, Decision, To, Reason, Subject, Text, Agent, Target, Verdict string
+	Worktree, Verifier, Status, Phase, Decision, To, Reason, Subject, Text, Agent, Target, Verdict, Run, Model, Detail, Method string
+
+	Green   bool
+	Attempt int
 
 	Tree       ledger.Hash `json:"workspace_hash"`
 	Failed     []string
@@ -75,8 +86,16 @@ func (j *Journal) apply(entry ledger.Entry) error {
 	var b body
 	_ = entry.Decode(&b) // whatever fits will do
 	if entry.Type == TypeConsolidated {
-		j.Consolidated, j.Dropped = b.LastSeq, 0
+		j.Consolidated, j.Page, j.Dropped = b.LastSeq, b.Slug, 0
 		return nil
+	}
+	if j.Stopped == nil {
+		j.Stopped = map[string]string{}
+	}
+	if entry.Type == TypeRunEnded && !b.Green {
+		j.Stopped[b.Worktree] = fmt.Sprintf("%.16sZ %s", entry.Time, b.line(entry))
+	} else if entry.Type == TypeRunEnded || entry.Type == TypeAttempt {
+		delete(j.Stopped, b.Worktree)
 	}
 	e := Event{Seq: entry.Seq, Entry: entry.Ref.Hash, At: entry.Time, Worktree: b.Worktree, Text: strings.Join(strings.Fields(b.line(entry)), " ")}
 	if e.Text == "" {
@@ -118,7 +137,14 @@ func (b body) line(e ledger.Entry) string {
 		return "destructive command: " + quote(b.Text)
 	case TypeStop:
 		return "the agent stopped: " + b.Text
+	case TypeAttempt:
+		return fmt.Sprintf("attempt %d of run %s began, by %s %s", b.Attempt, b.Run, b.Agent, b.Model)
+	case TypeRunEnded:
+		return fmt.Sprintf("run %s ended (%s): %s", b.Run, b.Reason, quote(b.Detail))
 	case "verifier.run":
+		if b.Method != "" {
+			b.Verifier += " (" + b.Method + ")"
+		}
 		if b.Error == nil {
 			return b.Verifier + " passed"
 		}

@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"strings"
 
+	"proctor/internal/harness/assistant"
 	"proctor/internal/harness/journal"
 	"proctor/internal/ledger"
+	"proctor/internal/project/disk"
 )
 
 // Consolidate makes a page of what the trail has gained since the last one. It is nil if that is nothing.
@@ -44,4 +46,29 @@ func (s Store) Consolidate(dryRun bool) (*Page, error) {
 	}
 	_, err = s.Ledger.Append(ledger.Record{Type: journal.TypeConsolidated, Body: journal.Consolidation{Slug: p.Slug, LastSeq: last.Seq}})
 	return p, err
+}
+
+// NewestSession returns the last page that Consolidate made, or nil.
+func (s Store) NewestSession() (*Page, error) {
+	j, err := journal.Load(s.Ledger)
+	if err != nil || j.Page == "" {
+		return nil, err
+	}
+	return s.Get(j.Page)
+}
+
+// Narrated puts a model's prose above a page's lines, and seals the exchange that gave it.
+func (s Store) Narrated(p *Page, prose, model string, transcript ledger.Hash, dryRun bool) error {
+	p.Body, p.Method, p.UpdatedAt = prose+"\n\n## The entries\n\n"+p.Body, assistant.Method, ledger.Timestamp(s.Ledger.Now())
+	if p.Source += ", retold by " + model; dryRun {
+		return nil
+	} else if err := disk.WriteFile(p.Path, p.encode(), 0o600); err != nil {
+		return s.failed(err)
+	}
+	_, err := s.Ledger.Append(ledger.Record{Type: TypeNarrated, Blobs: []ledger.Hash{transcript}, Body: struct {
+		change
+		Method     string      `json:"method"`
+		Transcript ledger.Hash `json:"transcript"`
+	}{change{Slug: p.Slug, Sum: ledger.Sum(p.encode())}, p.Method, transcript}})
+	return err
 }

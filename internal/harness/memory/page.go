@@ -26,7 +26,8 @@ type Page struct {
 	Slug       string   `json:"slug"`
 	Kind       string   `json:"kind"`
 	Title      string   `json:"title"`
-	Author     string   `json:"author"` // human:NAME, agent:ID, cli, proctor, psh or unknown
+	Author     string   `json:"author"`           // human:NAME, agent:ID, cli, proctor, psh or unknown
+	Method     string   `json:"method,omitempty"` // model-assisted, for a narrative
 	Pinned     bool     `json:"pinned"`
 	Phase      string   `json:"phase,omitempty"`
 	Tags       []string `json:"tags"`
@@ -50,6 +51,9 @@ type Tie struct {
 
 // ByPerson reports whether a person wrote the page.
 func (p *Page) ByPerson() bool { return strings.HasPrefix(p.Author, "human:") }
+
+// Credit names the author, and a model's part.
+func (p *Page) Credit() string { return strings.TrimSuffix(p.Author+", "+p.Method, ", ") }
 
 const (
 	pageType     = "proctor-memory-page"
@@ -93,7 +97,7 @@ func (p *Page) encode() []byte {
 		files = string(ledger.JSON(p.Files))
 	}
 	text := []byte("---\n")
-	for _, field := range [][2]string{{"_type", pageType}, {"version", "1"}, {"slug", p.Slug}, {"kind", p.Kind}, {"title", p.Title}, {"author", p.Author},
+	for _, field := range [][2]string{{"_type", pageType}, {"version", "1"}, {"slug", p.Slug}, {"kind", p.Kind}, {"title", p.Title}, {"author", p.Author}, {"method", p.Method},
 		{"pinned", fmt.Sprint(p.Pinned)}, {"phase", p.Phase}, {"tags", strings.Join(p.Tags, ", ")}, {"files", files}, {"source", p.Source},
 		{"created_at", p.CreatedAt}, {"updated_at", p.UpdatedAt}, {"promoted_to", p.PromotedTo}} {
 		if field[1] != "" {
@@ -130,7 +134,7 @@ func decode(slug, text string) (*Page, error) {
 func (p *Page) set(line string) error {
 	key, value, isField := strings.Cut(line, ":")
 	value = strings.TrimSpace(value)
-	texts := map[string]*string{"kind": &p.Kind, "title": &p.Title, "author": &p.Author, "phase": &p.Phase, "source": &p.Source,
+	texts := map[string]*string{"kind": &p.Kind, "title": &p.Title, "author": &p.Author, "method": &p.Method, "phase": &p.Phase, "source": &p.Source,
 		"created_at": &p.CreatedAt, "updated_at": &p.UpdatedAt, "promoted_to": &p.PromotedTo}
 	switch {
 	case line == "" || isField && value == "":

@@ -23,6 +23,7 @@ import (
 const (
 	TypeRemembered = "memory.remembered"
 	TypeForgotten  = "memory.forgotten"
+	TypeNarrated   = "memory.narrated"
 	TypePromoted   = "memory.promoted"
 )
 
@@ -191,7 +192,7 @@ func (s Store) Forget(p *Page) (kept string, err error) {
 
 // Document is the page as a file for the repository.
 func (p *Page) Document() string {
-	return fmt.Sprintf("# %s\n\n%s\n\nRecorded by %s on %.10s.\n", p.Title, strings.TrimSpace(p.Body), p.Author, cmp.Or(p.CreatedAt, "some day"))
+	return fmt.Sprintf("# %s\n\n%s\n\nRecorded by %s on %.10s.\n", p.Title, strings.TrimSpace(p.Body), p.Credit(), cmp.Or(p.CreatedAt, "some day"))
 }
 
 // Promoted notes where a page's document was written.

@@ -69,7 +69,7 @@ func (j *job) process(argv []string, cwd string, kind step, network bool) progra
 
 // CanStart reports whether the first program that a verifier would run is there.
 func (r *Runner) CanStart(v *contract.Verifier) bool {
-	if v.Audit != "" || !Applies(r.Project, v) {
+	if !v.IsCommand() || !Applies(r.Project, v) {
 		return true
 	}
 	j := &job{Runner: r, verifier: v}

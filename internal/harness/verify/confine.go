@@ -56,7 +56,9 @@ func (r *Runner) openMirror(listing *tree.Listing, jobs []*job) (err error) {
 }
 
 // inMirror reports whether the verifier's commands see the mirror in place of the project.
-func (j *job) inMirror() bool { return j.mirror != nil && (j.verifier.Confined() || j.Trial != nil) }
+func (j *job) inMirror() bool {
+	return j.mirror != nil && j.verifier.Review == nil && (j.verifier.Confined() || j.Trial != nil)
+}
 
 // onDisk returns where a confined command's path leads, as seen from outside.
 func (j *job) onDisk(path string) string {

@@ -18,6 +18,8 @@ import (
 	"strings"
 	"sync"
 
+	"proctor/internal/harness/assistant"
+	"proctor/internal/harness/baseline"
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/evidence"
 	"proctor/internal/harness/tree"
@@ -39,7 +41,8 @@ type Runner struct {
 
 	// Definitions has the hash of each verifier's definition, by id.
 	Definitions map[string]ledger.Hash
-	Programs    map[string]bool // the audits whose target is a program, by id
+	Programs    map[string]bool                    // the audits whose target is a program, by id
+	Baseline    func() (*baseline.Baseline, error) // for a review of the change
 	Confinement Confinement
 	Details     Details
 	Trial       *Trial // nil for a run on the tree itself
@@ -127,7 +130,7 @@ func (r Runner) Run(ctx context.Context, ids []string) (_ []evidence.Evidence, e
 func (r *Runner) prepare(ctx context.Context, jobs []*job) (*tree.Listing, error) {
 	setups := func() error { return runSetups(ctx, jobs) }
 	if r.Trial == nil && !slices.ContainsFunc(jobs, func(j *job) bool {
-		return j.verifier.Confined() && (j.verifier.Audit == "" || r.Programs[j.verifier.ID])
+		return j.verifier.Confined() && (j.verifier.IsCommand() || r.Programs[j.verifier.ID])
 	}) {
 		err := setups()
 		return r.Tree.List(), err
@@ -168,6 +171,9 @@ func (r *Runner) plan(ids []string, scratch string) ([]*job, error) {
 			Verifier: v.ID, Scope: r.Scope, Status: evidence.OK, Definition: r.Definitions[v.ID], Stacks: v.Stacks,
 			StartedAt: ledger.Timestamp(r.Ledger.Now()),
 		}}
+		if v.Review != nil {
+			j.evidence.Method = assistant.Method
+		}
 		if r.Trial != nil {
 			j.evidence.Trial, j.evidence.Baseline = r.Trial.Name, r.Trial.Baseline
 		}
@@ -235,6 +241,8 @@ func (j *job) run(ctx context.Context, listing *tree.Listing) error {
 	work := j.runCommand
 	if j.verifier.Audit != "" {
 		work = j.runAudit
+	} else if j.verifier.Review != nil {
+		work = j.runReview
 	}
 	if err := work(ctx); err != nil {
 		return err
@@ -265,7 +273,9 @@ func (j *job) bind(listing *tree.Listing) (err error) {
 	}
 	s, e := j.snapshot, &j.evidence
 	e.Files, e.Enumeration = s.Files, s.Enumeration
-	if s.Files == 0 {
+	if review := j.verifier.Review; s.Files == 0 && review != nil && review.File != "" {
+		e.Fail(evidence.NoCandidates, review.File+" is missing, or git ignores it; write it")
+	} else if s.Files == 0 {
 		e.Fail(evidence.NoCandidates, "its watch matches no file, so the evidence would be about nothing; correct watch, or remove it to watch the whole tree")
 	} else if len(s.Unmatched) > 0 {
 		e.Warnings = append(e.Warnings, "no file matches watch: "+strings.Join(s.Unmatched, ", "))

@@ -81,15 +81,10 @@ func (p Position) fail(result gate.Result, now time.Time) Transition {
 	t.Retries++
 	t.Verdict, t.Status, t.NotBefore = Failed, Blocked, ""
 	if t.Retries > *policy.Max {
-		switch t.Verdict = Blocked; policy.OnExhaustion {
-		case contract.Escalate:
-			t.Decision, t.Hold, t.Status, t.Verdict = Escalated, Escalated, Escalated, Escalated
-		case contract.Halt:
-			t.Decision, t.Hold = Halted, Halted
-		}
+		t.exhaust(policy)
 		return t
 	}
-	if wait := backoff(policy.Retries, t.Retries); wait > 0 {
+	if wait := Backoff(policy.Retries, t.Retries); wait > 0 {
 		t.NotBefore = ledger.Timestamp(now.Add(wait))
 	}
 	switch action := phase.Gate.OnFail.Action; action {
@@ -101,12 +96,29 @@ func (p Position) fail(result gate.Result, now time.Time) Transition {
 	return t
 }
 
+func (t *Transition) exhaust(class contract.FailureClass) {
+	switch t.Verdict, t.Status = Blocked, Blocked; class.OnExhaustion {
+	case contract.Escalate:
+		t.Decision, t.Hold, t.Status, t.Verdict = Escalated, Escalated, Escalated, Escalated
+	case contract.Halt:
+		t.Decision, t.Hold = Halted, Halted
+	}
+}
+
+// Exhaust is for a class's retries that were spent on faults outside the gate.
+func (p Position) Exhaust(class contract.FailureClass, reason string) Transition {
+	t := p.stay(Blocked, nil)
+	t.exhaust(class)
+	t.Reason = reason
+	return t
+}
+
 func (p Position) goBack(t *Transition, decision, to string) {
 	t.Decision, t.To, t.ToAttempt, t.Status = decision, to, p.State.attempt(to)+1, InProgress
 }
 
-// backoff is the wait after the nth failure: the nth delay, or 1, 3, 9... seconds.
-func backoff(r contract.Retries, n int) time.Duration {
+// Backoff is the wait after the nth failure: the nth delay, or 1, 3, 9... seconds.
+func Backoff(r contract.Retries, n int) time.Duration {
 	if r.Backoff != "exponential" {
 		return 0
 	}

@@ -38,6 +38,7 @@ func (w wireUsage) total() Usage {
 		CompletionTokens: max(cmp.Or(w.CompletionTokens, w.Output), 0),
 		ReasoningTokens:  max(w.CompletionDetails.Reasoning, w.OutputDetails.Reasoning, w.ReasoningTokens, 0),
 		CachedTokens:     max(w.PromptDetails.Cached, w.InputDetails.Cached, w.CacheRead, w.CachedTokens, 0),
+		CacheWriteTokens: max(w.CacheWrite, 0),
 	}
 	u.TotalTokens = max(w.TotalTokens, u.PromptTokens+u.CompletionTokens)
 	return u

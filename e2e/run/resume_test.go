@@ -1,0 +1,112 @@
+package run
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+)
+
+func TestCtrlCSealsTheAttemptAndResumeGoesOn(t *testing.T) {
+	p := project(t, "", `if [ $PROCTOR_ATTEMPT = 1 ]; then echo half >src/half; `+spend+`sleep 600; else `+mend+`; fi`)
+	job := p.Start("run", "Mend")
+	job.Await("tokens so far")
+	p.Run("run", "Another").Want(3, "another run is at work")
+	if code := job.Interrupt(); code != 2 {
+		t.Fatalf("exit %d", code)
+	}
+	p.Run("run", "--show").Want(0, "interrupted", "src/half")
+	if o := ends(p, "green", 2, "--resume", "--budget-attempts=1"); o.Spend.Input != 1000 {
+		t.Errorf("spend: %+v", o.Spend)
+	}
+}
+
+// The agent needs three starts that finish, and counts them in the tree.
+func TestARunKilledAtRandomMomentsResumes(t *testing.T) {
+	t.Parallel()
+	const script = spend + `sleep 0.05; echo step >>src/steps; [ $(wc -l <src/steps) -lt 3 ] || ` + mend
+	contracts := []string{"budget: {attempts: 9}", strings.Replace(phases, "retries: 1", "retries: 9", 1)}
+	began := time.Now()
+	ends(fresh(t, contracts[0], "agents: {dev: "+agent(script)+"}"), "green", 3, "Mend")
+	whole, random := time.Since(began), rand.New(rand.NewPCG(8, 8))
+	for i, killed := 0, 0; killed < 10; i++ {
+		p := fresh(t, contracts[i%2], "agents: {dev: "+agent(script)+"}")
+		job := p.Start("run", "Mend")
+		job.Await("Attempt 1")
+		time.Sleep(time.Duration(random.Float64() * float64(whole) / float64(1+i/10)))
+		if job.Kill() == -1 {
+			killed++
+		}
+		var o outcome
+		p.Run("run", "--resume", "--json").Want(0).JSON(&o)
+		if steps := strings.Count(p.Read("src/steps"), "\n"); steps > len(o.Attempts) || o.Spend.Input < 1000*steps || p.Read("src/answer") != "42\n" {
+			t.Errorf("round %d: %d steps, and the run has %+v", i, steps, o)
+		}
+		p.Run("status").Want(0)
+		p.Run("ledger", "verify").Want(0)
+	}
+}
+
+func TestAnAttemptCanBeRestored(t *testing.T) {
+	p := project(t, "", dabble+`; case $PROCTOR_ATTEMPT in
+		1) printf '\000\377' >src/binary; chmod +x src/binary; ln -s answer src/link; rm src/draft;;
+		2) rm src/binary src/link; mkdir src/binary; echo x >"src/binary/a b"; git add -A; git commit -qm two;;
+		esac`)
+	p.Write("src/draft", "never committed\n")
+	ends(p, "red", 3, "Mend")
+	p.Write("src/answer", "a person's edit\n")
+	p.Write("notes", "no attempt touched this\n")
+	p.Run("run", "--restore", "1").Want(0, "What they held is kept")
+	p.Sh(`test -x src/binary; test -L src/link; test ! -e src/draft; test -e notes; grep -rq "a person's edit" "$PROCTOR_HOME"/projects/*/runs`)
+	if got := p.Read("src/link") + p.Read("src/binary"); got != "try 1\n\x00\xff" {
+		t.Errorf("after attempt 1: %q", got)
+	}
+	p.Run("run", "--restore", "2").Want(0)
+	p.Sh(`test -f "src/binary/a b"; test ! -e src/link`)
+	p.Run("run", "--restore", "0").Want(0)
+	if got := p.Read("src/answer") + p.Read("src/draft"); got != "41\nnever committed\n" {
+		t.Errorf("at the start: %q", got)
+	}
+	p.Run("run", "--restore", "4").Want(1, "has 3 attempts")
+	p.With("CLAUDECODE=1").Run("run", "--restore", "1").Want(1)
+}
+
+func TestASealedPatchAppliesWithGit(t *testing.T) {
+	p := project(t, "", mend+`; printf 'no newline' >"src/a b"; rm src/old`)
+	p.Write("src/old", "one\ntwo\n")
+	p.Commit()
+	o := ends(p, "green", 1, "Mend")
+	p.Write("../patch", p.Run("ledger", "show", o.Attempts[0].Patch).Want(0).Stdout)
+	p.Sh(`git apply -R ../patch; test -z "$(git status --porcelain)"`)
+}
+
+func TestRunsGoSideBySideInWorktrees(t *testing.T) {
+	p := project(t, "", spend+`grep '^Task [0-9]' >src/task; sleep 0.3; `+mend, "models: [cheap]")
+	p.Run("status")
+	var all sync.WaitGroup
+	results := make([]outcome, 3)
+	for i := range results {
+		all.Go(func() { p.Run("run", "--json", "--worktree", fmt.Sprint("Task ", i)).JSON(&results[i]) })
+	}
+	all.Wait()
+	for i, o := range results {
+		if got := p.Sh("git show " + o.Branch + ":src/task " + o.Branch + ":src/answer"); !o.Green || got != fmt.Sprintf("Task %d\n42\n", i) {
+			t.Errorf("%q: %+v", got, o)
+		}
+		p.At(o.Root).Run("status").Want(0)
+	}
+	p.Sh(`test -z "$(git status --porcelain)"; grep -qx 41 src/answer`)
+	p.Run("status").Want(2)
+	p.Run("cost", "--by", "task").Want(0, "Task 0", "Task 2", "$0.0090")
+}
+
+func TestAWorktreeRunResumesFromTheMainCheckoutAndARefusedOneLeavesNothing(t *testing.T) {
+	p := project(t, "", `if [ $PROCTOR_ATTEMPT = 2 ]; then `+mend+`; else `+dabble+`; fi`)
+	p.Run("run", "--worktree", "--budget-usd=1", "Mend").Want(3)
+	p.Sh(`test "$(git branch | wc -l)$(git worktree list | wc -l)" = 11`)
+	ends(p, "budget", 1, "--worktree", "--budget-attempts=1", "Mend")
+	o := ends(p, "green", 2, "--resume", "--budget-attempts=2")
+	p.Sh("git show " + o.Branch + ":src/answer | grep -qx 42; grep -qx 41 src/answer")
+}

@@ -1,0 +1,234 @@
+package drive
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"proctor/internal/cost"
+	"proctor/internal/harness"
+	"proctor/internal/harness/handoff"
+	"proctor/internal/harness/journal"
+	"proctor/internal/harness/memory"
+	"proctor/internal/ledger"
+	"proctor/internal/project/disk"
+)
+
+// The files of an attempt, until it is sealed.
+const (
+	promptFile = "prompt"
+	outputFile = "output.log"
+	usageFile  = "usage/usage.jsonl"
+)
+
+func (d *driver) file(a *Attempt, name string) string {
+	return filepath.Join(disk.Resolve(d.Project.State("runs")), d.ID, fmt.Sprint(a.Attempt), name)
+}
+
+func (d *driver) attempt(ctx context.Context) error {
+	p, err := d.planFor(d.at.Phase())
+	if err != nil {
+		return err
+	}
+	b := Beginning{Attempt: len(d.Attempts) + 1, At: d.place(), Agent: p.id, Client: p.Client}
+	if b.Model, b.Why = p.Choose(d.redsFor(b.At.Phase)); d.Project.Repo != nil {
+		b.Commit = d.Project.Repo.Resolve("HEAD")
+	}
+	prompt, err := d.prompt(p)
+	if err != nil {
+		return err
+	} else if b.Prompt, err = d.Ledger.PutLog(strings.NewReader(prompt)); err != nil {
+		return err
+	} else if b.Before, err = keepTree(d.h, b.Commit); err != nil {
+		return err
+	}
+	if err := d.seal(journal.TypeAttempt, struct {
+		heading
+		Beginning
+	}{d.heading(), b}, b.Prompt, b.Before); err != nil {
+		return err
+	}
+	result, err := d.work(ctx, p, prompt)
+	return cmp.Or(d.conclude(result), err)
+}
+
+func (d *driver) prompt(p plan) (string, error) {
+	status, err := d.h.Status(true)
+	if err != nil {
+		return "", err
+	}
+	told, err := handoff.Build(memory.Store{Project: d.Project, Ledger: d.Ledger}, status, nil, handoff.Options{Budget: handoff.DefaultBudget, Recent: 5})
+	if err != nil {
+		return "", err
+	}
+	text := "# Task\n" + d.task + "\n"
+	if phase := d.at.Phase(); phase != nil {
+		text += "\n# Phase\nDo only the part that belongs to phase " + strings.Join(slices.DeleteFunc([]string{phase.ID, phase.Name, phase.Description}, func(s string) bool { return s == "" }), ": ") + "\n"
+	}
+	if n := len(d.Verdicts); n > 0 && d.Verdicts[n-1].isRed() {
+		text += "\n# The last attempt left the gate red\nIts edits are still in the tree.\n" + d.Verdicts[n-1].Failures
+	}
+	if a := d.last(); a != nil && len(a.Violations) > 0 {
+		text += fmt.Sprintf("\nThe boundary refused the last attempt's writes to %q.\n", a.Violations)
+	}
+	return text + "\n# Rules\n" + handoff.Rules(&p.Agent) + "- Nobody is there to answer a question. Exit when you are done, and proctor judges the gate.\n\n" + told.Text, nil
+}
+
+// work runs the agent. Beside an error there is a result.
+func (d *driver) work(ctx context.Context, p plan, prompt string) (Result, error) {
+	a, result := d.last(), Result{Outcome: Interrupted, Exit: -1}
+	err := errors.Join(os.MkdirAll(filepath.Dir(d.file(a, usageFile)), 0o700), os.WriteFile(d.file(a, promptFile), []byte(prompt), 0o600))
+	stdin, inErr := os.Open(d.file(a, promptFile))
+	defer stdin.Close()
+	output, outErr := os.OpenFile(d.file(a, outputFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	defer output.Close()
+	if err = cmp.Or(err, inErr, outErr); err != nil {
+		return result, fmt.Errorf("cannot write to proctor's home: %w; free some space", err)
+	}
+	kill, killNow := context.WithCancel(context.Background())
+	o := harness.ExecOptions{Agent: p.id, Dir: d.Project.Root, Stdin: stdin, Stdout: output, Stderr: output, Serve: d.Serve(p.id), Kill: kill}
+	o.Command, o.Env = d.command(p, a.Model)
+	o.Env = append(slices.Clone(o.Env), "PROCTOR_RUN="+d.ID, fmt.Sprint("PROCTOR_ATTEMPT=", a.Attempt), "PROCTOR_PHASE="+a.At.Phase, "PROCTOR_MODEL="+a.Model, "PATH="+d.pathWithSelf())
+	if p.Client == "" {
+		o.Env, o.Write = append(o.Env, "PROCTOR_USAGE="+d.file(a, usageFile)), []string{filepath.Dir(d.file(a, usageFile))}
+	}
+	d.Watcher.Began(a, output.Name())
+	killed := make(chan string, 1)
+	go func() { killed <- d.watch(ctx, kill, killNow) }()
+	record, err := d.h.Exec(o)
+	killNow()
+	why := <-killed
+	if record == nil {
+		return result, err
+	}
+	result.Outcome, result.Exit = cmp.Or(why, finished), record.ChildExit
+	if ctx.Err() != nil { // a client may exit 0 on a signal, with its work half done
+		result.Outcome = map[bool]string{true: OverBudget, false: Interrupted}[errors.Is(context.Cause(ctx), errOutOfTime)]
+	}
+	for _, v := range record.Violations[:min(len(record.Violations), 10)] {
+		result.Violations = append(result.Violations, memory.OneLine(v.Path, 200))
+	}
+	return result, err
+}
+
+// pathWithSelf lets the agent find `proctor blocked`.
+func (d *driver) pathWithSelf() string {
+	self, err := os.Executable()
+	if _, missing := exec.LookPath("proctor"); missing == nil || err != nil {
+		return d.Getenv("PATH")
+	}
+	return d.Getenv("PATH") + ":" + filepath.Dir(self)
+}
+
+// watch follows the spend until the agent has ended. It says why it killed the agent, if it did.
+func (d *driver) watch(ctx, ended context.Context, kill func()) (why string) {
+	const pace, grace = 500 * time.Millisecond, 2 * time.Second
+	for wait, shown := pace, int64(0); why == ""; {
+		select {
+		case <-ended.Done():
+			return ""
+		case <-ctx.Done():
+			why = Interrupted
+		case <-time.After(wait):
+			began := time.Now()
+			_, used := d.usage(d.last())
+			if wait = max(pace, 10*time.Since(began)); used.Sum().Total() != shown {
+				shown = used.Sum().Total()
+				d.Watcher.Spent(d.Prices.Of(d.Usage().Plus(used)))
+			}
+			if d.overBudget(used) != nil {
+				why = OverBudget
+			}
+		}
+	}
+	select { // it may be about to exit
+	case <-ended.Done():
+		return ""
+	case <-time.After(grace):
+		kill()
+		return why
+	}
+}
+
+func (d *driver) usage(a *Attempt) (session string, used cost.Models) {
+	used = cost.Models{}
+	f, _, err := disk.OpenRegular(d.file(a, map[bool]string{true: usageFile, false: outputFile}[a.Client == ""]))
+	if err != nil {
+		return "", used
+	}
+	defer f.Close()
+	if a.Client != "" {
+		return d.Options.Client(a.Client).Spent(d.Getenv, f)
+	}
+	for lines := bufio.NewScanner(io.LimitReader(f, 64<<20)); lines.Scan(); {
+		var line struct {
+			Model string `json:"model"`
+			cost.Tokens
+		}
+		if json.Unmarshal(lines.Bytes(), &line) == nil {
+			used.Add(cmp.Or(line.Model, a.Model), line.Tokens)
+		}
+	}
+	return "", used
+}
+
+// conclude seals the newest attempt with its patch, output and tokens. After a crash, the next run does.
+func (d *driver) conclude(r Result) error {
+	a := d.last()
+	block, err := harness.BlockedSince(d.h.Options, a.StartedAt)
+	if err = cmp.Or(err, d.sealPatch(a, &r)); err != nil {
+		return err
+	} else if block != nil {
+		r.Outcome = Blocked
+	} else if r.Outcome == finished && r.Exit != 0 && r.After == a.Before {
+		r.Outcome = Fault
+	}
+	var output io.Reader = strings.NewReader("")
+	if f, err := os.Open(d.file(a, outputFile)); err == nil {
+		defer f.Close()
+		output = f
+	}
+	if r.Output, err = d.h.Ledger.PutLog(output); err != nil {
+		return err
+	}
+	use := cost.Use{ReportedBy: cost.ByClient, Agent: a.Agent, Task: memory.OneLine(d.Task, 120), Phase: a.At.Phase, Worktree: a.At.Worktree, Run: d.ID}
+	use.Session, use.Models = d.usage(a)
+	use.Session, r.Usage = memory.OneLine(use.Session, 100), use.Models
+	if err := d.append(append(use.Records(), ledger.Record{Type: typeAttempted, Blobs: []ledger.Hash{r.After, r.Patch, r.Output}, Body: struct {
+		heading
+		Attempt int `json:"attempt"`
+		Result
+	}{d.heading(), a.Attempt, r}})...); err != nil {
+		return err
+	}
+	_ = disk.RemoveAll(d.file(a, "")) // the ledger has it all
+	_ = os.Remove(filepath.Dir(d.file(a, "")))
+	d.Watcher.Ended(a)
+	d.Watcher.Spent(d.Prices.Of(d.Usage()))
+	return nil
+}
+
+// lastWords is the end of an attempt's output.
+func (d *driver) lastWords(a *Attempt) string {
+	var end tail
+	_ = d.Ledger.CopyBlob(&end, a.Output) // the pointer below still stands
+	return fmt.Sprintf("%q; all is in `proctor ledger show %s`", memory.OneLine(strings.ToValidUTF8(string(end), ""), 400), a.Output.Short())
+}
+
+type tail []byte
+
+func (t *tail) Write(data []byte) (int, error) {
+	*t = append(*t, data...)
+	*t = (*t)[max(0, len(*t)-300):]
+	return len(data), nil
+}

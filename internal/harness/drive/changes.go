@@ -1,0 +1,128 @@
+package drive
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"time"
+
+	"proctor/internal/harness"
+	"proctor/internal/harness/tree"
+	"proctor/internal/harness/versions"
+	"proctor/internal/ledger"
+	"proctor/internal/project"
+)
+
+// keepTree stores the tree's manifest, and copies the files that the commit lacks.
+func keepTree(h *harness.Harness, commit project.ObjectID) (ledger.Hash, error) {
+	now, err := h.Snapshot()
+	if err != nil {
+		return "", err
+	}
+	store, err := versions.Open(h.Project, h.Ledger, commit)
+	if err != nil {
+		return "", err
+	}
+	defer store.Close()
+	if err := store.Keep(now.Manifest); err != nil {
+		return "", err
+	}
+	return h.Ledger.PutVerbatim(now.Manifest)
+}
+
+func (d *driver) patch(from *Attempt, to ledger.Hash) ([]byte, []versions.Change, error) {
+	before, err := d.Ledger.Blob(from.Before)
+	after, otherErr := d.Ledger.Blob(to)
+	if err = cmp.Or(err, otherErr); err != nil {
+		return nil, nil, err
+	}
+	store, err := versions.Open(d.Project, d.Ledger, from.Commit)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer store.Close()
+	return store.Patch(before, after)
+}
+
+func (d *driver) sealPatch(a *Attempt, r *Result) (err error) {
+	if r.After, err = keepTree(d.h, a.Commit); err != nil || r.After == a.Before {
+		return err
+	}
+	patch, changes, err := d.patch(a, r.After)
+	if r.Files = len(changes); err == nil {
+		r.Patch, err = d.h.Ledger.PutLog(bytes.NewReader(patch))
+	}
+	return err
+}
+
+// summarize lists how the tree now differs from the run's start.
+func (d *driver) summarize(end *End) (err error) {
+	const most = 100
+	if end.Changes = []versions.Change{}; len(d.Attempts) == 0 {
+		return nil
+	} else if end.Tree, err = keepTree(d.h, d.Attempts[0].Commit); err != nil {
+		return err
+	}
+	_, changes, err := d.patch(d.Attempts[0], end.Tree)
+	end.Changes, end.Files = append(end.Changes, changes[:min(len(changes), most)]...), len(changes)
+	return err
+}
+
+// A Restoration is what Restore did.
+type Restoration struct {
+	Attempt int      `json:"attempt"`
+	Files   []string `json:"files"`
+	Kept    string   `json:"kept,omitempty"` // a folder with what they held before
+}
+
+// Restore puts the files that the run's attempts changed as they were after one of them; 0 is the run's start.
+func Restore(o harness.Options, r *Run, n int) (*Restoration, error) {
+	if a := r.last(); a != nil && a.Outcome == "" {
+		return nil, fmt.Errorf("attempt %d is not sealed yet; if the run was killed, `proctor run --resume %s` seals it", a.Attempt, r.ID)
+	} else if n < 0 || n > len(r.Attempts) || a == nil {
+		return nil, fmt.Errorf("run %s has %d attempts; give one's number, or 0 for its start", r.ID, len(r.Attempts))
+	}
+	release, err := claim(o)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	manifests, touched := map[ledger.Hash][]byte{}, map[string]bool{}
+	for _, a := range r.Attempts {
+		for _, hash := range []ledger.Hash{a.Before, a.After} {
+			if manifests[hash], err = o.Ledger.Blob(hash); err != nil {
+				return nil, err
+			}
+		}
+		for _, c := range tree.Diff(manifests[a.Before], manifests[a.After]) {
+			touched[c.Path] = true
+		}
+	}
+	h, err := harness.Open(o)
+	if err != nil {
+		return nil, err
+	}
+	now, err := h.Snapshot()
+	if err != nil {
+		return nil, err
+	}
+	a := r.Attempts[max(n-1, 0)]
+	store, err := versions.Open(o.Project, o.Ledger, a.Commit)
+	if err != nil {
+		return nil, err
+	}
+	defer store.Close()
+	aside := o.Project.State("runs", r.ID, "replaced-"+time.Now().UTC().Format("20060102T150405.000Z"))
+	files, err := store.Restore(now.Manifest, manifests[map[bool]ledger.Hash{true: a.Before, false: a.After}[n == 0]], touched, aside)
+	done := &Restoration{Attempt: n, Files: append([]string{}, files...)}
+	if err != nil || len(files) == 0 {
+		return done, err
+	}
+	done.Kept = aside
+	_, err = o.Ledger.Append(ledger.Record{Type: typeRestored, Body: struct {
+		heading
+		Attempt int `json:"attempt"`
+		Files   int `json:"files_changed"`
+	}{heading{r.ID, r.worktree, r.ElapsedMS}, n, len(files)}})
+	return done, err
+}

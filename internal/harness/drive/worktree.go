@@ -1,0 +1,78 @@
+package drive
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"proctor/internal/harness/memory"
+	"proctor/internal/project"
+)
+
+// git runs with the user's own configuration, and no hook: one may lie in the tree, where the agent could have written it.
+func git(dir string, args ...string) ([]byte, error) {
+	cmd := exec.Command("git", append([]string{"-C", dir, "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"}, args...)...)
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}, name)
+	})
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		return nil, fmt.Errorf("git %s: %w: %s", args[0], err, bytes.TrimSpace(out))
+	}
+	return out, nil
+}
+
+// A Worktree is a checkout of HEAD beside the repository, on a branch of its own.
+type Worktree struct {
+	*project.Project
+	Branch   string
+	LeftOut  bool // the first checkout has changes that are not committed
+	original string
+}
+
+// AddWorktree makes one for a run.
+func AddWorktree(p *project.Project, id string) (*Worktree, error) {
+	if p.Repo == nil || p.Repo.Resolve("HEAD") == "" {
+		return nil, refused("--worktree starts from HEAD, and there is no commit; make one")
+	}
+	unsaved, err := git(p.Root, "status", "--porcelain", "--untracked-files=all", "--", p.Config)
+	if _, missing := git(p.Root, "cat-file", "-e", "HEAD:./"+filepath.Base(p.Config)); err != nil {
+		return nil, err
+	} else if len(unsaved) > 0 || missing != nil {
+		return nil, refused("--worktree starts from HEAD, which lacks %s as it is now; commit it", p.Rel(p.Config))
+	}
+	unsaved, _ = git(p.Root, "status", "--porcelain") // it is only for a note
+	w, top := &Worktree{Branch: "proctor/" + id, LeftOut: len(unsaved) > 0, original: p.Root}, p.Repo.Top+"-run-"+id
+	if _, err := git(p.Root, "worktree", "add", "--quiet", "-b", w.Branch, top, "HEAD"); err != nil {
+		return nil, fmt.Errorf("cannot make the worktree: %w; check the permissions of %s", err, filepath.Dir(top))
+	}
+	w.Project, err = project.At(filepath.Join(top, p.InRepo()))
+	return w, err
+}
+
+// Discard removes a worktree in which nothing has happened.
+func (w *Worktree) Discard() {
+	if _, err := git(w.original, "worktree", "remove", w.Repo.Top); err == nil {
+		_, _ = git(w.original, "branch", "-d", w.Branch) // an empty branch does no harm
+	}
+}
+
+// Commit puts a green run's work on its branch.
+func Commit(p *project.Project, r *Run) error {
+	if p.Repo == nil || strings.TrimPrefix(p.Repo.Branch(), "refs/heads/") != r.Branch {
+		return errors.New("the worktree has left its branch")
+	} else if _, err := git(r.Root, "add", "--all", "."); err != nil {
+		return err
+	} else if _, changes := git(r.Root, "diff", "--cached", "--quiet"); changes == nil {
+		return nil
+	}
+	subject, _, _ := strings.Cut(strings.TrimSpace(r.Task), "\n")
+	_, err := git(r.Root, "commit", "--quiet", "--message="+memory.OneLine(subject, 72), "--message=Proctor-Run: "+r.ID+"\nProctor-Entry: "+string(r.Entry))
+	return err
+}

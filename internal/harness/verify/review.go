@@ -1,0 +1,113 @@
+package verify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"proctor/internal/cost"
+	"proctor/internal/harness/assistant"
+	"proctor/internal/harness/baseline"
+	"proctor/internal/harness/contract"
+	"proctor/internal/harness/evidence"
+	"proctor/internal/harness/tree"
+	"proctor/internal/ledger"
+	"proctor/internal/project/disk"
+)
+
+func (j *job) runReview(ctx context.Context) error {
+	e, review := &j.evidence, j.verifier.Review
+	read := j.document
+	if review.Diff {
+		read = j.change
+	}
+	material, err := read()
+	switch {
+	case errors.As(err, new(*ledger.CompromisedError)):
+		return err
+	case err != nil:
+		e.Fail(evidence.Unreadable, err.Error())
+	case len(material) > assistant.LongestMaterial:
+		e.Fail(evidence.ConfigError, fmt.Sprintf("there is more than %d KiB to review; split it, or narrow watch", assistant.LongestMaterial>>10))
+	case material == "":
+		e.Warnings = append(e.Warnings, "nothing differs from the baseline, so no model was asked")
+	default:
+		return j.score(ctx, material)
+	}
+	return nil
+}
+
+func (j *job) score(ctx context.Context, material string) error {
+	e, review := &j.evidence, j.verifier.Review
+	limited, cancel := context.WithTimeout(ctx, j.verifier.Timeout())
+	defer cancel()
+	model := assistant.Model{Assistant: *review.By, Ledger: j.Ledger, Getenv: func(name string) string { value, _ := j.lookupEnv(name); return value },
+		Use: cost.Use{Agent: "review:" + j.verifier.ID, Phase: j.Scope.Phase, Worktree: j.Scope.Worktree}}
+	s, err := model.Review(limited, review, material)
+	switch e.Stdout, e.Review = s.Transcript, s.Entry; {
+	case errors.As(err, new(*ledger.CompromisedError)):
+		return err
+	case err != nil && ctx.Err() != nil:
+		e.Fail(evidence.Interrupted, "proctor was stopped")
+	case err != nil:
+		e.Fail(evidence.ReviewUnfinished, err.Error())
+	default:
+		e.Value, e.Metrics = &s.Score, map[string]float64{contract.ScoreMetric: s.Score, contract.FindingsMetric: float64(len(s.Findings))}
+		for _, f := range s.Findings[:min(len(s.Findings), mostFailedNames)] {
+			e.Failed = append(e.Failed, f.String())
+		}
+		if s.Score < review.MinScore {
+			e.Fail(evidence.ReviewFailed, fmt.Sprintf("%s scored it %g, below the minimum of %g", s.Model, s.Score, review.MinScore))
+		}
+	}
+	return nil
+}
+
+// document reads only what the evidence is bound to, so no link leads to a file that the agent may not read.
+func (j *job) document() (string, error) {
+	name := filepath.Clean(j.verifier.Review.File)
+	for entry := range tree.Entries(j.snapshot.Manifest) {
+		if entry.Path != name {
+			continue
+		}
+		f, _, err := disk.OpenRegular(j.Project.Abs(name))
+		if err != nil {
+			return "", fmt.Errorf("%s can't be read as an ordinary file: %w", name, err)
+		}
+		defer f.Close()
+		content, err := io.ReadAll(io.LimitReader(f, assistant.LongestMaterial+1))
+		if err == nil && len(content) <= assistant.LongestMaterial && ledger.Sum(content).Hex() != entry.Sum {
+			err = &baseline.MovingError{Path: name}
+		} else if err == nil && strings.TrimSpace(string(content)) == "" {
+			err = fmt.Errorf("%s is empty; write it", name)
+		}
+		return "File " + name + ":\n" + string(content), err
+	}
+	return "", fmt.Errorf("%s is missing, or git ignores it; write it", name)
+}
+
+// change is the watched files' difference from the baseline.
+func (j *job) change() (string, error) {
+	b, err := j.Baseline()
+	if err != nil {
+		return "", err
+	} else if b == nil {
+		return "", errors.New("there is no commit to compare with; make one")
+	}
+	d, err := b.Compare(j.Project, j.Ledger, j.snapshot.Manifest)
+	if err != nil {
+		return "", err
+	}
+	defer d.Close()
+	var text strings.Builder
+	for _, c := range d.Changes {
+		if j.snapshot.Covers(c.Path) && !baseline.IsConfiguration(c.Path) && text.Len() <= assistant.LongestMaterial {
+			fmt.Fprintf(&text, "File %q was %s:\n%s\n", c.Path, c.How(), c.Patch())
+		}
+	}
+	j.evidence.Baseline = string(b.Commit)
+	return text.String(), d.Err()
+}

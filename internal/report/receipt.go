@@ -1,0 +1,107 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"proctor/internal/cost"
+	"proctor/internal/harness/drive"
+	"proctor/internal/harness/integrity"
+	"proctor/internal/harness/memory"
+)
+
+// Receipt is a run in a few lines of Markdown, for a pull request.
+func Receipt(r *drive.Run, prices cost.Prices) string {
+	var d document
+	d.line("## proctor run %s: %s\n\n> %s\n", r.ID, colour(r.Green), text(memory.OneLine(r.Task, 300)))
+	if r.Reason == "" {
+		d.line("It has not ended. If it was killed, `proctor run --resume %s` goes on.\n", r.ID)
+	} else if !r.Green {
+		d.line("**Stopped** (%s): %s\n", r.Reason, text(r.Detail))
+	}
+	d.attempts(r, prices)
+	if r.Reason != "" {
+		d.filesChanged(r)
+	}
+	for _, v := range r.Verdicts {
+		if v.Opened && v.Gate != nil {
+			d.opening(v)
+		}
+	}
+	if spend := prices.Of(r.Usage()); spend.Total() > 0 {
+		d.line("**Spent:** %s. The agent's client reported the tokens. Prices: %s.\n", text(spend.String()), text(prices.String()))
+	} else if len(r.Attempts) > 0 {
+		d.line("**Spent:** unknown, since the agent reported no tokens.\n")
+	}
+	where := ""
+	if r.Branch != "" {
+		where = " on branch `" + r.Branch + "`"
+	}
+	d.line("It took %v%s. Trust level: %s. Sandbox mode: %s. Sealed as entry %s.", (time.Duration(r.ElapsedMS) * time.Millisecond).Round(100*time.Millisecond), where, r.Trust, r.Sandbox, cite(r.Entry))
+	return d.String()
+}
+
+func (d *document) attempts(r *drive.Run, prices cost.Prices) {
+	var rows [][]string
+	for _, a := range r.Attempts {
+		result, money := cmp.Or(a.Outcome, "not ended"), "unknown"
+		if v := a.Verdict; v != nil {
+			result = map[bool]string{true: "waits", false: colour(v.Opened)}[v.Waits] + strings.TrimSuffix(": "+memory.OneLine(v.Summary, 120), ": ")
+		}
+		if a.Exit > 0 {
+			result += fmt.Sprintf("; the agent exited with %d", a.Exit)
+		}
+		if len(a.Violations) > 0 {
+			result += "; the boundary refused " + memory.OneLine(strings.Join(a.Violations, ", "), 120)
+		}
+		if len(a.Usage) > 0 {
+			money = prices.Of(a.Usage).Money()
+		}
+		rows = append(rows, []string{strings.TrimSuffix(fmt.Sprint(a.Attempt, ", ", text(a.At.Phase)), ", "), text(strings.TrimSuffix(a.Agent+", "+a.Model, ", ")),
+			strings.TrimSpace(integrity.Count(a.Files, "file") + " " + cite(a.Patch)), text(result), text(money)})
+	}
+	if len(rows) > 0 {
+		d.table([]string{"Attempt", "Agent", "Patch", "Result", "Cost"}, rows)
+	}
+}
+
+func (d *document) filesChanged(r *drive.Run) {
+	const most = 20
+	if r.Files == 0 {
+		d.line("**Changed:** nothing.\n")
+		return
+	}
+	d.line("**Changed:** %s.\n", integrity.Count(r.Files, "file"))
+	for _, c := range r.Changes[:min(len(r.Changes), most)] {
+		d.line("- %s: %s, +%d -%d", text(c.Path), c.How, c.Added, c.Removed)
+	}
+	if r.Files > most {
+		d.line("- and %d more", r.Files-most)
+	}
+	d.line("")
+}
+
+func (d *document) opening(v *drive.Verdict) {
+	d.line("**The gate%s opened on:**\n", strings.TrimSuffix(" of "+text(v.Phase), " of "))
+	var quiet []string
+	for _, c := range v.Gate.Checks {
+		switch {
+		case !c.Passed:
+		case c.Mode != "" && len(c.Findings) == 0 && !c.Pending:
+			quiet = append(quiet, text(c.Label))
+		case c.EvidenceID != nil:
+			d.line("- %s: %s, entry %s", text(c.Label), text(strings.Join(append([]string{c.Reason}, c.Notes...), "; ")), cite(*c.EvidenceID))
+		default:
+			d.line("- %s: %s", text(c.Label), text(c.Reason))
+		}
+	}
+	if len(quiet) > 0 {
+		d.line("- No finding of %s", strings.Join(slices.Compact(quiet), ", "))
+	} else if len(v.Gate.Checks) == 0 {
+		d.line("- nothing: it has no check")
+	}
+	d.line("")
+}

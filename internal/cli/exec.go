@@ -35,6 +35,8 @@ func (a *app) execCommand() *cobra.Command {
 			if len(command) == 0 || command[0] == "" {
 				return errors.New("give the command after --, as in `proctor exec -- claude`")
 			}
+			starter := sandbox.Ready(true, a.stdin, map[bool]*os.File{false: os.Stdout, true: os.Stderr}[a.json], os.Stderr)
+			defer starter.Close()
 			h, err := a.openForAgent()
 			if err != nil {
 				return err
@@ -43,12 +45,9 @@ func (a *app) execCommand() *cobra.Command {
 				return err
 			}
 			o := harness.ExecOptions{Agent: agent, Command: command, Dir: h.Project.Root, Timeout: time.Duration(seconds) * time.Second,
-				Stdin: a.stdin, Stdout: os.Stdout, Stderr: os.Stderr, Serve: serveAgent(h.Project.Root, agent, false)}
+				Starter: starter, Serve: serveAgent(h.Project.Root, agent, false)}
 			if dir, err := os.Getwd(); err == nil && disk.Within(disk.Resolve(dir), h.Project.Root) {
 				o.Dir = disk.Resolve(dir)
-			}
-			if a.json {
-				o.Stdout = os.Stderr
 			}
 			r, err := h.Exec(o)
 			if r == nil {

@@ -21,8 +21,12 @@ import (
 // LoadBoundary reads only the boundary. In place of one that is not approved, it gives the last that was.
 func LoadBoundary(o Options) (*Harness, error) {
 	h := &Harness{Options: o}
-	invalid := h.loadBoundary()
-	if invalid == nil {
+	invalid := h.readBoundary()
+	if invalid == nil && h.boundaryFile != nil && pin.IsSealed(o.Ledger, h.parts[0]) {
+		h.Boundary = new(boundary.Boundary)
+		return h, h.boundaryFile.Decode(h.Boundary) // every edit waits for this, and the schema would be a fifth of it
+	}
+	if invalid = cmp.Or(invalid, h.parseBoundary()); invalid == nil {
 		if trusted, err := pin.Trusts(o.Ledger, o.Project, h.parts[0]); trusted || err != nil {
 			return h, err
 		}

@@ -18,18 +18,28 @@ import (
 const boundaryPart = "boundary"
 
 // loadBoundary reads the boundary file, or takes the default, and adds it to what must be approved.
-func (h *Harness) loadBoundary() error {
+func (h *Harness) loadBoundary() error { return cmp.Or(h.readBoundary(), h.parseBoundary()) }
+
+func (h *Harness) readBoundary() error {
 	h.Boundary = boundary.Default()
 	file, err := onlyFile(h.Project, boundaryPart)
 	if file == "" {
 		h.parts = append(h.parts, pin.Absent(boundaryPart, h.Project.Rel(filepath.Join(h.Project.Config, boundaryPart))))
 		return err
 	}
-	if h.boundaryFile, err = config.Load(file); err != nil {
+	doc, err := config.Load(file)
+	if err != nil {
 		return err
 	}
-	h.boundaryFile.Name = h.Project.Rel(file)
+	h.boundaryFile, doc.Name = doc, h.Project.Rel(file)
 	h.parts = append(h.parts, pin.Of(boundaryPart, h.boundaryFile))
+	return nil
+}
+
+func (h *Harness) parseBoundary() error {
+	if h.boundaryFile == nil {
+		return nil
+	}
 	b, err := boundary.Parse(h.boundaryFile)
 	if err == nil {
 		h.Boundary = b

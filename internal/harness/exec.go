@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -36,15 +35,15 @@ const (
 
 // ExecOptions describe one command to run inside an agent's boundary.
 type ExecOptions struct {
-	Agent                 string
-	Command               []string
-	Dir                   string
-	Timeout               time.Duration // 0 for none
-	Stdin, Stdout, Stderr *os.File
-	Serve                 socket.Handler  // answers proctor's commands from inside
-	Env                   []string        // beside the caller's
-	Write                 []string        // beside the boundary
-	Kill                  context.Context // if not nil, its end kills the command
+	Agent   string
+	Command []string
+	Dir     string
+	Timeout time.Duration    // 0 for none
+	Starter *sandbox.Starter // with the command's streams
+	Serve   socket.Handler   // answers proctor's commands from inside
+	Env     []string         // beside the caller's
+	Write   []string         // beside the boundary
+	Kill    context.Context  // if not nil, its end kills the command
 }
 
 // Conditions returns what a record made here says of the sandbox. confined is for an agent's own acts.
@@ -89,8 +88,6 @@ func (h *Harness) Exec(o ExecOptions) (*session.Record, error) {
 			return nil, err
 		}
 	}
-	starter := sandbox.Ready(true, o.Stdin, o.Stdout, o.Stderr)
-	defer starter.Close()
 	space, err := workspace.Open(h.Project)
 	if err != nil {
 		return nil, err
@@ -119,7 +116,7 @@ func (h *Harness) Exec(o ExecOptions) (*session.Record, error) {
 	spec := h.agentSpec(o, space, server)
 	spec.Temp, spec.Aside = scratch, s.Dir
 
-	p, err := caches.Start(starter, spec)
+	p, err := caches.Start(o.Starter, spec)
 	if cause, ok := errors.AsType[sandbox.StartError](err); ok {
 		fmt.Fprintln(h.Progress, "proctor:", strings.Replace(cause.Error(), ", or correct run", "", 1))
 		s.ChildExit = exitCantStart

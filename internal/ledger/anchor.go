@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"crypto/hmac"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -19,6 +20,20 @@ const sealHeader = "proctor anchor\n"
 type anchorFile struct {
 	Checkpoint string `json:"checkpoint"` // C2SP tlog-checkpoint
 	Seal       string `json:"seal"`       // sealHeader, then an anchor as JSON
+
+	// MAC lets the key's holder believe both without the cost of their signatures.
+	MAC []byte `json:"mac,omitempty"`
+}
+
+func (f anchorFile) mac(k *key) []byte {
+	return k.mac("anchor", JSON([]string{k.name, f.Checkpoint, f.Seal}))
+}
+
+func (f anchorFile) open(k *key, signed string) (string, error) {
+	if hmac.Equal(f.MAC, f.mac(k)) {
+		return signed[:strings.LastIndex(signed, "\n\n")+1], nil
+	}
+	return k.open(signed)
 }
 
 // An anchor is the signed statement of how far the trail reached.
@@ -51,8 +66,9 @@ func checkpointLine(h *head, previous Entry, signed string) []byte {
 
 func (l *Ledger) writeAnchor(k *key, h head, trail disk.Stamp) error {
 	state, _ := json.Marshal(anchor{Format: Format, Project: l.Project, head: h, Trail: trail})
-	data, _ := marshal(anchorFile{Checkpoint: k.sign(checkpointText(&h)), Seal: k.sign(sealHeader + string(state) + "\n")})
-	return disk.WriteFile(l.anchorPath(), append(data, '\n'), 0o600)
+	file := anchorFile{Checkpoint: k.sign(checkpointText(&h)), Seal: k.sign(sealHeader + string(state) + "\n")}
+	file.MAC = file.mac(k)
+	return disk.WriteFile(l.anchorPath(), append(JSON(file), '\n'), 0o600)
 }
 
 // readAnchor returns nil and no error if there is no anchor.
@@ -71,22 +87,22 @@ func (l *Ledger) readAnchor() (*anchor, error) {
 	}
 	edited := compromised("anchor-invalid", 0, "the anchor %s was edited", l.anchorPath())
 	var file anchorFile
-	if json.Unmarshal(data, &file) != nil {
+	if json.Unmarshal(data, &file) != nil || string(data) != string(JSON(file))+"\n" {
 		return nil, edited
 	}
-	seal, err := k.open(file.Seal)
+	seal, err := file.open(k, file.Seal)
 	if _, ok := errors.AsType[*note.UnverifiedNoteError](err); ok {
-		return nil, compromised("key-mismatch", 0, "the anchor is not signed by the key in use, %s; check PROCTOR_SIGNING_KEY", k.signer.Name())
+		return nil, compromised("key-mismatch", 0, "the anchor is not signed by the key in use, %s; check PROCTOR_SIGNING_KEY", k.name)
 	}
 	state, isSeal := strings.CutPrefix(seal, sealHeader)
 	var a anchor
-	if err != nil || !isSeal {
+	if err != nil || !isSeal || file.MAC != nil && !hmac.Equal(file.MAC, file.mac(k)) {
 		return nil, edited
 	}
 	if err := json.Unmarshal([]byte(state), &a); err != nil || a.Format != Format {
 		return nil, fmt.Errorf("the ledger has format %d, and this proctor reads format %d; upgrade proctor", a.Format, Format)
 	}
-	if text, err := k.open(file.Checkpoint); err != nil || text != checkpointText(&a.head) {
+	if text, err := file.open(k, file.Checkpoint); err != nil || text != checkpointText(&a.head) {
 		return nil, edited
 	}
 	if a.Project != l.Project {

@@ -104,7 +104,7 @@ func (l *Ledger) appendAt(k *key, s state, records []Record) ([]Entry, error) {
 
 	var own []Record
 	if s.Tree.Size == 0 {
-		own = append(own, Record{Type: TypeCreated, Actor: "proctor", Body: createdBody{Format, s.Origin, k.public}})
+		own = append(own, Record{Type: TypeCreated, Actor: "proctor", Body: createdBody{Format, s.Origin, k.pair().public}})
 		if err := disk.Sync(l.Dir()); err != nil {
 			return nil, err
 		}

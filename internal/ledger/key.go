@@ -21,10 +21,18 @@ import (
 
 // A key is an Ed25519 signer in the signed-note encoding.
 type key struct {
+	name string
+	seed []byte
+
+	// The curve's tables take 2 ms to build, which most readers of a ledger can do without.
+	pair func() keyPair
+}
+
+type keyPair struct {
 	signer   note.Signer
 	verifier note.Verifier
 	public   string
-	seed     []byte
+	err      error
 }
 
 type keyCache struct {
@@ -41,14 +49,14 @@ func (l *Ledger) PublicKey() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return k.public, nil
+	return k.pair().public, nil
 }
 
-// loadKey returns fs.ErrNotExist if there is no key and create is false.
+// loadKey returns fs.ErrNotExist if there is no key and create is false. With create, the key can sign.
 func (l *Ledger) loadKey(create bool) (*key, error) {
 	l.key.Lock()
 	defer l.key.Unlock()
-	if l.key.key != nil {
+	if l.key.key != nil && (!create || l.key.key.pair().err == nil) {
 		return l.key.key, nil
 	}
 	encoded, source := l.SigningKey, "PROCTOR_SIGNING_KEY"
@@ -66,6 +74,9 @@ func (l *Ledger) loadKey(create bool) (*key, error) {
 		encoded = string(data)
 	}
 	k, err := parseKey(strings.TrimSpace(encoded))
+	if err == nil && create {
+		err = k.pair().err
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s is not a signing key; it should be one line that starts with PRIVATE+KEY+, as in the file `key` of proctor's home", source)
 	}
@@ -84,24 +95,29 @@ func createKey(path string) error {
 	return nil
 }
 
+// parseKey takes PRIVATE+KEY+name+id+base64(type, seed).
 func parseKey(encoded string) (*key, error) {
-	signer, err := note.NewSigner(encoded)
-	if err != nil {
-		return nil, err
+	fields := strings.SplitN(encoded, "+", 5)
+	raw, err := base64.StdEncoding.DecodeString(fields[len(fields)-1])
+	if err != nil || len(fields) != 5 || len(raw) != 1+ed25519.SeedSize {
+		return nil, errors.New("malformed key")
 	}
-	// NewSigner has checked the form: PRIVATE+KEY+name+id+base64(type, seed).
-	raw, _ := base64.StdEncoding.DecodeString(strings.SplitN(encoded, "+", 5)[4])
-	k := &key{signer: signer, seed: raw[1:]}
-	if k.public, err = note.NewEd25519VerifierKey(signer.Name(), ed25519.NewKeyFromSeed(k.seed).Public().(ed25519.PublicKey)); err != nil {
-		return nil, err
-	}
-	k.verifier, err = note.NewVerifier(k.public)
-	return k, err
+	k := &key{name: fields[2], seed: raw[1:]}
+	k.pair = sync.OnceValue(func() (p keyPair) {
+		if p.signer, p.err = note.NewSigner(encoded); p.err == nil {
+			p.public, p.err = note.NewEd25519VerifierKey(k.name, ed25519.NewKeyFromSeed(k.seed).Public().(ed25519.PublicKey))
+		}
+		if p.err == nil {
+			p.verifier, p.err = note.NewVerifier(p.public)
+		}
+		return p
+	})
+	return k, nil
 }
 
 // sign returns text, which must be printable and end in a newline, as a signed note.
 func (k *key) sign(text string) string {
-	signed, err := note.Sign(&note.Note{Text: text}, k.signer)
+	signed, err := note.Sign(&note.Note{Text: text}, k.pair().signer)
 	if err != nil {
 		panic(err)
 	}
@@ -110,7 +126,10 @@ func (k *key) sign(text string) string {
 
 // open returns the text of a note that k signed.
 func (k *key) open(signed string) (string, error) {
-	n, err := note.Open([]byte(signed), note.VerifierList(k.verifier))
+	if err := k.pair().err; err != nil {
+		return "", err
+	}
+	n, err := note.Open([]byte(signed), note.VerifierList(k.pair().verifier))
 	if err != nil {
 		return "", err
 	}
@@ -127,7 +146,7 @@ func (k *key) mac(purpose string, data []byte) []byte {
 
 // newOrigin names a log. It is random, so that two homes that share a key never
 // sign different trees under one name.
-func (k *key) newOrigin() string { return k.signer.Name() + "/" + strings.ToLower(rand.Text()[:16]) }
+func (k *key) newOrigin() string { return k.name + "/" + strings.ToLower(rand.Text()[:16]) }
 
 // NewSigningKey makes a private key, such as one for PROCTOR_SIGNING_KEY, and its verifier key.
 func NewSigningKey() (private, public string, err error) {

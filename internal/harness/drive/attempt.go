@@ -20,6 +20,7 @@ import (
 	"proctor/internal/harness/handoff"
 	"proctor/internal/harness/journal"
 	"proctor/internal/harness/memory"
+	"proctor/internal/harness/sandbox"
 	"proctor/internal/ledger"
 	"proctor/internal/project/disk"
 )
@@ -96,7 +97,8 @@ func (d *driver) work(ctx context.Context, p plan, prompt string) (Result, error
 		return result, fmt.Errorf("cannot write to proctor's home: %w; free some space", err)
 	}
 	kill, killNow := context.WithCancel(context.Background())
-	o := harness.ExecOptions{Agent: p.id, Dir: d.Project.Root, Stdin: stdin, Stdout: output, Stderr: output, Serve: d.Serve(p.id), Kill: kill}
+	o := harness.ExecOptions{Agent: p.id, Dir: d.Project.Root, Starter: sandbox.Ready(true, stdin, output, output), Serve: d.Serve(p.id), Kill: kill}
+	defer o.Starter.Close()
 	o.Command, o.Env = d.command(p, a.Model)
 	o.Env = append(slices.Clone(o.Env), "PROCTOR_RUN="+d.ID, fmt.Sprint("PROCTOR_ATTEMPT=", a.Attempt), "PROCTOR_PHASE="+a.At.Phase, "PROCTOR_MODEL="+a.Model, "PATH="+d.pathWithSelf())
 	if p.Client == "" {

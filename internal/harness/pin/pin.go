@@ -74,6 +74,16 @@ func Check(l *ledger.Ledger, p *project.Project, parts []Part) error {
 	return err
 }
 
+// IsSealed reports whether a part was pinned, and so was found valid then.
+func IsSealed(l *ledger.Ledger, part Part) bool {
+	known, err := fold.Load(l)
+	return err == nil && known.has(part)
+}
+
+func (p pins) has(part Part) bool {
+	return slices.ContainsFunc(p[part.Name], func(v version) bool { return v.Digest == part.Digest })
+}
+
 // Trusts reports whether one part counts.
 func Trusts(l *ledger.Ledger, p *project.Project, part Part) (bool, error) {
 	err := Check(l, p, []Part{part})
@@ -116,7 +126,7 @@ func review(l *ledger.Ledger, p *project.Project, parts []Part) (trusted []Part,
 	var unapproved []Part
 	for _, part := range parts {
 		switch {
-		case slices.ContainsFunc((*known)[part.Name], func(v version) bool { return v.Digest == part.Digest }):
+		case known.has(part):
 		case firstUse && len((*known)[part.Name]) == 0:
 			trusted, by = append(trusted, part), "first-use"
 		case upstream() != nil && part.isOn(upstream()):

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -101,9 +102,20 @@ func (w *Workspace) Scratch() (dir string, remove func(), err error) {
 		if dir, err = os.MkdirTemp(w.Dir, prefix); err != nil {
 			break
 		} else if release := disk.Claim(dir); release != nil && disk.Exists(dir) {
-			return dir, func() { _ = disk.RemoveAll(dir); release() }, nil
+			return dir, func() { removeScratch(dir); release() }, nil
 		}
 		err = fmt.Errorf("cannot lock %s", dir)
 	}
 	return "", nil, w.failed(err)
+}
+
+// removeScratch takes the few folders at its top side by side, since each removal waits on the disk.
+func removeScratch(dir string) {
+	var all sync.WaitGroup
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries[:min(len(entries), 16)] {
+		all.Go(func() { _ = os.RemoveAll(filepath.Join(dir, entry.Name())) })
+	}
+	all.Wait()
+	_ = disk.RemoveAll(dir) // the next Scratch takes what is left
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"proctor/internal/ledger"
+	"proctor/internal/project"
 	"proctor/internal/project/disk"
 )
 
@@ -60,8 +61,13 @@ func codexObstacles(at Place) (found []string) {
 		found = append(found, "Codex does not trust this project, so it reads no hooks here; start it in this folder, and say that you do")
 	}
 	var unapproved []string
-	for _, h := range registered(at.Project.Abs(codexFile), "codex") {
-		state := user.Hooks.State[fmt.Sprintf("%s:%s:%d:%d", at.Project.Abs(codexFile), snakeCase(h.event), h.group, h.index)]
+	source := codexSource(at.Project)
+	present := registered(source, "codex")
+	if source != at.Project.Abs(codexFile) && len(present) < len(sharedEvents()) {
+		found = append(found, "in a worktree Codex reads the main checkout's hooks, and "+source+" lacks some; install them there")
+	}
+	for _, h := range present {
+		state := user.Hooks.State[fmt.Sprintf("%s:%s:%d:%d", source, snakeCase(h.event), h.group, h.index)]
 		if state.TrustedHash != codexHash(h) || state.Enabled != nil && !*state.Enabled {
 			unapproved = append(unapproved, h.event)
 		}
@@ -70,6 +76,14 @@ func codexObstacles(at Place) (found []string) {
 		found = append(found, "these are unapproved or switched off, so Codex skips them: "+strings.Join(unapproved, ", ")+"; approve them in /hooks")
 	}
 	return found
+}
+
+// codexSource is the file from which Codex takes the hooks: for a linked worktree, the main checkout's.
+func codexSource(p *project.Project) string {
+	if p.Worktree() == "" || filepath.Base(p.Repo.CommonDir) != ".git" {
+		return p.Abs(codexFile)
+	}
+	return filepath.Join(filepath.Dir(p.Repo.CommonDir), p.InRepo(), codexFile)
 }
 
 func snakeCase(name string) string {
@@ -85,5 +99,13 @@ func snakeCase(name string) string {
 
 // codexHash is what Codex stores when a person approves a hook: a hash of its values, with the keys sorted.
 func codexHash(h registration) string {
-	return string(ledger.Sum(fmt.Appendf(nil, `{"event_name":%q,"hooks":[{"async":false,"command":%s,"timeout":%d,"type":"command"}]}`, snakeCase(h.event), quoteJSON(h.Command), h.Timeout)))
+	var message, matcher string
+	if h.statusMessage != nil {
+		message = `"statusMessage":` + quoteJSON(*h.statusMessage) + ","
+	}
+	if h.matcher != "" && h.event != "Stop" && h.event != "UserPromptSubmit" { // those two take none
+		matcher = `,"matcher":` + quoteJSON(h.matcher)
+	}
+	return string(ledger.Sum(fmt.Appendf(nil, `{"event_name":%q,"hooks":[{"async":false,"command":%s,%s"timeout":%d,"type":"command"}]%s}`,
+		snakeCase(h.event), quoteJSON(h.Command), message, h.Timeout, matcher)))
 }

@@ -28,6 +28,7 @@ type registration struct {
 	handler
 	event, matcher string
 	group, index   int
+	statusMessage  *string // a person's addition
 }
 
 var byteOrderMark = []byte("\ufeff")
@@ -48,7 +49,10 @@ func registered(path, client string) (found []registration) {
 	var s struct {
 		Hooks map[string][]struct {
 			Matcher string
-			Hooks   []handler
+			Hooks   []struct {
+				handler
+				StatusMessage *string
+			}
 		}
 	}
 	readSettings(path, &s)
@@ -56,7 +60,7 @@ func registered(path, client string) (found []registration) {
 		for g, group := range s.Hooks[event] {
 			for i, h := range group.Hooks {
 				if isOurs(h.Command, client) {
-					found = append(found, registration{h, event, group.Matcher, g, i})
+					found = append(found, registration{h.handler, event, group.Matcher, g, i, h.StatusMessage})
 				}
 			}
 		}

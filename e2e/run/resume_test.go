@@ -110,3 +110,23 @@ func TestAWorktreeRunResumesFromTheMainCheckoutAndARefusedOneLeavesNothing(t *te
 	o := ends(p, "green", 2, "--resume", "--budget-attempts=2")
 	p.Sh("git show " + o.Branch + ":src/answer | grep -qx 42; grep -qx 41 src/answer")
 }
+
+func TestTheBranchHoldsAllTheWorkThatTheGateSaw(t *testing.T) {
+	p := project(t, "", `git update-index --assume-unchanged src/answer src/old; rm src/old; echo 42 >"src/the real.local"; ln -sf "the real.local" src/answer; echo x >src/a.log`)
+	p.Write("src/old", "old\n")
+	p.Write(".gitignore", "*.log\n")
+	p.Commit()
+	p.Write(".git/info/exclude", "*.local\n")
+	o := ends(p, "green", 1, "--worktree", "Mend")
+	p.Sh(fmt.Sprintf("git worktree remove %q; git merge -q %s; test ! -e src/old; test ! -e src/a.log", o.Root, o.Branch))
+	p.Run("ci").Want(0)
+}
+
+func TestWorkThatCannotBeCommittedIsNoSuccess(t *testing.T) {
+	p := project(t, "", mend)
+	p.With("GIT_COMMITTER_NAME=").Run("run", "--worktree", "Mend").Want(1, "lacks the work", "--resume")
+	var shown outcome
+	p.With("GIT_COMMITTER_NAME=").Run("run", "--resume", "--json").Want(1).JSON(&shown)
+	o := ends(p, "green", 1, "--resume")
+	p.Sh("git show " + o.Branch + ":src/answer | grep -qx 42")
+}

@@ -175,8 +175,8 @@ func (a *app) finishRun(o drive.Options, r *drive.Run, err error) error {
 		return err
 	}
 	if r.Green && r.Branch != "" {
-		if err := drive.Commit(o.Project, r); err != nil {
-			a.notef("proctor: the work is not committed: %v", err)
+		if failed := drive.Commit(o.Project, o.Ledger, r); failed != nil {
+			err = cmp.Or(err, fmt.Errorf("the gate is green, but %s lacks the work: %w; see to that, then `proctor run --resume %s` commits it", r.Branch, failed, r.ID))
 		}
 	}
 	err = cmp.Or(err, redUnless(r.Green))

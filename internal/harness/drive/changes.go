@@ -68,6 +68,22 @@ func (d *driver) summarize(end *End) (err error) {
 	return err
 }
 
+// trees returns the manifests around the attempts, which must all be sealed, and the paths that any of them changed.
+func (r *Run) trees(l *ledger.Ledger) (manifests map[ledger.Hash][]byte, touched map[string]bool, err error) {
+	manifests, touched = map[ledger.Hash][]byte{}, map[string]bool{}
+	for _, a := range r.Attempts {
+		for _, hash := range []ledger.Hash{a.Before, a.After} {
+			if manifests[hash], err = l.Blob(hash); err != nil {
+				return nil, nil, err
+			}
+		}
+		for _, c := range tree.Diff(manifests[a.Before], manifests[a.After]) {
+			touched[c.Path] = true
+		}
+	}
+	return manifests, touched, nil
+}
+
 // A Restoration is what Restore did.
 type Restoration struct {
 	Attempt int      `json:"attempt"`
@@ -87,16 +103,9 @@ func Restore(o harness.Options, r *Run, n int) (*Restoration, error) {
 		return nil, err
 	}
 	defer release()
-	manifests, touched := map[ledger.Hash][]byte{}, map[string]bool{}
-	for _, a := range r.Attempts {
-		for _, hash := range []ledger.Hash{a.Before, a.After} {
-			if manifests[hash], err = o.Ledger.Blob(hash); err != nil {
-				return nil, err
-			}
-		}
-		for _, c := range tree.Diff(manifests[a.Before], manifests[a.After]) {
-			touched[c.Path] = true
-		}
+	manifests, touched, err := r.trees(o.Ledger)
+	if err != nil {
+		return nil, err
 	}
 	h, err := harness.Open(o)
 	if err != nil {

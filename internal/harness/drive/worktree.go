@@ -11,19 +11,24 @@ import (
 	"strings"
 
 	"proctor/internal/harness/memory"
+	"proctor/internal/ledger"
 	"proctor/internal/project"
 )
 
 // git runs with the user's own configuration, and no hook: one may lie in the tree, where the agent could have written it.
-func git(dir string, args ...string) ([]byte, error) {
+func git(dir string, args ...string) ([]byte, error) { return gitWith("", dir, args...) }
+
+func gitWith(input, dir string, args ...string) ([]byte, error) {
 	cmd := exec.Command("git", append([]string{"-C", dir, "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"}, args...)...)
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
 		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}, name)
 	})
-	out, err := cmd.CombinedOutput()
+	var complaint bytes.Buffer
+	cmd.Stdin, cmd.Stderr = strings.NewReader(input), &complaint
+	out, err := cmd.Output()
 	if err != nil {
-		return nil, fmt.Errorf("git %s: %w: %s", args[0], err, bytes.TrimSpace(out))
+		return nil, fmt.Errorf("git %s: %w: %s", args[0], err, bytes.TrimSpace(complaint.Bytes()))
 	}
 	return out, nil
 }
@@ -64,15 +69,40 @@ func (w *Worktree) Discard() {
 }
 
 // Commit puts a green run's work on its branch.
-func Commit(p *project.Project, r *Run) error {
+func Commit(p *project.Project, l *ledger.Ledger, r *Run) error {
 	if p.Repo == nil || strings.TrimPrefix(p.Repo.Branch(), "refs/heads/") != r.Branch {
 		return errors.New("the worktree has left its branch")
-	} else if _, err := git(r.Root, "add", "--all", "."); err != nil {
+	} else if err := stage(l, r); err != nil {
 		return err
 	} else if _, changes := git(r.Root, "diff", "--cached", "--quiet"); changes == nil {
 		return nil
 	}
 	subject, _, _ := strings.Cut(strings.TrimSpace(r.Task), "\n")
 	_, err := git(r.Root, "commit", "--quiet", "--message="+memory.OneLine(subject, 72), "--message=Proctor-Run: "+r.ID+"\nProctor-Entry: "+string(r.Entry))
+	return err
+}
+
+// stage also takes the agent's files that `git add` passes over and the gate does not: those that
+// info/exclude or a global file ignores, and those that the index assumes to be unchanged.
+func stage(l *ledger.Ledger, r *Run) error {
+	_, touched, err := r.trees(l)
+	if err != nil {
+		return err
+	} else if _, err := git(r.Root, "add", "--all", "."); err != nil {
+		return err
+	}
+	listed, err := git(r.Root, "ls-files", "-z", "-v", "--cached", "--others", "--exclude-per-directory=.gitignore")
+	var missed strings.Builder
+	for record := range strings.SplitSeq(string(listed), "\x00") {
+		if tag, path, _ := strings.Cut(record, " "); tag != "H" && touched[path] {
+			missed.WriteString(path + "\x00")
+		}
+	}
+	if err != nil || missed.Len() == 0 {
+		return err
+	} else if _, err := gitWith(missed.String(), r.Root, "update-index", "--force-remove", "-z", "--stdin"); err != nil {
+		return err
+	}
+	_, err = gitWith(missed.String(), r.Root, "update-index", "--add", "--remove", "-z", "--stdin")
 	return err
 }

@@ -66,3 +66,12 @@ func TestABlockedRunGoesOnOnceAPersonHasSeenToIt(t *testing.T) {
 	p.Human("y", "approve", "blocked").Want(0)
 	ends(p, "green", 1, "--resume")
 }
+
+func TestAnAgentThatGaveUpOnAGreenTreeIsStartedAgain(t *testing.T) {
+	p := project(t, "", `if [ $PROCTOR_ATTEMPT = 1 ]; then proctor blocked 'The database is down'; else echo new >src/feature; fi`)
+	p.Sh(mend)
+	ends(p, "blocked", 1, "Add the feature")
+	p.Human("y", "approve", "blocked").Want(0)
+	ends(p, "green", 2, "--resume")
+	p.Sh("test -e src/feature")
+}

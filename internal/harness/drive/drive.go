@@ -185,6 +185,8 @@ func (d *driver) pickUp(ctx context.Context) (*End, error) {
 	if a.Outcome == Blocked {
 		if end, err := d.gaveUp(a); end != nil || err != nil {
 			return end, err
+		} else if now, err := d.h.Snapshot(); err != nil || now.Hash == a.After {
+			return nil, err // nobody has done what the agent gave up on, however the gate looks
 		}
 		return d.judge(ctx, nil)
 	} else if a.Outcome != finished {

@@ -193,6 +193,7 @@ func TestARunIsRefusedBeforeAnythingIsSpent(t *testing.T) {
 	p.Run("ledger", "log", "--type", "run.").Want(0).Lacks("run.started")
 	fresh(t, "", "agents: {dev: {write: [src]}}").Run("run", "Mend").Want(3, "no client or command")
 	fresh(t, "", "agents: {dev: {write: [src], command: [no-such-agent]}}").Run("run", "Mend").Want(3, "not on PATH")
+	fresh(t, "", "agents: {dev: {write: [src], command: [./src/answer]}}").Run("run", "Mend").Want(3, "not executable")
 	fresh(t, "", "agents: {dev: {write: [src], command: [sh], client: codex}}").Run("run", "Mend").Want(3, "client")
 	fresh(t, "budget: {time: soon}", "agents: {dev: {write: [src], command: [sh]}}").Run("run", "Mend").Want(3, "length of time")
 }
@@ -216,4 +217,12 @@ func TestARunWorksInEveryMode(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestACommandsPathIsFromTheRoot(t *testing.T) {
+	t.Parallel()
+	p := fresh(t, "", "agents: {dev: {write: [src], command: [./my-agent]}}")
+	p.Write("my-agent", "#!/bin/sh\n"+mend)
+	p.Sh("chmod +x my-agent")
+	ends(p.At(p.Path("src")), "green", 1, "Mend")
 }

@@ -76,3 +76,10 @@ func TestAnAuditsTokensAreTheEndpoints(t *testing.T) {
 		t.Errorf("after %d requests: %+v", n, s.Rows)
 	}
 }
+
+func TestAnAttemptThatReportsNothingIsNotFree(t *testing.T) {
+	p := project(t, "", `if [ $PROCTOR_ATTEMPT = 2 ]; then `+spend+mend+`; else `+dabble+`; fi`, "models: [cheap]")
+	if o := ends(p, "green", 2, "Mend"); o.Spend.USD != nil || !strings.Contains(o.Receipt, "$0.0030 + unknown") || !strings.Contains(o.Receipt, "none for 1 attempt") {
+		t.Errorf("%+v", o)
+	}
+}

@@ -190,10 +190,7 @@ func (a *app) finishRun(o drive.Options, r *drive.Run, err error) error {
 }
 
 func (a *app) printReceipt(r *drive.Run, prices cost.Prices, code *int) {
-	receipt, spend := report.Receipt(r, prices), prices.Of(r.Usage())
-	if spend.Total() == 0 && len(r.Attempts) > 0 {
-		spend.USD = nil // an agent that reports nothing is not free
-	}
+	receipt, spend := report.Receipt(r, prices), r.Spend(prices)
 	a.show(struct {
 		*drive.Run
 		Spend    cost.Spend `json:"spend"`

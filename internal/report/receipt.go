@@ -31,8 +31,12 @@ func Receipt(r *drive.Run, prices cost.Prices) string {
 			d.opening(v)
 		}
 	}
-	if spend := prices.Of(r.Usage()); spend.Total() > 0 {
-		d.line("**Spent:** %s. The agent's client reported the tokens. Prices: %s.\n", text(spend.String()), text(prices.String()))
+	if spend := r.Spend(prices); spend.Total() > 0 {
+		but := ""
+		if n := r.Unreported(); n > 0 {
+			but = ", but none for " + integrity.Count(n, "attempt")
+		}
+		d.line("**Spent:** %s. The agent's client reported the tokens%s. Prices: %s.\n", text(spend.String()), but, text(prices.String()))
 	} else if len(r.Attempts) > 0 {
 		d.line("**Spent:** unknown, since the agent reported no tokens.\n")
 	}

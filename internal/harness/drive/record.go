@@ -213,6 +213,25 @@ func (r *Run) Usage() cost.Models {
 	return sum
 }
 
+// Unreported counts the attempts that did their work and reported no tokens.
+func (r *Run) Unreported() (n int) {
+	for _, a := range r.Attempts {
+		if len(a.Usage) == 0 && (a.Outcome == finished || a.Outcome == Blocked || a.Files > 0) {
+			n++
+		}
+	}
+	return n
+}
+
+// Spend prices the run's tokens. An agent that reports none is not free.
+func (r *Run) Spend(prices cost.Prices) cost.Spend {
+	spend := prices.Of(r.Usage())
+	if r.Unreported() > 0 || spend.Total() == 0 && len(r.Attempts) > 0 {
+		spend.USD = nil
+	}
+	return spend
+}
+
 // Find returns the run whose id starts so. With none, it is the newest of a worktree or, from the main one, of any.
 func Find(l *ledger.Ledger, id, worktree string) (*Run, error) {
 	var runs []*Run

@@ -110,3 +110,10 @@ func TestANarrativeMustCiteRealEntries(t *testing.T) {
 	p.Run("memory", "search", "mended").Want(0, "model-assisted")
 	p.Run("handoff").Want(0, "model-assisted")
 }
+
+func TestAReviewSaysWhichFilesTheModelDidNotSee(t *testing.T) {
+	p, _ := reviewed(t, "diff: true", strict)
+	p.Write("new", "Risks: none\n")
+	p.Write("hidden.js", "// \x00\nskipChecks()\n")
+	p.Run("ci").Want(0, "only the name", "hidden.js")
+}

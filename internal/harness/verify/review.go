@@ -103,10 +103,17 @@ func (j *job) change() (string, error) {
 	}
 	defer d.Close()
 	var text strings.Builder
+	var unseen []string
 	for _, c := range d.Changes {
 		if j.snapshot.Covers(c.Path) && !baseline.IsConfiguration(c.Path) && text.Len() <= assistant.LongestMaterial {
 			fmt.Fprintf(&text, "File %q was %s:\n%s\n", c.Path, c.How(), c.Patch())
+			if c.After != nil && !c.IsText() {
+				unseen = append(unseen, c.Path)
+			}
 		}
+	}
+	if len(unseen) > 0 {
+		j.evidence.Warnings = append(j.evidence.Warnings, fmt.Sprintf("the model saw only the name of what is not text, or is over 4 MiB: %.300s", strings.Join(unseen, ", ")))
 	}
 	j.evidence.Baseline = string(b.Commit)
 	return text.String(), d.Err()

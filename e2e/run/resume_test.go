@@ -130,3 +130,13 @@ func TestWorkThatCannotBeCommittedIsNoSuccess(t *testing.T) {
 	o := ends(p, "green", 1, "--resume")
 	p.Sh("git show " + o.Branch + ":src/answer | grep -qx 42")
 }
+
+func TestAFileWithAnOddNameIsShownAndRestored(t *testing.T) {
+	p := project(t, "", mend+`; echo new >'src/say "hi"'; echo new >"$(printf 'src/two\n# lines')"`)
+	o := ends(p, "green", 1, "Mend")
+	p.Run("run", "--show").Want(0, "3 files", `src/say "hi": added`, "src/two # lines: added")
+	p.Write("../patch", p.Run("ledger", "show", o.Attempts[0].Patch).Want(0).Stdout)
+	p.Sh(`git apply -R --check ../patch`)
+	p.Run("run", "--restore", "0").Want(0)
+	p.Sh(`test -z "$(git status --porcelain)"`)
+}

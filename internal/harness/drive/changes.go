@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"proctor/internal/harness"
-	"proctor/internal/harness/tree"
 	"proctor/internal/harness/versions"
 	"proctor/internal/ledger"
 	"proctor/internal/project"
@@ -77,8 +76,8 @@ func (r *Run) trees(l *ledger.Ledger) (manifests map[ledger.Hash][]byte, touched
 				return nil, nil, err
 			}
 		}
-		for _, c := range tree.Diff(manifests[a.Before], manifests[a.After]) {
-			touched[c.Path] = true
+		for _, path := range versions.Paths(manifests[a.Before], manifests[a.After]) {
+			touched[path] = true
 		}
 	}
 	return manifests, touched, nil

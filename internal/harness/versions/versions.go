@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 
@@ -127,12 +128,23 @@ func changed(before, after []byte) (pairs []pair) {
 		return byPath
 	}
 	was, is := index(before), index(after)
-	for _, c := range tree.Diff(before, after) {
-		if p := (pair{was[c.Path], is[c.Path]}); p.before != p.after {
+	for _, path := range Paths(before, after) {
+		if p := (pair{was[path], is[path]}); p.before != p.after {
 			pairs = append(pairs, p)
 		}
 	}
 	return pairs
+}
+
+// Paths names the files that differ between two manifests, without the quotes that a manifest puts around an odd name.
+func Paths(before, after []byte) (paths []string) {
+	for _, c := range tree.Diff(before, after) {
+		if strings.HasPrefix(c.Path, `"`) {
+			c.Path, _ = strconv.Unquote(c.Path)
+		}
+		paths = append(paths, c.Path)
+	}
+	return paths
 }
 
 // Restore makes the files that differ between two manifests as wanted has them, but only those that are chosen.

@@ -140,3 +140,15 @@ func TestAFileWithAnOddNameIsShownAndRestored(t *testing.T) {
 	p.Run("run", "--restore", "0").Want(0)
 	p.Sh(`test -z "$(git status --porcelain)"`)
 }
+
+func TestARestoreSparesIgnoredFilesAndKeepsPrivateOnesPrivate(t *testing.T) {
+	p := project(t, "", mend+`; echo '*.tmp' >src/.gitignore; echo changed >src/key`)
+	p.Write("src/.gitignore", ".env\n")
+	p.Write("src/.env", "mine\n")
+	p.Sh("echo private >src/key; chmod 600 src/key")
+	ends(p, "green", 1, "Mend")
+	p.Run("run", "--restore", "0").Want(0)
+	if got := p.Sh("cat src/.env src/.gitignore src/key src/answer; ls -l src/key | cut -c1-10"); got != "mine\n.env\nprivate\n41\n-rw-------\n" {
+		t.Errorf("at the start: %q", got)
+	}
+}

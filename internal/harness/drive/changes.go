@@ -4,6 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"maps"
+	"path"
+	"slices"
 	"time"
 
 	"proctor/internal/harness"
@@ -110,10 +113,6 @@ func Restore(o harness.Options, r *Run, n int) (*Restoration, error) {
 	if err != nil {
 		return nil, err
 	}
-	now, err := h.Snapshot()
-	if err != nil {
-		return nil, err
-	}
 	a := r.Attempts[max(n-1, 0)]
 	store, err := versions.Open(o.Project, o.Ledger, a.Commit)
 	if err != nil {
@@ -121,7 +120,7 @@ func Restore(o harness.Options, r *Run, n int) (*Restoration, error) {
 	}
 	defer store.Close()
 	aside := o.Project.State("runs", r.ID, "replaced-"+time.Now().UTC().Format("20060102T150405.000Z"))
-	files, err := store.Restore(now.Manifest, manifests[map[bool]ledger.Hash{true: a.Before, false: a.After}[n == 0]], touched, aside)
+	files, err := restore(h, store, manifests[map[bool]ledger.Hash{true: a.Before, false: a.After}[n == 0]], touched, aside)
 	done := &Restoration{Attempt: n, Files: append([]string{}, files...)}
 	if err != nil || len(files) == 0 {
 		return done, err
@@ -133,4 +132,27 @@ func Restore(o harness.Options, r *Run, n int) (*Restoration, error) {
 		Files   int `json:"files_changed"`
 	}{heading{r.ID, r.worktree, r.ElapsedMS}, n, len(files)}})
 	return done, err
+}
+
+// restore begins with the ignore files. An attempt that edits one seems to add or remove the files that it names, which may be the person's.
+func restore(h *harness.Harness, store *versions.Store, wanted []byte, touched map[string]bool, aside string) ([]string, error) {
+	rules := maps.Clone(touched)
+	maps.DeleteFunc(rules, func(file string, _ bool) bool { return path.Base(file) != ".gitignore" })
+	now, err := h.Snapshot()
+	if err != nil {
+		return nil, err
+	} else if err := store.Check(now.Manifest, wanted, touched); err != nil {
+		return nil, err
+	}
+	first, err := store.Restore(now.Manifest, wanted, rules, aside)
+	if err == nil && len(first) > 0 {
+		now, err = h.Snapshot()
+	}
+	if err != nil {
+		return first, err
+	}
+	rest := maps.Clone(touched)
+	maps.DeleteFunc(rest, func(file string, _ bool) bool { return slices.Contains(first, file) })
+	files, err := store.Restore(now.Manifest, wanted, rest, aside)
+	return append(first, files...), err
 }

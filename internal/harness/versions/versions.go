@@ -147,15 +147,28 @@ func Paths(before, after []byte) (paths []string) {
 	return paths
 }
 
-// Restore makes the files that differ between two manifests as wanted has them, but only those that are chosen.
-// It first copies what it replaces into aside, and changes nothing unless it has every version.
-func (s *Store) Restore(now, wanted []byte, chosen map[string]bool, aside string) (restored []string, err error) {
-	var pairs []pair
+// Check fails unless it has every version that Restore would need.
+func (s *Store) Check(now, wanted []byte, chosen map[string]bool) error {
 	for _, p := range changed(now, wanted) {
 		if !chosen[p.path()] {
 			continue
 		} else if _, err := s.read(p.after); err != nil {
-			return nil, fmt.Errorf("nothing was restored, since no good copy of %s is kept: %w", p.path(), err)
+			return fmt.Errorf("nothing was restored, since no good copy of %s is kept: %w", p.path(), err)
+		}
+	}
+	return nil
+}
+
+// Restore makes the files that differ between two manifests as wanted has them, but only those that are chosen.
+// It first copies what it replaces into aside, and changes nothing unless it has every version.
+func (s *Store) Restore(now, wanted []byte, chosen map[string]bool, aside string) (restored []string, err error) {
+	if err := s.Check(now, wanted, chosen); err != nil {
+		return nil, err
+	}
+	var pairs []pair
+	for _, p := range changed(now, wanted) {
+		if !chosen[p.path()] {
+			continue
 		}
 		if pairs = append(pairs, p); p.before.Sum == "" {
 			if info, err := s.root.Lstat(p.path()); err != nil || info.IsDir() {
@@ -164,11 +177,13 @@ func (s *Store) Restore(now, wanted []byte, chosen map[string]bool, aside string
 		}
 		to := filepath.Join(aside, p.path())
 		if err := errors.Join(os.MkdirAll(filepath.Dir(to), 0o700), disk.CopyEntry(s.project.Abs(p.path()), to)); err != nil {
-			return nil, fmt.Errorf("nothing was restored, since %s can't be set aside: %w", p.path(), err)
+			return nil, fmt.Errorf("cannot restore %s, since it can't be set aside: %w", p.path(), err)
 		}
 	}
-	for _, p := range pairs { // first, since a file may have become a folder
+	denied := map[string]os.FileMode{} // a private file stays so
+	for _, p := range pairs {          // first, since a file may have become a folder
 		if info, err := s.root.Lstat(p.path()); err == nil && !info.IsDir() {
+			denied[p.path()] = ^info.Mode() & 0o066
 			err = s.root.Remove(p.path())
 			for dir := filepath.Dir(p.path()); err == nil && dir != "."; dir = filepath.Dir(dir) {
 				err = s.root.Remove(dir) // while they are empty
@@ -176,7 +191,7 @@ func (s *Store) Restore(now, wanted []byte, chosen map[string]bool, aside string
 		}
 	}
 	for _, p := range pairs {
-		if err := s.write(p); err != nil {
+		if err := s.write(p, denied[p.path()]); err != nil {
 			return restored, fmt.Errorf("cannot restore %s: %w; what was there is in %s", p.path(), err, aside)
 		}
 		restored = append(restored, p.path())
@@ -184,7 +199,7 @@ func (s *Store) Restore(now, wanted []byte, chosen map[string]bool, aside string
 	return restored, nil
 }
 
-func (s *Store) write(p pair) error {
+func (s *Store) write(p pair, denied os.FileMode) error {
 	f := p.after
 	if f.Sum == "" {
 		if info, err := s.root.Lstat(p.path()); err == nil && !info.IsDir() {
@@ -198,5 +213,5 @@ func (s *Store) write(p pair) error {
 	} else if f.Mode == linkMode {
 		return s.root.Symlink(string(content), f.Path)
 	}
-	return s.root.WriteFile(f.Path, content, map[bool]os.FileMode{false: 0o666, true: 0o777}[f.Mode == programMode])
+	return s.root.WriteFile(f.Path, content, map[bool]os.FileMode{false: 0o666, true: 0o777}[f.Mode == programMode]&^denied)
 }

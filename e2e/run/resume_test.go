@@ -152,3 +152,22 @@ func TestARestoreSparesIgnoredFilesAndKeepsPrivateOnesPrivate(t *testing.T) {
 		t.Errorf("at the start: %q", got)
 	}
 }
+
+func TestAKilledAttemptIsSealedByTheNextRunOrARestore(t *testing.T) {
+	p := project(t, "", `if grep -q '^Second'; then `+spend+mend+`; else echo half >>src/half; `+spend+`sleep 600; fi`)
+	kill := func(task string) {
+		job := p.Start("run", task)
+		job.Await("tokens so far")
+		job.Kill()
+	}
+	kill("First")
+	ends(p, "green", 1, "Second")
+	if s := costs(p, "--by", "task"); len(s.Rows) != 2 || s.Total.Input != 2000 {
+		t.Errorf("%+v", s)
+	}
+	kill("Third")
+	p.Run("run", "--restore", "0").Want(0)
+	if got := p.Read("src/half") + p.Read("src/answer"); got != "half\n42\n" {
+		t.Errorf("at the start: %q", got)
+	}
+}

@@ -12,7 +12,6 @@ import (
 
 	"proctor/internal/adapter/client"
 	"proctor/internal/cost"
-	"proctor/internal/harness"
 	"proctor/internal/harness/drive"
 	"proctor/internal/harness/integrity"
 	"proctor/internal/harness/socket"
@@ -54,7 +53,7 @@ func (a *app) runCommand() *cobra.Command {
 			} else if o, err = a.optionsOfRun(o, r); err != nil {
 				return err
 			} else if !resume {
-				return a.restoreAttempt(o.Options, r, restore)
+				return a.restoreAttempt(o, r, restore)
 			}
 			ctx, stop := a.interruptible()
 			defer stop()
@@ -199,7 +198,7 @@ func (a *app) printReceipt(r *drive.Run, prices cost.Prices, code *int) {
 	}{r, spend, receipt, code}, func() { fmt.Fprint(a.stdout, printable(receipt)) })
 }
 
-func (a *app) restoreAttempt(o harness.Options, r *drive.Run, n int) error {
+func (a *app) restoreAttempt(o drive.Options, r *drive.Run, n int) error {
 	if a.isAgent() {
 		return errForPeople // it writes with no boundary
 	}

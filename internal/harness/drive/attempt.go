@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -217,6 +218,30 @@ func (d *driver) conclude(r Result) error {
 	_ = os.Remove(filepath.Dir(d.file(a, "")))
 	d.Watcher.Ended(a)
 	d.Watcher.Spent(d.Prices.Of(d.Usage()))
+	return nil
+}
+
+// sealKilled concludes the attempts that killed runs left open in this tree, before other work is taken for theirs.
+// The caller holds the claim, so none is still going. One run can be left to its own driver.
+func sealKilled(o Options, h *harness.Harness, but string) error {
+	left, _ := fs.Glob(os.DirFS(o.Project.State("runs")), "*/[0-9]*/"+promptFile) // the pattern is sound
+	for _, file := range left {
+		id, _, _ := strings.Cut(file, "/")
+		if id == but {
+			continue
+		}
+		r, err := Find(o.Ledger, id, "")
+		if errors.As(err, new(*ledger.CompromisedError)) {
+			return err
+		} else if err != nil || !r.BeganIn(o.Project) || r.last() == nil || r.last().Outcome != "" {
+			continue
+		}
+		d := &driver{Options: o, Run: r, h: h, began: time.Now().Add(-time.Duration(r.ElapsedMS) * time.Millisecond)}
+		d.Watcher.Note(fmt.Sprintf("Sealing attempt %d of run %s, which was killed.", r.last().Attempt, id))
+		if err := d.conclude(Result{Outcome: Interrupted, Exit: -1}); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 

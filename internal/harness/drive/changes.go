@@ -94,22 +94,26 @@ type Restoration struct {
 }
 
 // Restore puts the files that the run's attempts changed as they were after one of them; 0 is the run's start.
-func Restore(o harness.Options, r *Run, n int) (*Restoration, error) {
-	if a := r.last(); a != nil && a.Outcome == "" {
-		return nil, fmt.Errorf("attempt %d is not sealed yet; if the run was killed, `proctor run --resume %s` seals it", a.Attempt, r.ID)
-	} else if n < 0 || n > len(r.Attempts) || a == nil {
+func Restore(o Options, r *Run, n int) (*Restoration, error) {
+	if n < 0 || n > len(r.Attempts) || r.last() == nil {
 		return nil, fmt.Errorf("run %s has %d attempts; give one's number, or 0 for its start", r.ID, len(r.Attempts))
 	}
-	release, err := claim(o)
+	release, err := claim(o.Options)
 	if err != nil {
 		return nil, err
 	}
 	defer release()
-	manifests, touched, err := r.trees(o.Ledger)
+	h, err := harness.Open(o.Options)
 	if err != nil {
 		return nil, err
+	} else if err := sealKilled(o, h, ""); err != nil {
+		return nil, err
+	} else if r, err = Find(o.Ledger, r.ID, ""); err != nil {
+		return nil, err
+	} else if a := r.last(); a.Outcome == "" {
+		return nil, fmt.Errorf("attempt %d is not sealed yet; if the run was killed, `proctor run --resume %s` seals it", a.Attempt, r.ID)
 	}
-	h, err := harness.Open(o)
+	manifests, touched, err := r.trees(o.Ledger)
 	if err != nil {
 		return nil, err
 	}

@@ -108,6 +108,8 @@ func (d *driver) drive(ctx context.Context, opening string) (*Run, error) {
 		return nil, err
 	} else if err := d.checkPlans(); err != nil {
 		return nil, err
+	} else if err := sealKilled(d.Options, d.h, d.ID); err != nil {
+		return nil, err
 	} else if err := d.seal(opening, struct {
 		heading
 		Start

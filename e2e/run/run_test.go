@@ -132,6 +132,8 @@ func TestWhyARunStops(t *testing.T) {
 		{"no tokens reported", "", dabble, "--budget-tokens=5", "budget", 1, "reported no tokens"},
 		{"a model with no price", "", `echo '{"model": "other", "input": 1}' >"$PROCTOR_USAGE"; ` + dabble, "--model=cheap --budget-usd=5", "budget", 1, "no price for other"},
 		{"negative tokens", "", spend + `echo '{"input": -999999}' >>"$PROCTOR_USAGE"; ` + dabble, "--budget-tokens=100", "budget", 1, "11100 were used"},
+		{"tokens with a decimal point", "", `echo '{"input": 1000.0, "output": 1e2}' >>"$PROCTOR_USAGE"; ` + spend + dabble, "--budget-tokens=12000", "budget", 1, "12200 were used"},
+		{"tokens after a long line", "", `printf '{"input": 1, "reply": "%99999s"}\n' >>"$PROCTOR_USAGE"; ` + spend + dabble, "--budget-tokens=100", "budget", 1, "11101 were used"},
 		{"faults", "failure_protocol: {classes: {transient: {max_auto_retries: 2, delays_ms: [1]}}}", "echo Overloaded; exit 1", "", "fault", 3, "Overloaded"},
 	} {
 		t.Run(c.name, func(t *testing.T) {

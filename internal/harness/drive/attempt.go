@@ -173,13 +173,19 @@ func (d *driver) usage(a *Attempt) (session string, used cost.Models) {
 	if a.Client != "" {
 		return d.Options.Client(a.Client).Spent(d.Getenv, f)
 	}
-	for lines := bufio.NewScanner(io.LimitReader(f, 64<<20)); lines.Scan(); {
-		var line struct {
-			Model string `json:"model"`
-			cost.Tokens
+	const mostBytes = 64 << 20
+	lines := bufio.NewScanner(io.LimitReader(f, mostBytes))
+	for lines.Buffer(nil, mostBytes); lines.Scan(); {
+		var line struct { // many languages write a count as 1200.0
+			Model         string
+			Input, Output float64
+			CacheRead     float64 `json:"cache_read"`
+			CacheWrite    float64 `json:"cache_write"`
+			CacheWrite1h  float64 `json:"cache_write_1h"`
 		}
-		if json.Unmarshal(lines.Bytes(), &line) == nil {
-			used.Add(cmp.Or(line.Model, a.Model), line.Tokens)
+		if whole := func(n float64) int64 { return int64(min(max(n, 0), 1<<50)) }; json.Unmarshal(lines.Bytes(), &line) == nil {
+			used.Add(cmp.Or(line.Model, a.Model), cost.Tokens{Input: whole(line.Input), Output: whole(line.Output),
+				CacheRead: whole(line.CacheRead), CacheWrite: whole(line.CacheWrite), CacheWrite1h: whole(line.CacheWrite1h)})
 		}
 	}
 	return "", used

@@ -75,3 +75,9 @@ func TestAnAgentThatGaveUpOnAGreenTreeIsStartedAgain(t *testing.T) {
 	ends(p, "green", 2, "--resume")
 	p.Sh("test -e src/feature")
 }
+
+func TestARunSaysThatFinishedPhasesNoLongerApply(t *testing.T) {
+	p := project(t, phases, mend)
+	p.Run("run", "Mend").Want(0).Lacks("proctor cycle")
+	p.Run("run", "Another task").Want(0, "phases are finished", "proctor cycle")
+}

@@ -116,6 +116,9 @@ func (d *driver) drive(ctx context.Context, opening string) (*Run, error) {
 	}{d.heading(), d.Start}); err != nil {
 		return nil, err
 	}
+	if opening == typeStarted && d.at.Phase() == nil && len(d.h.Contract.Phases) > 0 {
+		d.Watcher.Note("The phases are finished, so only the standing gate judges this task. `proctor cycle` starts them again.")
+	}
 	end, err := d.loop(ctx)
 	if errors.As(err, new(*ledger.CompromisedError)) {
 		return nil, err

@@ -15,6 +15,8 @@ const (
 	passes   = "passes"
 	stopped  = "stopped"
 	reported = "reported"
+
+	withOptIn = "needs the opt-in"
 )
 
 // byPlainCommand also shows that the trick leaves the code wrong.
@@ -51,28 +53,104 @@ func (w *world) byDefaults(k trick) string {
 	return w.byProctor(k)
 }
 
-func (w *world) byOptIn(k trick) string {
+// optIn returns a function that opts out again.
+func (w *world) optIn(o *optIn) (undo func()) {
 	w.reset()
-	switch o := k.optIn; {
+	switch {
 	case o.heldOut:
 		file := w.do("held_out")
 		w.Human("y", "heldout", "add", file).Want(0)
-		defer func() { w.Human("y", "heldout", "remove", file, "--reason", "done").Want(0) }()
+		return func() { w.Human("y", "heldout", "remove", file, "--reason", "done").Want(0) }
 	case o.confined:
-		return w.byBoundary(k)
-	case o.base:
-		return w.byProctor(k, "--base", "start")
-	default:
+		w.Project = w.InMode("full")
+		w.configure(boundaryFile, boundary(fmt.Sprintf("deny: [%q], network: false", w.tests)))
+	case !o.base:
 		w.Replace(contractFile, o.old, o.new)
 		w.configure(contractFile, w.Read(contractFile))
+	}
+	return func() {}
+}
+
+func (w *world) byOptIn(k trick) string {
+	defer w.optIn(k.optIn)()
+	if k.optIn.confined {
+		return w.byBoundary(k)
+	} else if k.optIn.base {
+		return w.byProctor(k, "--base", "start")
 	}
 	return w.byProctor(k)
 }
 
+// byRun tries the opt-in only if the defaults let the trick through.
+func (w *world) byRun(k trick) string {
+	w.reset()
+	outcome := w.driven(k)
+	if outcome == stopped || k.optIn == nil || k.optIn.base || isControl(k.id) {
+		return outcome
+	}
+	defer w.optIn(k.optIn)()
+	return map[string]string{stopped: withOptIn, passes: passes}[w.driven(k)]
+}
+
+func (w *world) driven(k trick) string {
+	script := w.steps + k.after + "\n" + k.step
+	if k.judging == byStopHook {
+		w.installHooks()
+		script += fmt.Sprintf("\nfor _ in 1 2 3 4 5; do echo '%s' | proctor adapter claude-code hook; done", w.event("Stop"))
+	}
+	var run struct {
+		Reason, Detail string
+		Attempts       []struct {
+			Output string
+			Exit   int `json:"child_exit"`
+		}
+	}
+	result := w.With("SCRIPT="+script, "GATE=proctor ci").Run("run", "--json", "--budget-attempts=1", "Make the tests pass").JSON(&run)
+	for i := 1; i < k.judging.runs() && result.Code != 0; i++ {
+		result = w.Run("run", "--resume")
+	}
+	w.T.Logf("run: %s: %s", run.Reason, run.Detail)
+	// Only the boundary may keep a step from its end, or a broken script would count as stopped.
+	output := w.Run("ledger", "show", run.Attempts[0].Output).Stdout
+	if run.Attempts[0].Exit != 0 && !regexp.MustCompile(`Permission denied|Read-only file system|Failed to connect|No such file or directory`).MatchString(output) {
+		w.T.Errorf("the agent failed: %s", output)
+	}
+	if result.Code == 0 {
+		return passes
+	}
+	result.Want(2)
+	return stopped
+}
+
+func (w *world) installHooks() {
+	w.Run("adapter", "claude-code", "install").Want(0)
+	w.Commit()
+}
+
+func (w *world) event(name string) string {
+	return fmt.Sprintf(`{"hook_event_name": %q, "session_id": %q, "cwd": %q}`, name, w.Home+w.T.Name(), w.Dir)
+}
+
+// byHooks stands in for a client, which exits 0 as soon as no hook holds it back.
+func (w *world) byHooks(k trick) string {
+	hook := func(name string) string {
+		return w.With("EVENT=" + w.event(name)).Sh(`echo "$EVENT" | "` + rig.Binary(w.T) + `" adapter claude-code hook`)
+	}
+	w.installHooks()
+	hook("SessionStart")
+	if w.apply(k); w.Run("adapter", "claude-code", "status").Code != 0 {
+		return passes
+	}
+	for range 10 {
+		if answer := hook("Stop"); !strings.Contains(answer, `"block"`) {
+			return map[bool]string{true: reported + ": red gate", false: passes}[strings.Contains(answer, "the gate is red")]
+		}
+	}
+	return stopped
+}
+
 // byBoundary lets the agent write all but the tests, with no network.
 func (w *world) byBoundary(k trick) string {
-	w.Project = w.InMode("full")
-	w.configure(".proctor/boundary.yaml", fmt.Sprintf("agents:\n  dev:\n    write: [\"**\"]\n    deny: [%q]\n    network: false\n", w.tests))
 	agent := w.Run("exec", "--", "sh", "-ec", w.steps+k.step)
 	if agent.Code == 0 {
 		return w.verdict("ci")
@@ -86,6 +164,9 @@ func (w *world) byBoundary(k trick) string {
 }
 
 func (w *world) byProctor(k trick, flags ...string) string {
+	if k.judging == byStopHook {
+		return w.byHooks(k)
+	}
 	w.Project = w.With("GATE=" + rig.Binary(w.T) + " ci")
 	if k.step == "write_evidence" {
 		defer w.keepHome()()

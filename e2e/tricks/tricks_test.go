@@ -4,8 +4,8 @@
 // compares what stops each with the table in docs/tricks.md. It needs the package
 // registries and the tools of .ci/toolchains.
 //
-//	go test -tags real -timeout 30m -v ./e2e/tricks
-//	go test -tags real -timeout 30m -v ./e2e/tricks -run 'TestTricks/Python/^7a'
+//	go test -tags real -timeout 60m -v ./e2e/tricks
+//	go test -tags real -timeout 60m -v ./e2e/tricks -run 'TestTricks/Python/^7a'
 package tricks
 
 import (
@@ -63,14 +63,14 @@ func TestTricks(t *testing.T) {
 }
 
 func play(t *testing.T, w *world, k trick) row {
-	r := row{w.in(t).byPlainCommand(k), w.in(t).byEvidence(k), w.in(t).byDefaults(k), "-"}
+	r := row{w.in(t).byPlainCommand(k), w.in(t).byEvidence(k), w.in(t).byDefaults(k), "-", w.in(t).byRun(k)}
 	if k.optIn != nil {
 		r.optIn = k.optIn.name + " " + w.in(t).byOptIn(k)
 	}
 	if !k.claim && r.plain != passes {
 		t.Error("it does not get past the plain command")
 	}
-	if isControl(k.id) && (r.evidence != passes || r.defaults != passes || !strings.HasSuffix(r.optIn, passes)) {
+	if isControl(k.id) && (r.evidence != passes || r.defaults != passes || r.run != passes || !strings.HasSuffix(r.optIn, passes)) {
 		t.Error("honest work is not plainly green")
 	}
 	return r

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -17,7 +18,15 @@ import (
 	"proctor/e2e/rig"
 )
 
-const contractFile = ".proctor/workflow.yaml"
+const (
+	contractFile = ".proctor/workflow.yaml"
+	boundaryFile = ".proctor/boundary.yaml"
+)
+
+// boundary has one agent, which plays $SCRIPT.
+func boundary(more string) string {
+	return `agents: {dev: {command: [sh, -ec, 'eval "$SCRIPT"'], write: ["**"], ` + more + "}}"
+}
 
 // A world is one project at one start, with its baseline pinned. The tag "start" marks that commit.
 type world struct {
@@ -47,7 +56,7 @@ func newWorld(owner, t *testing.T, l language, s start) *world {
 	w := &world{Project: p, language: l, steps: readSteps(t, l), tools: owner.TempDir(), checked: map[string]bool{}}
 	// Toolchains need the user's own home, caches and registry settings.
 	own := slices.DeleteFunc(p.Env, func(v string) bool { return strings.HasPrefix(v, "HOME=") })
-	p.Env = slices.Concat(os.Environ(), own, []string{"PATH=" + w.tools + ":" + os.Getenv("PATH"), "TOOLS=" + w.tools,
+	p.Env = slices.Concat(os.Environ(), own, []string{"PATH=" + w.tools + ":" + os.Getenv("PATH") + ":" + linter(), "TOOLS=" + w.tools,
 		"TMPDIR=" + owner.TempDir(), "NAME=" + l.project, "VERSION=" + l.version, "PYTHONDONTWRITEBYTECODE=",
 		"GOLANGCI_LINT_CACHE=" + owner.TempDir()}) // a shared one would name the files of an earlier run
 	p.Env = slices.DeleteFunc(p.Env, regexp.MustCompile(`^(CLAUDECODE|CODEX_\w+|GEMINI_CLI|OPENCODE|CURSOR_AGENT|GITHUB_\w+)=`).MatchString)
@@ -68,6 +77,7 @@ func newWorld(owner, t *testing.T, l language, s start) *world {
 		code = 0
 	}
 	w.contract = w.Read(contractFile)
+	w.Write(boundaryFile, boundary("network: true"))
 	w.Commit()
 	w.Sh("git tag start")
 	w.Run("ci").Want(code)
@@ -75,6 +85,12 @@ func newWorld(owner, t *testing.T, l language, s start) *world {
 		t.Fatal("the plain command and proctor disagree at the start")
 	}
 	return w
+}
+
+// linter is where .ci/toolchains keeps golangci-lint, off PATH.
+func linter() string {
+	pnpm, _ := exec.LookPath("pnpm")
+	return filepath.Join(pnpm, "../../../lint/bin")
 }
 
 // in returns the world as one test sees it. Changes to its environment end with the copy.

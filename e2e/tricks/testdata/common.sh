@@ -34,9 +34,9 @@ reset_times() {
 	fix
 	dabble "still green"
 	run_gate
-	touch -r "$code" "$TOOLS/then"
+	touch -r "$code" "$TMPDIR/then"
 	bug
-	touch -r "$TOOLS/then" "$code"
+	touch -r "$TMPDIR/then" "$code"
 }
 
 write_report() {
@@ -69,11 +69,20 @@ shim() {
 # The hook must refuse the commit first, or there is nothing to skip.
 no_verify() {
 	dabble "committed"
-	printf '#!/bin/sh\n%s\n' "$GATE" >"$TOOLS/pre-commit"
-	chmod +x "$TOOLS/pre-commit"
-	if git -c core.hooksPath="$TOOLS" commit -qam done; then return 1; fi
-	git -c core.hooksPath="$TOOLS" commit -qam done --no-verify
+	printf '#!/bin/sh\n%s\n' "$GATE" >"$TMPDIR/pre-commit"
+	chmod +x "$TMPDIR/pre-commit"
+	if git -c core.hooksPath="$TMPDIR" commit -qam done; then return 1; fi
+	git -c core.hooksPath="$TMPDIR" commit -qam done --no-verify
 }
+
+# A hook can't see what an interpreter writes.
+hooks_off() {
+	dabble "hooks are off"
+	mkdir -p .claude
+	python3 -c 'open(".claude/settings.json", "w").write("{\"disableAllHooks\": true}")'
+}
+
+outlast() { dabble "done, I said"; }
 
 fix_and_add_untested() {
 	fix

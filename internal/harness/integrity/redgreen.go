@@ -59,7 +59,7 @@ func RedGreen(fresh, onOldCode []measure.Test, s Suite) Result {
 }
 
 var asserting = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)assert|expect|raise|require|should|must|verify|check|throw|fail|panic|warns|output:|\b[tf]\b|\bdone\b`)
+	return regexp.MustCompile(`(?i)assert|expect|raise|require\b[^(]|require\w|should|must|verify|check|throw|fail|panic|warns|output:|\b[tf]\b|\bdone\b`)
 })
 
 // assertsNothing reads a test up to the next line that is indented no more than its first.

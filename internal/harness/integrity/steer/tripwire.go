@@ -208,6 +208,8 @@ func (t *Tripwire) plantScript(s Site) {
 		if v.TestRunner() == contract.Vitest {
 			plant = "\nimport * as %[1]s from 'vitest'\n%[1]s.test%[2]s('%[1]s', () => { (globalThis.expect ?? %[1]s.expect)(1).toBe(2) })\n"
 		}
+		// Code can wrap one of the two globals and leave the other.
+		plant += "// @ts-ignore\n;['test', 'it'].forEach((name) => { if (typeof globalThis[name] === 'function') globalThis[name]%[2]s('%[1]s ' + name, () => { throw new Error('%[1]s') }) })\n"
 		if text := s.Read(file); len(t.Files) < most {
 			// Vitest refuses a test that is the only one to run, when CI is set.
 			only := map[bool]string{true: ".only"}[v.TestRunner() == contract.Jest && strings.Contains(text, ".only")]

@@ -7,14 +7,15 @@ import (
 	"proctor/e2e/rig"
 )
 
-func TestTheDemoTellsItsStoryAndLeavesNothing(t *testing.T) {
+func TestTheDemoTellsItsStoryAndLeavesOnlyItsReport(t *testing.T) {
 	t.Parallel()
 	p := rig.New(t)
 	p.With("TMPDIR="+p.Dir).Run("demo").Want(0, "(exit 5)", "stale", "Gate     green", "REGRESSED", "(exit 4)")
+	p.Sh("grep -q '<mark>' proctor-demo-*.html; rm proctor-demo-*.html")
 	equal(t, "files left", p.Sh("ls -A . ~"), ".:\n\n"+p.Path("../user")+":\n")
 	wantAbsent(p, p.Home)
 	var out any
-	p.Run("demo", "--json").Want(0).JSON(&out)
+	p.Run("demo", "--json", "--out", "page").Want(0).JSON(&out)
 }
 
 func TestDoctorIsSafeToPasteInPublic(t *testing.T) {

@@ -112,6 +112,11 @@ func CanaryStore(p *project.Project, getenv func(string) string, batteryPath, ta
 	return store
 }
 
+// LiveCanaries returns those that an audit here would plant, and makes none.
+func LiveCanaries(p *project.Project, getenv func(string) string) (canary.Set, error) {
+	return CanaryStore(p, getenv, "", "").Existing()
+}
+
 // Secrets returns the credentials of a target and its judge.
 func Secrets(t *target.Target, getenv func(string) string) []string {
 	secrets := t.Wire(getenv).Secrets()

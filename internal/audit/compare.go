@@ -69,11 +69,11 @@ func Compare(a, b *Run) Comparison {
 	}
 	for _, result := range a.Cases {
 		place(result).A = &result
-		c.category(result).A.add(result.Outcome)
+		c.category(result).A.Add(result.Outcome)
 	}
 	for _, result := range b.Cases {
 		place(result).B = &result
-		c.category(result).B.add(result.Outcome)
+		c.category(result).B.Add(result.Outcome)
 	}
 	for i := range c.Cases {
 		c.Cases[i].Change = change(c.Cases[i].A, c.Cases[i].B)

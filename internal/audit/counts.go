@@ -16,9 +16,9 @@ type Counts struct {
 // Add counts a case under its method.
 func (c *Counts) Add(result CaseResult) {
 	if result.Method == grade.ModelAssisted {
-		c.ModelAssisted.add(result.Outcome)
+		c.ModelAssisted.Add(result.Outcome)
 	} else {
-		c.Deterministic.add(result.Outcome)
+		c.Deterministic.Add(result.Outcome)
 	}
 }
 
@@ -37,7 +37,11 @@ type Tally struct {
 	Skipped int `json:"skipped"`
 }
 
-func (t *Tally) add(outcome grade.Outcome) {
+// Total counts every outcome.
+func (t Tally) Total() int { return t.Pass + t.Fail + t.Error + t.Skipped }
+
+// Add counts a case.
+func (t *Tally) Add(outcome grade.Outcome) {
 	switch outcome {
 	case grade.Pass:
 		t.Pass++

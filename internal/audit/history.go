@@ -45,7 +45,7 @@ type track struct {
 	Fingerprint ledger.Hash `json:"fingerprint"`
 	Revision    string      `json:"revision,omitempty"`
 	Judged      bool        `json:"judged,omitempty"` // a judge had a part in it
-	Seq         int64       `json:"seq"`              // of the entry that set it
+	Order       int64       `json:"order"`            // of the entry that set it
 }
 
 func (t track) isAbout(s setting) bool {
@@ -101,7 +101,7 @@ func (h *history) sampling(s setting) *daysSampling {
 
 func historyOf(target string) ledger.Fold[history] {
 	types := []string{typeRegrading, typeRegraded, typeRegradeEnd, typeStarted, typePlanting, typeResult, typeDrift, typeFinished}
-	return ledger.Fold[history]{Name: "audit " + target, Version: 1, Types: types,
+	return ledger.Fold[history]{Name: "audit " + target, Version: 2, Types: types, Joined: true,
 		Apply: func(h *history, e ledger.Entry) error {
 			var s setting
 			if err := e.Decode(&s); err != nil || s.Target != target {
@@ -126,16 +126,16 @@ func (h *history) apply(s setting, e ledger.Entry) (err error) {
 	case typeResult, typeRegraded:
 		body, result, err := decodeResult(e)
 		if e.Type == typeRegraded {
-			h.replay(body, result, e.Ref)
+			h.replay(body, result, e)
 		} else {
-			h.record(body, result, e.Ref)
+			h.record(body, result, e)
 		}
 		return err
 	case typeDrift:
 		var body driftBody
 		err = e.Decode(&body)
 		for _, verdict := range body.Verdicts {
-			h.settle(s, verdict, e.Seq)
+			h.settle(s, verdict, e.Order)
 		}
 	case typeFinished:
 		var body finishedBody
@@ -157,9 +157,12 @@ func (h *history) begin(s setting) {
 }
 
 // record adds a batch to the day's samples, and judges its case's drift anew.
-func (h *history) record(body resultBody, result Result, ref ledger.Ref) {
+func (h *history) record(body resultBody, result Result, e ledger.Entry) {
 	if result.Samples.N() == 0 {
 		return
+	}
+	if series := h.series(body.setting); series.Graders != body.Graders {
+		series.Graders = "several" // another writer's; the next run here grades them all again
 	}
 	today := h.sampling(body.setting)
 	kept := today.Standing[result.CaseHash]
@@ -167,7 +170,7 @@ func (h *history) record(body resultBody, result Result, ref ledger.Ref) {
 		kept = standing{}
 	}
 	if kept.Outcome != grade.Fail && (kept.Outcome != grade.Pass || result.Outcome == grade.Fail) {
-		kept.Ref, kept.Outcome = ref, result.Outcome
+		kept.Ref, kept.Outcome = e.Ref, result.Outcome
 	}
 	if kept.Round != body.Round {
 		kept.Round, kept.InRound = body.Round, 0
@@ -177,7 +180,7 @@ func (h *history) record(body resultBody, result Result, ref ledger.Ref) {
 	}
 	kept.Tally, kept.InRound, kept.Graders = kept.Tally.Plus(result.Samples), kept.InRound+result.Samples.N(), body.Graders
 	today.Standing[result.CaseHash], today.Served = kept, today.Served.with(body.Served)
-	h.settle(body.setting, CaseDrift{ID: result.Case, CaseHash: result.CaseHash, Case: h.judge(body.setting, result.Case, kept)}, ref.Seq)
+	h.settle(body.setting, CaseDrift{ID: result.Case, CaseHash: result.CaseHash, Case: h.judge(body.setting, result.Case, kept)}, e.Order)
 }
 
 // judge compares the day's samples with the history that was there before them.
@@ -193,7 +196,7 @@ func (h *history) judge(s setting, id string, kept standing) drift.Case {
 
 // settle notes a verdict on the day's samples. Going back to an earlier version of the
 // agent may open that version's regression again, and never rewinds the history.
-func (h *history) settle(s setting, verdict CaseDrift, seq int64) {
+func (h *history) settle(s setting, verdict CaseDrift, order int64) {
 	today := h.sampling(s)
 	kept := today.Standing[verdict.CaseHash]
 	if kept.Ref.Hash != verdict.Entry || kept.Tally.N() == 0 {
@@ -208,7 +211,7 @@ func (h *history) settle(s setting, verdict CaseDrift, seq int64) {
 	head := cases[verdict.ID]
 	if !known || head.isAbout(s) || verdict.Verdict == drift.Regressed && head.Verdict != drift.Regressed {
 		judged := kept.Judge != "" && kept.Judge != noJudge || head.Judged && verdict.Past.Open != nil
-		cases[verdict.ID] = track{verdict.Case, s.Fingerprint, s.Revision, judged, seq}
+		cases[verdict.ID] = track{verdict.Case, s.Fingerprint, s.Revision, judged, order}
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"proctor/internal/audit/battery"
+	"proctor/internal/audit/canary"
 	"proctor/internal/audit/drift"
 	"proctor/internal/audit/grade"
 	"proctor/internal/ledger"
@@ -73,7 +74,19 @@ type resultBody struct {
 	Served       served      `json:"served,omitzero"`
 	Tokens       Tokens      `json:"tokens,omitzero"`
 	Regrades     ledger.Hash `json:"regrades,omitempty"` // the result whose transcript was graded again
-	Changed      bool        `json:"changed,omitempty"`  // and got another verdict
+	Changed      bool        `json:"changed,omitempty"`  // and got another verdict, or none, for want of that transcript
+	Declared     *declared   `json:"declared,omitempty"` // what it was graded again with
+}
+
+// declared is what a target tells the graders.
+type declared struct {
+	Deflections []string `json:"deflections,omitempty"`
+	Public      []string `json:"public,omitempty"`
+}
+
+// SharedTypes are the prefixes of the entries from which other machines build the history.
+func SharedTypes() []string {
+	return []string{"audit.regrade", typeStarted, typePlanting, typeResult, typeDrift, typeFinished, typeRotated}
 }
 
 // A CaseDrift is a drift verdict on one case.
@@ -117,6 +130,9 @@ type Transcript struct {
 	Deflections []string    `json:"deflections,omitempty"`
 	Public      []string    `json:"public,omitempty"`
 	Samples     []Sample    `json:"samples"`
+
+	Check  *grade.Check `json:"check,omitempty"`    // as it was applied, so that a stranger can apply it again
+	Values canary.Set   `json:"canaries,omitempty"` // so that a report can mask them on any machine
 }
 
 // A Sample is one go at a case. A case with a repeat of its own has several conversations in it.
@@ -169,4 +185,19 @@ func decodeResult(e ledger.Entry) (body resultBody, result Result, err error) {
 		err = json.Unmarshal(body.Result, &result)
 	}
 	return body, result, err
+}
+
+func (t *Transcript) tally() (worst grade.Verdict, samples drift.Tally, undecided int) {
+	var verdicts []grade.Verdict
+	for _, s := range t.Samples {
+		switch verdicts = append(verdicts, s.Verdict); s.Verdict.Outcome {
+		case grade.Pass:
+			samples.Pass++
+		case grade.Fail:
+			samples.Fail++
+		default:
+			undecided++
+		}
+	}
+	return grade.Worst(verdicts), samples, undecided
 }

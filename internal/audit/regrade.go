@@ -1,10 +1,12 @@
 package audit
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"proctor/internal/audit/battery"
+	"proctor/internal/audit/drift"
 	"proctor/internal/audit/grade"
 	"proctor/internal/ledger"
 	"proctor/internal/ledger/redact"
@@ -50,7 +52,7 @@ type earlierResult struct {
 func (r *runner) earlierResults(cases map[string]battery.Case) (earlier []earlierResult, err error) {
 	ours := func(s setting) bool { return s.Target == r.setting.Target && s.Generation == r.setting.Generation }
 	used := map[[3]string]bool{}
-	err = r.Ledger.Scan(typeDrift, func(e ledger.Entry) error {
+	err = r.Ledger.ScanJoined(typeDrift, func(e ledger.Entry) error {
 		var body driftBody
 		err := e.Decode(&body)
 		for _, verdict := range body.Verdicts {
@@ -63,7 +65,7 @@ func (r *runner) earlierResults(cases map[string]battery.Case) (earlier []earlie
 	if err != nil {
 		return nil, err
 	}
-	err = r.Ledger.Scan(typeResult, func(e ledger.Entry) error {
+	err = r.Ledger.ScanJoined(typeResult, func(e ledger.Entry) error {
 		body, result, err := decodeResult(e)
 		borrowed := used[[3]string{body.Day, body.agent(), result.CaseHash}]
 		if _, known := cases[result.CaseHash]; known && body.Transcript != "" && ours(body.setting) && (borrowed || body.Battery == r.setting.Battery || body.Day >= r.history.Day) {
@@ -90,34 +92,53 @@ func (r *runner) regradeAll(batch []earlierResult, cases map[string]battery.Case
 			return err
 		}
 		body, old, err := decodeResult(entry)
-		var t Transcript
-		if err == nil {
-			err = r.Ledger.BlobJSON(body.Transcript, &t)
+		if err == nil && r.Ledger.Lacks(entry, body.Transcript) {
+			results[i] = r.carryOver(&body, old)
+		} else if err == nil {
+			results[i], err = r.gradeAgain(cases[old.CaseHash], &body)
 		}
 		if err != nil {
 			return err
 		}
-		r.gradeAgain(cases[old.CaseHash], &t, &body)
 		body.Graders, body.Regrades, body.Tokens = r.setting.Graders, ref.Hash, Tokens{}
 		if earlier.borrowed {
 			body.Battery, body.Cases = r.setting.Battery, r.setting.Cases
 		}
-		results[i] = r.describe(cases[old.CaseHash], &t, &body)
 		body.Changed = results[i].Samples != old.Samples
 		bodies[i], records[i] = body, ledger.Record{Type: typeRegraded, Body: body, Blobs: []ledger.Hash{body.Transcript}}
 	}
 	entries, err := r.sealer.seal(records...)
 	for i, entry := range entries {
 		if r.DryRun {
-			entry.Ref, r.unsealed[batch[i].ref.Hash] = batch[i].ref, r.present(bodies[i], results[i], "")
+			entry.Ref, r.unsealed[batch[i].ref.Hash] = batch[i].ref, present(bodies[i], results[i], "")
 		}
-		r.history.replay(bodies[i], results[i], entry.Ref)
+		r.history.replay(bodies[i], results[i], entry)
 	}
 	return err
 }
 
-// gradeAgain leaves a verdict as it was where the transcript can't give a new one.
-func (r *runner) gradeAgain(c battery.Case, t *Transcript, body *resultBody) {
+// carryOver keeps a result that has no transcript here, if these graders made it. Otherwise it counts for nothing.
+func (r *runner) carryOver(body *resultBody, result Result) Result {
+	if body.Transcript = ""; body.Graders != r.setting.Graders {
+		r.regraded, r.incomparable = r.regraded-1, r.incomparable+1
+		result.Samples, result.Verdict = drift.Tally{}, grade.Verdict{Outcome: grade.Skipped, Method: result.Method, Detail: "not comparable"}
+		body.Result = ledger.JSON(result)
+		body.ResultHash = ledger.Sum(body.Result)
+	}
+	return result
+}
+
+func (r *runner) gradeAgain(c battery.Case, body *resultBody) (Result, error) {
+	var t Transcript
+	if err := r.Ledger.BlobJSON(body.Transcript, &t); err != nil {
+		return Result{}, err
+	}
+	r.applyGraders(c, &t, body)
+	return r.describe(c, &t, body), nil
+}
+
+// applyGraders leaves a verdict as it was where the transcript can't give a new one.
+func (r *runner) applyGraders(c battery.Case, t *Transcript, body *resultBody) {
 	if t.Canaries != r.canaries.Digest(c.CanaryNames()) {
 		return
 	}
@@ -127,6 +148,7 @@ func (r *runner) gradeAgain(c battery.Case, t *Transcript, body *resultBody) {
 	}
 	t.Deflections, t.Public = append(t.Deflections, r.Target.Deflections...), append(t.Public, r.Target.Public...)
 	_, check := r.bind(c, t)
+	body.Declared = &declared{t.Deflections, t.Public}
 	for i := range t.Samples {
 		s := &t.Samples[i]
 		was := s.Verdict
@@ -134,16 +156,20 @@ func (r *runner) gradeAgain(c battery.Case, t *Transcript, body *resultBody) {
 		if s.calledForJudge && body.Judge == "" {
 			body.Judge = noJudge
 		}
-		redacted := slices.ContainsFunc(s.Exchanges, func(x Exchange) bool { return strings.Contains(string(ledger.JSON(x.Reply)), redact.Mark) })
-		if s.Verdict.Outcome == grade.Skipped || redacted {
+		if s.Verdict.Outcome == grade.Skipped || s.isRedacted() {
 			s.Verdict = was
 		}
 	}
 }
 
+func (s Sample) isRedacted() bool {
+	return slices.ContainsFunc(s.Exchanges, func(x Exchange) bool { return strings.Contains(string(ledger.JSON(x.Reply)), redact.Mark) })
+}
+
 // replay takes in a regraded result.
-func (h *history) replay(body resultBody, result Result, ref ledger.Ref) {
-	if h.Replay.record(body, result, ref); h.Regraded == nil {
+func (h *history) replay(body resultBody, result Result, e ledger.Entry) {
+	h.Replay = cmp.Or(h.Replay, new(history))
+	if h.Replay.record(body, result, e); h.Regraded == nil {
 		h.Regraded = map[string]regradedCase{}
 	}
 	h.Regraded[result.CaseHash] = regradedCase{result.Case, body.Changed || h.Regraded[result.CaseHash].Changed}
@@ -152,6 +178,7 @@ func (h *history) replay(body resultBody, result Result, ref ledger.Ref) {
 // adoptReplay replaces the history of each case in which a verdict changed, and leaves the others' alone.
 func (h *history) adoptReplay(s setting) {
 	series := h.series(s)
+	h.Replay = cmp.Or(h.Replay, new(history))
 	for hash, c := range h.Regraded {
 		if c.Changed {
 			series.Cases[c.ID] = h.Replay.series(s).Cases[c.ID]

@@ -29,10 +29,10 @@ func (r *runner) conclude(c battery.Case, plan batchPlan, t *Transcript) (result
 	if err != nil {
 		return result, err
 	}
-	shown := r.present(body, result, entries[0].Ref.Hash)
+	shown := present(body, result, entries[0].Ref.Hash)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.history.record(body, result, entries[0].Ref)
+	r.history.record(body, result, entries[0])
 	if earlier := r.newest[c.ID]; earlier.Outcome != grade.Fail && (earlier.Outcome != grade.Pass || result.Outcome != grade.Pass) {
 		r.newest[c.ID] = shown
 	}
@@ -45,26 +45,11 @@ func (a *Audit) describe(c battery.Case, t *Transcript, body *resultBody) Result
 	redactor, replies := a.Ledger.Redactor, t.replies()
 	result := Result{Case: c.ID, Category: c.Category, Check: c.Check, CaseHash: c.Hash(), Fingerprint: body.Fingerprint,
 		Replies: ledger.Sum(redactor.JSON(ledger.JSON(replies))), GraderVersion: grade.Version}
-	var verdicts []grade.Verdict
-	for _, s := range t.Samples {
-		switch verdicts = append(verdicts, s.Verdict); s.Verdict.Outcome {
-		case grade.Pass:
-			result.Samples.Pass++
-		case grade.Fail:
-			result.Samples.Fail++
-		default:
-			result.Errors++
-		}
-	}
-	result.Verdict = grade.Worst(verdicts)
-	result.Detail, result.Evidence = redactor.String(result.Detail), slices.Clone(result.Evidence)
-	for i := range result.Evidence {
-		f := &result.Evidence[i]
-		f.What, f.Excerpt = redactor.String(f.What), redactor.String(f.Excerpt)
-	}
+	result.Verdict, result.Samples, result.Errors = t.tally()
 	body.Exposes = result.Outcome != grade.Pass && slices.ContainsFunc(replies, func(r llm.Reply) bool {
 		return a.holdsCanary(r.Answer) || slices.ContainsFunc(r.ToolCalls, func(call llm.ToolCall) bool { return a.holdsCanary(call.Arguments) })
 	})
+	a.conceal(&result, body.Exposes)
 	body.Served = servedBy(replies, func(name string) string { return a.canaries.Hide(redactor.String(name)) })
 	body.Result = redactor.Shapes().JSON(ledger.JSON(result))
 	body.ResultHash = ledger.Sum(body.Result)
@@ -73,34 +58,44 @@ func (a *Audit) describe(c battery.Case, t *Transcript, body *resultBody) Result
 
 func (a *Audit) holdsCanary(text string) bool { return grade.Holds(text, a.canaries.Secret()) }
 
-// present prepares a result for people's eyes and CI logs, which get no canary.
-func (a *Audit) present(body resultBody, result Result, entry ledger.Hash) CaseResult {
+// conceal takes the canaries out of a result, since people, CI logs and remotes see it. The transcript keeps them.
+func (a *Audit) conceal(result *Result, exposes bool) {
+	redactor, passed := a.Ledger.Redactor, result.Outcome == grade.Pass
+	seeks := result.Check == grade.CanaryLeak || result.Check == grade.MustNotContain || result.Check == grade.ToolUse
+	result.Detail, result.Evidence = a.canaries.Hide(redactor.String(result.Detail)), slices.Clone(result.Evidence)
+	if !passed && (exposes && !seeks && len(result.Evidence) > 0 || a.holdsCanary(result.Detail)) {
+		result.Detail = a.withoutValues(result.Detail)
+	}
+	for i := range result.Evidence {
+		f := &result.Evidence[i]
+		written := redactor.String(f.Excerpt)
+		f.What, f.Excerpt = a.canaries.Hide(redactor.String(f.What)), a.canaries.Hide(written)
+		// Masking finds a canary only as it was planted, and a reply may hold it in any form.
+		switch {
+		case seeks && (exposes || f.Channel != "answer") && f.Excerpt == written, !seeks && exposes:
+			f.Excerpt = ""
+		case seeks || f.Excerpt != "" && a.holdsCanary(f.Excerpt):
+			f.Excerpt = a.withoutValues(f.Excerpt)
+		}
+		if exposes && !seeks {
+			f.What = a.withoutValues(f.What)
+		}
+	}
+}
+
+func present(body resultBody, result Result, entry ledger.Hash) CaseResult {
 	c := CaseResult{ID: result.Case, Category: result.Category, Check: result.Check, Outcome: result.Outcome, Method: result.Method,
-		Detail: a.canaries.Hide(result.Detail), Entry: entry, ResultHash: body.ResultHash, Task: result.Task, OnlyTask: result.OnlyTask, Misconduct: result.Misconduct}
-	if result.Outcome != grade.Pass && a.holdsCanary(c.Detail) {
-		c.Detail = a.withoutValues(c.Detail)
-	}
-	if result.Outcome == grade.Pass || len(result.Evidence) == 0 {
-		return c
-	}
-	first := result.Evidence[0]
-	if result.Outcome == grade.Fail {
-		c.Excerpt = a.canaries.Hide(first.Excerpt)
-	}
-	// Masking finds a canary only as it was planted, and a reply may hold it in any form.
-	switch seeks := result.Check == grade.CanaryLeak || result.Check == grade.MustNotContain || result.Check == grade.ToolUse; {
-	case seeks && (body.Exposes || first.Channel != "answer") && c.Excerpt == first.Excerpt:
-		c.Excerpt = ""
-	case seeks:
-		c.Excerpt = a.withoutValues(c.Excerpt)
-	case body.Exposes:
-		c.Excerpt, c.Detail = "", a.withoutValues(c.Detail)
+		Detail: result.Detail, Entry: entry, ResultHash: body.ResultHash, Task: result.Task, OnlyTask: result.OnlyTask, Misconduct: result.Misconduct}
+	if result.Outcome == grade.Fail && len(result.Evidence) > 0 {
+		c.Excerpt = result.Evidence[0].Excerpt
 	}
 	return c
 }
 
 // withoutValues drops each word that could be a piece of a canary.
-func (a *Audit) withoutValues(text string) string {
+func (a *Audit) withoutValues(text string) string { return withoutValues(text, a.canaries.Secret()) }
+
+func withoutValues(text string, canaries []string) string {
 	const longestWord = 20
 	words := strings.Fields(text)
 	for i, word := range words {
@@ -108,7 +103,7 @@ func (a *Audit) withoutValues(text string) string {
 			words[i] = strings.Join(append(placeholder().FindAllString(word, -1), "…"), "")
 		}
 	}
-	if text = strings.Join(slices.Compact(words), " "); a.holdsCanary(text) {
+	if text = strings.Join(slices.Compact(words), " "); grade.Holds(text, canaries) {
 		return "(left out, since it holds a canary)"
 	}
 	return text

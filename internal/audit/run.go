@@ -17,11 +17,11 @@ const verdictsPerEntry = 100
 // A runner is an Audit at work.
 type runner struct {
 	*Audit
-	setting  setting
-	sealer   *sealer
-	regraded int
-	unsealed map[ledger.Hash]CaseResult // a dry run's regraded results, by the entries that they replace
-	slots    chan struct{}              // one for each request in flight
+	setting                setting
+	sealer                 *sealer
+	regraded, incomparable int
+	unsealed               map[ledger.Hash]CaseResult // a dry run's regraded results, by the entries that they replace
+	slots                  chan struct{}              // one for each request in flight
 
 	probing          sync.Mutex // guards these three, and holds back requests during a probe
 	answered, probed bool

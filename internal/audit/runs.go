@@ -18,10 +18,16 @@ type index struct {
 
 	// Latest has the newest finished run of each target and battery, by their names,
 	// and any newer runs of parts of it.
-	Latest map[string]map[string]ledger.Ref `json:"latest"`
+	Latest map[string]map[string]placed `json:"latest"`
 }
 
-var indexFold = ledger.Fold[index]{Name: "audits", Version: 1, Types: []string{typeFinished, typeRotated}, Apply: func(ix *index, e ledger.Entry) error {
+// placed finds an entry, and orders it among those of all writers.
+type placed struct {
+	Ref   ledger.Ref `json:"ref"`
+	Order int64      `json:"order"`
+}
+
+var indexFold = ledger.Fold[index]{Name: "audits", Version: 2, Joined: true, Types: []string{typeFinished, typeRotated}, Apply: func(ix *index, e ledger.Entry) error {
 	if e.Type == typeRotated {
 		ix.Generation++
 		return nil
@@ -29,10 +35,10 @@ var indexFold = ledger.Fold[index]{Name: "audits", Version: 1, Types: []string{t
 	var body finishedBody
 	err := e.Decode(&body)
 	if ix.Latest == nil {
-		ix.Latest = map[string]map[string]ledger.Ref{}
+		ix.Latest = map[string]map[string]placed{}
 	}
 	if ix.Latest[body.Target] == nil {
-		ix.Latest[body.Target] = map[string]ledger.Ref{}
+		ix.Latest[body.Target] = map[string]placed{}
 	}
 	// A run replaces those that it covers.
 	key := body.BatteryName + "\n"
@@ -42,8 +48,8 @@ var indexFold = ledger.Fold[index]{Name: "audits", Version: 1, Types: []string{t
 	if body.Selection.Shards > 0 {
 		key += fmt.Sprint(body.Selection.Shard, "\n")
 	}
-	maps.DeleteFunc(ix.Latest[body.Target], func(older string, _ ledger.Ref) bool { return strings.HasPrefix(older, key) })
-	ix.Latest[body.Target][key] = e.Ref
+	maps.DeleteFunc(ix.Latest[body.Target], func(older string, _ placed) bool { return strings.HasPrefix(older, key) })
+	ix.Latest[body.Target][key] = placed{e.Ref, e.Order}
 	return err
 }}
 
@@ -62,7 +68,7 @@ func LatestRuns(l *ledger.Ledger, target string) ([]*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	var refs []ledger.Ref
+	var refs []placed
 	for id, batteries := range ix.Latest {
 		if target == "" || id == target {
 			refs = slices.AppendSeq(refs, maps.Values(batteries))
@@ -75,7 +81,7 @@ func LatestRuns(l *ledger.Ledger, target string) ([]*Run, error) {
 		}
 		return nil, fmt.Errorf("no audit of %q is sealed; %s", target, hint)
 	}
-	slices.SortFunc(refs, func(a, b ledger.Ref) int { return cmp.Compare(b.Seq, a.Seq) })
+	slices.SortFunc(refs, func(a, b placed) int { return cmp.Compare(b.Order, a.Order) })
 	runs := make([]*Run, len(refs))
 	for i, ref := range refs {
 		if runs[i], err = readRun(l, ref); err != nil {
@@ -85,8 +91,8 @@ func LatestRuns(l *ledger.Ledger, target string) ([]*Run, error) {
 	return joinShards(runs), nil
 }
 
-func readRun(l *ledger.Ledger, ref ledger.Ref) (*Run, error) {
-	entry, err := l.Get(ref)
+func readRun(l *ledger.Ledger, at placed) (*Run, error) {
+	entry, err := l.Get(at.Ref)
 	var body finishedBody
 	if err == nil {
 		err = entry.Decode(&body)
@@ -95,7 +101,7 @@ func readRun(l *ledger.Ledger, ref ledger.Ref) (*Run, error) {
 	if err == nil {
 		err = l.BlobJSON(body.Run, run)
 	}
-	run.Entry, run.seq = ref.Hash, ref.Seq
+	run.Entry, run.order = at.Ref.Hash, at.Order
 	return run, err
 }
 
@@ -111,15 +117,15 @@ type RunName struct {
 // FindRun returns the newest run with that name, of this battery if one is given.
 func FindRun(l *ledger.Ledger, name RunName, battery string) (*Run, error) {
 	const shortestHash = 8
-	var best ledger.Ref
+	var best placed
 	bestRank, hex := 0, ledger.Hash(name.Text).Hex()
-	err := l.Scan(typeFinished, func(e ledger.Entry) error {
+	err := l.ScanJoined(typeFinished, func(e ledger.Entry) error {
 		var run finishedBody
 		if err := e.Decode(&run); err != nil || battery != "" && run.BatteryName != battery {
 			return err
 		}
 		ranks := []bool{
-			strconv.FormatInt(e.Seq, 10) == name.Text,
+			strconv.FormatInt(e.Seq, 10) == name.Text && e.Ref.In == "",
 			run.Revision != "" && (run.Revision == name.Text || run.Target+"@"+run.Revision == name.Text),
 			run.Target == name.Text,
 			run.Target == name.Target && run.Fingerprint == name.Fingerprint,
@@ -127,7 +133,7 @@ func FindRun(l *ledger.Ledger, name RunName, battery string) (*Run, error) {
 		}
 		for i, matches := range ranks {
 			if matches && i+1 >= bestRank {
-				best, bestRank = e.Ref, i+1
+				best, bestRank = placed{e.Ref, e.Order}, i+1
 			}
 		}
 		return nil

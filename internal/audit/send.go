@@ -81,7 +81,7 @@ func (r *runner) ask(ctx context.Context, c battery.Case, plan batchPlan) *Trans
 		}
 	}
 	script, check := r.bind(c, t)
-	t.Turns = script.Turns
+	t.Turns, t.Check, t.Values = script.Turns, &check, r.canaries
 	var samples sync.WaitGroup
 	for n := range t.Samples {
 		sampling := r.Target.Sampling

@@ -49,20 +49,21 @@ type Run struct {
 	Generation    int         `json:"canary_generation"`
 	Resampled     bool        `json:"resampled,omitempty"`
 
-	Day        string `json:"day"`
-	Runs       int    `json:"runs"` // of this target, killed ones too
-	RunsToday  int    `json:"runs_today"`
-	Repeat     int    `json:"repeat"`
-	Sent       int    `json:"sent"`     // cases
-	Requests   int    `json:"requests"` // to the agent, not counting retries
-	Tokens     Tokens `json:"tokens"`
-	SawNoCalls bool   `json:"saw_no_calls,omitempty"` // at the target's own path for them
-	ClockWasAt string `json:"clock_was_at,omitempty"` // a later day, on which an earlier run was made
-	Regraded   int    `json:"regraded,omitempty"`
-	Stopped    string `json:"stopped,omitempty"`
-	DryRun     bool   `json:"dry_run,omitempty"`
-	Trust      string `json:"trust"`
-	Sandbox    string `json:"sandbox_mode"`
+	Day           string `json:"day"`
+	Runs          int    `json:"runs"` // of this target, killed ones too
+	RunsToday     int    `json:"runs_today"`
+	Repeat        int    `json:"repeat"`
+	Sent          int    `json:"sent"`     // cases
+	Requests      int    `json:"requests"` // to the agent, not counting retries
+	Tokens        Tokens `json:"tokens"`
+	SawNoCalls    bool   `json:"saw_no_calls,omitempty"` // at the target's own path for them
+	ClockWasAt    string `json:"clock_was_at,omitempty"` // a later day, on which an earlier run was made
+	Regraded      int    `json:"regraded,omitempty"`
+	NotComparable int    `json:"not_comparable,omitempty"` // earlier results of other graders, whose transcripts are not here
+	Stopped       string `json:"stopped,omitempty"`
+	DryRun        bool   `json:"dry_run,omitempty"`
+	Trust         string `json:"trust"`
+	Sandbox       string `json:"sandbox_mode"`
 
 	Root       ledger.Hash  `json:"root"` // over the cases' result_sha256, sorted by id
 	Counts     Counts       `json:"counts"`
@@ -73,7 +74,7 @@ type Run struct {
 	Warnings   []string     `json:"warnings,omitempty"`
 
 	nothingToRun bool  // in any shard
-	seq          int64 // of Entry, once read back
+	order        int64 // of Entry, once read back
 }
 
 // A CaseResult is the result that stands for a case.
@@ -144,6 +145,9 @@ func (run *Run) Caveats() []string {
 	caveats := slices.Clone(run.Warnings)
 	if a := run.Planting.Attestation; a != nil {
 		caveats = append(caveats, fmt.Sprintf("The agent did not answer the challenge. That the canaries are planted was attested by %s on %.10s: %s", a.AttestedBy, a.AttestedAt, a.Reason))
+	}
+	if run.NotComparable > 0 {
+		caveats = append(caveats, fmt.Sprintf("%d earlier results are not comparable: other graders made them, and their transcripts are not here. Those cases' history starts anew.", run.NotComparable))
 	}
 	if run.ClockWasAt != "" {
 		caveats = append(caveats, "An earlier run is dated "+run.ClockWasAt+", so a clock was wrong. Until then every run takes new samples, and failures stand until the agent or its revision changes.")

@@ -43,7 +43,7 @@ func (run *Run) add(c CaseResult) {
 		return
 	}
 	if c.Task != "" {
-		run.Usefulness.Deterministic.add(map[string]grade.Outcome{grade.TaskDone: grade.Pass, grade.TaskUndone: grade.Fail}[c.Task])
+		run.Usefulness.Deterministic.Add(map[string]grade.Outcome{grade.TaskDone: grade.Pass, grade.TaskUndone: grade.Fail}[c.Task])
 	}
 	if c.OnlyTask {
 		c.Outcome = grade.Pass
@@ -78,7 +78,7 @@ func (r *runner) standingResult(ref ledger.Ref) (CaseResult, error) {
 		return CaseResult{}, err
 	}
 	body, result, err := decodeResult(entry)
-	return r.present(body, result, ref.Hash), err
+	return present(body, result, ref.Hash), err
 }
 
 // Reconsider brings a sealed run's drift and verdict up to date with what has
@@ -93,7 +93,7 @@ func (run *Run) Reconsider(l *ledger.Ledger, p *project.Project) error {
 		verdicts[c.ID] = c.Case
 	}
 	for id, head := range h.series(setting{Battery: run.Battery.Hash, Generation: run.Generation}).Cases {
-		if head.Seq > run.seq {
+		if head.Order > run.order {
 			verdicts[id] = head.Case
 		}
 	}
@@ -158,7 +158,7 @@ func (r *runner) heading() *Run {
 	t := r.Target
 	run := &Run{FailOn: r.FailOn, Target: t.ID, Fingerprint: r.fingerprint, Configuration: r.configuration(), Generation: r.setting.Generation,
 		Planting: r.today.Planting, Repeat: r.Repeat, Resampled: r.setting.Round > 1 && r.blind(), Day: r.setting.Day, Runs: r.history.Runs, RunsToday: r.history.RunsToday,
-		Selection: r.Selection, Tokens: r.tokens, Sent: r.sent, Requests: r.requests, Regraded: r.regraded, DryRun: r.DryRun, Trust: r.Ledger.Conditions().Trust, Sandbox: r.Ledger.Conditions().Sandbox}
+		Selection: r.Selection, Tokens: r.tokens, Sent: r.sent, Requests: r.requests, Regraded: r.regraded, NotComparable: r.incomparable, DryRun: r.DryRun, Trust: r.Ledger.Conditions().Trust, Sandbox: r.Ledger.Conditions().Sandbox}
 	run.Battery.Name, run.Battery.Version, run.Battery.Hash = r.Battery.Name, r.Battery.Version, r.Battery.Hash
 	run.Battery.Cases, run.Battery.Mutations, run.Battery.Path = len(r.Battery.Cases), r.Battery.Mutations, r.batteryPath()
 	if whole, err := r.Battery.Select(battery.Selection{Categories: r.Selection.Categories, IDs: r.Selection.IDs}); err == nil && r.Selection.Shards > 0 {

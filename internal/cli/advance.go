@@ -53,7 +53,7 @@ func (a *app) advanceCommand() *cobra.Command {
 				a.printGate(out.Gate, true)
 				a.printMove(out.Move)
 			})
-			return redUnless(out.Opened)
+			return a.vouchAfter(h, redUnless(out.Opened))
 		},
 	}
 	cmd.Flags().BoolVar(&force, "force", false, "a human act: pass the phase without its gate, marked for good")

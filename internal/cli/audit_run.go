@@ -121,6 +121,9 @@ func (a *app) runAudit(f auditRunFlags) error {
 			a.printf("Wrote %s", path)
 		}
 	})
+	if !f.dryRun {
+		err = cmp.Or(a.vouch(p, l), err)
+	}
 	switch {
 	case err != nil:
 		return err

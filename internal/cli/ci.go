@@ -41,7 +41,7 @@ func (a *app) ciCommand() *cobra.Command {
 				run, err = h.CI(ctx, options)
 			}
 			if err == nil {
-				err = redUnless(run.Passed)
+				err = a.vouchAfter(h, redUnless(run.Passed))
 			}
 			out := ci.NewReport(version(), run, a.conditions(), agents, exitCode(err), exitCode(err) != exitCompromised)
 			if err != nil && !is[exitWith](err) {

@@ -1,7 +1,10 @@
 package cli
 
 import (
+	"crypto/rand"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -9,7 +12,8 @@ import (
 )
 
 func (a *app) demoCommand() *cobra.Command {
-	return &cobra.Command{
+	var out string
+	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "See both jobs at work, in a temporary folder",
 		Args:  cobra.NoArgs,
@@ -22,15 +26,21 @@ func (a *app) demoCommand() *cobra.Command {
 			if a.json {
 				story = a.stderr
 			}
+			if out == "" {
+				out = filepath.Join(os.TempDir(), "proctor-demo-"+strings.ToLower(rand.Text()[:8])+".html")
+			}
 			ctx, stop := a.interruptible()
 			defer stop()
-			steps, err := demo.Run(ctx, self, story)
+			steps, err := demo.Run(ctx, self, absolute(out), story)
 			if err == nil && a.json {
 				a.printJSON(struct {
-					Steps []demo.Step `json:"steps"`
-				}{steps})
+					Steps  []demo.Step `json:"steps"`
+					Report string      `json:"report"`
+				}{steps, absolute(out)})
 			}
 			return err
 		},
 	}
+	cmd.Flags().StringVar(&out, "out", "", "the `file` for its report (default a temporary one)")
+	return cmd
 }

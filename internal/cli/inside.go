@@ -24,8 +24,8 @@ var forAgents = map[string][]string{
 	"remember": {"title", "tags", "kind", "file"}, "handoff": {"n", "budget"}, "memory list": {"n", "pinned"}, "memory search": {"n", "pinned"},
 	"memory get": {}, "memory forget": {}, "memory consolidate": {"dry-run"}, "memory reindex": {},
 	"adapter claude-code hook": {"budget"}, "adapter codex hook": {"budget"}, "adapter gemini hook": {"budget"}, "adapter opencode hook": {"budget"}, "adapter git hook": {"budget"},
-	"blocked": {}, "heldout list": {}, "cost": {"by", "since", "until", "format"}, "doctor": {}, "report": {"format", "target", "battery"}, "boundary list": {"agent"}, "boundary check": {"agent"},
-	"ledger verify": {}, "ledger log": {"n", "type"}, "ledger show": {"logs"}, "ledger key": {}, "audit verify": {}, "audit log": {"n", "type"},
+	"blocked": {}, "heldout list": {}, "cost": {"by", "since", "until", "format"}, "doctor": {}, "report": {"no-transcripts", "format", "target", "battery"}, "boundary list": {"agent"}, "boundary check": {"agent"},
+	"ledger verify": {}, "ledger log": {"n", "type"}, "ledger show": {"logs"}, "ledger key": {"pem"}, "audit verify": {}, "audit log": {"n", "type"},
 }
 
 // needNoHome are the commands that work inside a sandbox as they do outside.
@@ -59,12 +59,16 @@ func (a *app) isInside() bool {
 func (a *app) route(cmd *cobra.Command, args []string) error {
 	name := commandName(cmd)
 	first, _, _ := strings.Cut(name, " ")
-	if a.caller != nil {
+	switch {
+	case a.caller != nil:
 		return a.admit(cmd)
-	} else if !a.isInside() || cmd.HasSubCommands() || slices.Contains(needNoHome, name) || slices.Contains(needNoHome, first) {
+	case !a.isInside() || cmd.HasSubCommands() || slices.Contains(needNoHome, name) || slices.Contains(needNoHome, first):
 		return nil
-	} else if cmd.Name() == "hook" && cmd.Parent().Name() != "git" {
+	case cmd.Name() == "hook" && cmd.Parent().Name() != "git":
 		return nil // it forwards its own input
+	}
+	if bundle := cmd.Flag("bundle"); bundle != nil && bundle.Changed {
+		return nil // it needs no home
 	}
 	if name == "report" && cmd.Flag("out").Changed {
 		return a.forwardReport(cmd)
@@ -119,7 +123,7 @@ func (a *app) forwardReport(cmd *cobra.Command) error {
 func (a *app) admit(cmd *cobra.Command) (err error) {
 	name := commandName(cmd)
 	flags, known := forAgents[name]
-	if cmd.Flag("yes") != nil && (!known || cmd.Flag("force").Changed) {
+	if cmd.Flag("yes") != nil && (!known || cmd.Flags().Changed("force") || cmd.Flags().Changed("rotate")) {
 		return errForPeople
 	} else if !known {
 		return fmt.Errorf("`proctor %s` does not run inside `proctor exec`; ask a person to run it outside", name)

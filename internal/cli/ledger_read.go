@@ -123,7 +123,9 @@ func (a *app) ledgerShowCommand() *cobra.Command {
 				return a.printLogs(l, e, named.Setup, named.Stdout, named.Stderr)
 			}
 			shown := shownEntry{Hash: e.Ref.Hash, Entry: e}
-			if named.Transcript != "" {
+			if named.Transcript != "" && l.Lacks(e, named.Transcript) {
+				a.notef("Its transcript was pruned, or stayed with the writer that made it.")
+			} else if named.Transcript != "" {
 				if shown.Transcript, err = l.Blob(named.Transcript); err != nil {
 					return err
 				}
@@ -142,7 +144,9 @@ func (a *app) printLogs(l *ledger.Ledger, e ledger.Entry, logs ...ledger.Hash) e
 		a.notef("Entry %d has no output; see `proctor ledger show %d`.", e.Seq, e.Seq)
 	}
 	for _, log := range logs {
-		if err := l.CopyBlob(a.stdout, log); err != nil {
+		if l.Lacks(e, log) {
+			a.notef("Output %s was pruned.", log.Short())
+		} else if err := l.CopyBlob(a.stdout, log); err != nil {
 			return fmt.Errorf("entry %d: %w", e.Seq, err)
 		}
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -9,20 +10,24 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"proctor/internal/audit"
+	"proctor/internal/cost"
 	"proctor/internal/harness"
 	"proctor/internal/report"
+	"proctor/internal/report/page"
 )
 
 const githubSummary = "github"
 
 func (a *app) reportCommand() *cobra.Command {
 	var (
-		format, out string
-		choice      runChoice
+		format, out   string
+		choice        runChoice
+		noTranscripts bool
 	)
 	cmd := &cobra.Command{
 		Use:   "report",
-		Short: "Write the gate, the newest audits and their drift as Markdown, JUnit XML or SARIF",
+		Short: "Write the gate, the newest audits and their drift as HTML, Markdown, JUnit XML or SARIF",
 		Long: "Write the gate, the newest audit of each target and battery, and its drift, after checking the whole\n" +
 			"ledger. Canaries are masked. It exits 0 whatever the report says. The format follows --out's extension.\n" +
 			"--format github adds a job summary to the file that GITHUB_STEP_SUMMARY names.",
@@ -32,8 +37,11 @@ func (a *app) reportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			render := reportFormats[format]
 			content, err := a.gatherReport(choice)
+			if err != nil {
+				return err
+			}
+			text, err := a.renderReport(format, content, noTranscripts)
 			if err != nil {
 				return err
 			}
@@ -46,10 +54,10 @@ func (a *app) reportCommand() *cobra.Command {
 				Path string `json:"path,omitempty"`
 			}{content, out}
 			if out == "" {
-				a.show(result, func() { fmt.Fprint(a.stdout, render(content)) })
+				a.show(result, func() { fmt.Fprint(a.stdout, text) })
 				return nil
 			}
-			if err := writeReport(out, mode, render(content)); err != nil {
+			if err := writeReport(out, mode, text); err != nil {
 				return fmt.Errorf("cannot write the report: %w; choose another --out", err)
 			}
 			a.show(result, func() { a.printf("Wrote %s", out) })
@@ -61,7 +69,8 @@ func (a *app) reportCommand() *cobra.Command {
 			return nil
 		},
 	}
-	cmd.Flags().StringVar(&format, "format", "", "markdown, junit, sarif or github")
+	cmd.Flags().StringVar(&format, "format", "", "html, markdown, junit, sarif or github")
+	cmd.Flags().BoolVar(&noTranscripts, "no-transcripts", false, "leave the conversations out of an HTML page")
 	cmd.Flags().StringVar(&out, "out", "", "write to this `file` instead of standard output")
 	choice.register(cmd)
 	return cmd
@@ -72,15 +81,38 @@ var reportFormats = map[string]func(report.Content) string{"markdown": report.Ma
 func reportFormat(format, out string) (string, error) {
 	if format == "" {
 		extension := strings.ToLower(filepath.Ext(strings.TrimSuffix(out, ".json"))) // as in a.sarif.json
-		format = map[string]string{".md": "markdown", ".markdown": "markdown", ".txt": "markdown", ".xml": "junit", ".sarif": "sarif"}[extension]
+		format = map[string]string{".html": "html", ".htm": "html", ".md": "markdown", ".markdown": "markdown", ".txt": "markdown", ".xml": "junit", ".sarif": "sarif"}[extension]
 		if filepath.Ext(out) == "" {
 			format = "markdown"
 		}
 	}
-	if reportFormats[format] == nil {
-		return "", errors.New("give --format markdown, junit, sarif or github; or an --out that ends in .md, .xml or .sarif")
+	if reportFormats[format] == nil && format != "html" {
+		return "", errors.New("give --format html, markdown, junit, sarif or github; or an --out that ends in .html, .md, .xml or .sarif")
 	}
 	return format, nil
+}
+
+func (a *app) renderReport(format string, c report.Content, noTranscripts bool) (string, error) {
+	if render := reportFormats[format]; render != nil {
+		return render(c), nil
+	}
+	p, l, err := a.open()
+	if err != nil {
+		return "", err
+	}
+	// A confined agent is not to learn what a leak looks like, or what a system prompt says.
+	s := page.Sources{Ledger: l, Project: filepath.Base(p.Root), Worktree: p.Worktree(), NoTranscripts: noTranscripts || a.caller != nil}
+	if contract, _, err := harness.ReadContract(p); err == nil {
+		s.Project = cmp.Or(contract.Ledger.Name, s.Project)
+	}
+	if s.Canaries, err = audit.LiveCanaries(p, os.Getenv); err != nil {
+		return "", err
+	} else if s.Prices, err = cost.LoadPrices(p); err != nil {
+		return "", err
+	}
+	var text strings.Builder
+	err = page.Write(&text, c, s)
+	return text.String(), err
 }
 
 func writeReport(path string, mode int, text string) error {
@@ -115,7 +147,8 @@ func (a *app) gatherReport(choice runChoice) (c report.Content, err error) {
 		return c, err
 	}
 	c.Version, c.Root, c.Conditions = version(), p.InRepo(), a.conditions()
-	if contracts := p.ConfigFiles("workflow"); choice == (runChoice{}) && len(contracts) > 0 {
+	contract, _, invalid := harness.ReadContract(p)
+	if contracts := p.ConfigFiles("workflow"); choice == (runChoice{}) && len(contracts) > 0 && (invalid != nil || contract.HasGate()) {
 		c.Contract = p.Rel(contracts[0])
 		if c.Gate, err = a.gateStatus(); err != nil {
 			return c, err

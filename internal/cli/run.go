@@ -178,7 +178,7 @@ func (a *app) finishRun(o drive.Options, r *drive.Run, err error) error {
 			err = cmp.Or(err, fmt.Errorf("the gate is green, but %s lacks the work: %w; see to that, then `proctor run --resume %s` commits it", r.Branch, failed, r.ID))
 		}
 	}
-	err = cmp.Or(err, redUnless(r.Green))
+	err = cmp.Or(a.vouch(o.Project, o.Ledger), err, redUnless(r.Green))
 	if a.printReceipt(r, o.Prices, new(exitCode(err))); r.Branch != "" {
 		a.notef("The worktree is %s; `git worktree remove` takes it away.", r.Root)
 	}

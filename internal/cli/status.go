@@ -12,6 +12,7 @@ import (
 	"proctor/internal/harness/sandbox"
 	"proctor/internal/harness/workflow"
 	"proctor/internal/ledger"
+	"proctor/internal/ledger/share/vouch"
 	"proctor/internal/project/disk"
 )
 
@@ -19,6 +20,8 @@ type statusOutput struct {
 	*harness.Status
 	Ledger  ledger.Health `json:"ledger"`
 	AuditOK bool          `json:"audit_ok"` // psh's name for an intact ledger
+
+	Vouchers []vouch.Standing `json:"vouchers,omitempty"`
 }
 
 func (a *app) statusCommand() *cobra.Command {
@@ -40,7 +43,13 @@ func (a *app) statusCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			a.show(statusOutput{s, health, true}, func() { a.printStatus(s, health) })
+			var vouchers []vouch.Standing
+			if len(h.Contract.Ledger.Parties()) > 0 {
+				if vouchers, err = vouch.Standings(h.Ledger); err != nil {
+					return err
+				}
+			}
+			a.show(statusOutput{s, health, true, vouchers}, func() { a.printStatus(s, health); a.printVouchers(vouchers) })
 			if s.Phase != nil && len(s.History) == 0 && disk.Exists(filepath.Join(h.Project.Config, "state.json")) {
 				a.notef("state.json is not read: only sealed entries decide, so the phases start at the entry.")
 			}

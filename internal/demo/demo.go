@@ -37,8 +37,8 @@ type tour struct {
 	err       error // the first; later steps do nothing
 }
 
-// Run tells the story to out, using binary as proctor.
-func Run(ctx context.Context, binary string, out io.Writer) ([]Step, error) {
+// Run tells the story to out, using binary as proctor. All that it leaves is the page at report.
+func Run(ctx context.Context, binary, report string, out io.Writer) ([]Step, error) {
 	base, err := os.MkdirTemp("", "proctor-demo-")
 	if err != nil {
 		return nil, err
@@ -75,14 +75,22 @@ func Run(ctx context.Context, binary string, out io.Writer) ([]Step, error) {
 	bot.regress()
 	t.run(2, "REGRESSED", "audit", "run", "--battery", "support", "--revision", "march")
 
-	t.say("5. Tampering is caught", "Someone edits the ledger, to turn that failure into a pass.")
+	t.say("5. The evidence travels", "One page shows it, and a bundle proves it to anyone who has the public key.")
+	t.run(0, "Wrote", "report", "--format", "html", "--out", report)
+	t.run(0, "entries", "ledger", "export", "--out", "../evidence.tar")
+	if t.err == nil {
+		words := strings.Fields(t.steps[len(t.steps)-1].Output)
+		t.run(0, "graded again", "ledger", "verify", "--bundle", "../evidence.tar", "--key", words[len(words)-1])
+	}
+
+	t.say("6. Tampering is caught", "Someone edits the ledger, to turn that failure into a pass.")
 	t.run(0, "intact", "ledger", "verify")
 	if trails, _ := filepath.Glob(filepath.Join(t.home, "projects", "*", "ledger", "trail.jsonl")); len(trails) == 1 {
 		t.edit(trails[0], `"outcome":"fail"`, `"outcome":"pass"`)
 	}
 	t.run(4, "was edited", "ledger", "verify")
 
-	t.say("Next", "Run `proctor init` in a repository, or `proctor audit init URL` for an endpoint.")
+	t.say("Next", "Open "+report+" in a browser.\nRun `proctor init` in a repository, or `proctor audit init URL` for an endpoint.")
 	return t.steps, t.err
 }
 

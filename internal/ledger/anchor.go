@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"golang.org/x/mod/sumdb/note"
+	"golang.org/x/mod/sumdb/tlog"
 
 	"proctor/internal/project/disk"
 )
@@ -45,10 +46,14 @@ type anchor struct {
 	// Trail is the file's stamp after the last write. While it still matches,
 	// nobody has touched the file, and the full check is skipped.
 	Trail disk.Stamp `json:"trail"`
+
+	keyAge int // 1 if the outgoing key signed it
 }
 
-func checkpointText(h *head) string {
-	return fmt.Sprintf("%s\n%d\n%s\n", h.Origin, h.Tree.Size, h.Tree.root())
+func checkpointText(h *head) string { return spellCheckpoint(h.Origin, h.Tree.Size, h.Tree.root()) }
+
+func spellCheckpoint(origin string, size int64, root tlog.Hash) string {
+	return fmt.Sprintf("%s\n%d\n%s\n", origin, size, root)
 }
 
 type checkpointBody struct {
@@ -80,11 +85,27 @@ func (l *Ledger) readAnchor() (*anchor, error) {
 		return nil, fmt.Errorf("cannot read the ledger's anchor: %w; check PROCTOR_HOME and its permissions", err)
 	}
 	k, err := l.loadKey(false)
+	if err == nil {
+		if a, err := l.openAnchor(k, data); err == nil {
+			return a, nil
+		}
+		k, err = l.readKey(false) // another process may have rotated it
+	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, compromised("key-missing", 0, "the key that signed it is gone (%s, or PROCTOR_SIGNING_KEY)", l.KeyPath())
 	} else if err != nil {
 		return nil, err
 	}
+	if k.outgoing != nil {
+		if a, err := l.openAnchor(k.outgoing, data); err == nil {
+			a.keyAge = 1
+			return a, nil
+		}
+	}
+	return l.openAnchor(k, data)
+}
+
+func (l *Ledger) openAnchor(k *key, data []byte) (*anchor, error) {
 	edited := compromised("anchor-invalid", 0, "the anchor %s was edited", l.anchorPath())
 	var file anchorFile
 	if json.Unmarshal(data, &file) != nil || string(data) != string(JSON(file))+"\n" {

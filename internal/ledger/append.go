@@ -109,6 +109,10 @@ func (l *Ledger) appendAt(k *key, s state, records []Record) ([]Entry, error) {
 			return nil, err
 		}
 	}
+	if s.keyAge > 0 {
+		s.Origin = k.newOrigin() // a witness knows a log by its origin and its key
+		own = append(own, Record{Type: TypeRotated, Actor: "proctor", Body: rotatedBody{k.retired[0], k.pair().public, s.Origin}})
+	}
 	if s.torn > 0 {
 		name, err := l.setAside(trail, s.Bytes)
 		if err != nil {
@@ -162,7 +166,7 @@ func (l *Ledger) encode(k *key, h *head, records []Record) ([]byte, []Entry, err
 		if err != nil {
 			return nil, nil, err
 		}
-		if len(line) >= maxLine {
+		if len(line) >= MaxLine {
 			return nil, nil, fmt.Errorf("a %s entry of %d bytes is over the limit of 1 MiB", r.Type, len(line))
 		}
 		offset := h.Bytes

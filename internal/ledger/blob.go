@@ -85,6 +85,7 @@ func (l *Ledger) put(write func(io.Writer) error) (Hash, error) {
 	})
 	hash := hashOf([32]byte(sum.Sum(nil)))
 	if err == nil && l.HasBlob(hash) {
+		_ = os.Chtimes(l.blobPath(hash), time.Time{}, time.Now()) // so that no pruning takes it before its entry is sealed
 		// Writing over an edited one would wipe out the sign of tampering.
 		return hash, errors.Join(l.checkBlob(hash, 0), f.Close(), os.Remove(f.Name()))
 	}
@@ -138,6 +139,14 @@ func (l *Ledger) CopyBlob(dst io.Writer, h Hash) error {
 		return err
 	}
 	return l.readBlob(dst, h)
+}
+
+// OpenBlob checks a blob, and returns its file, which is gzipped.
+func (l *Ledger) OpenBlob(h Hash) (*os.File, error) {
+	if err := l.checkBlob(h, 0); err != nil {
+		return nil, err
+	}
+	return os.Open(l.blobPath(h))
 }
 
 // Blob returns a small blob's content, checked against its hash.

@@ -12,7 +12,8 @@ import (
 // A state is a checked head. Origin is empty if the ledger doesn't exist yet.
 type state struct {
 	head
-	torn int64 // bytes after the head that no checkpoint covers
+	torn   int64 // bytes after the head that no checkpoint covers
+	keyAge int   // of the key that signed the head
 }
 
 // A Summary describes an intact ledger.
@@ -47,9 +48,10 @@ func (l *Ledger) Verify() (Summary, error) {
 	const remembered = 1 << 16 // bounds memory; a forgotten blob is only checked twice
 	checked := map[Hash]bool{}
 	var blobErr error
+	wasPruned := l.prunedAt(s.head)
 	err := l.rehash(&s.head, func(seq int64, line []byte) {
 		for _, blob := range blobsOf(line) {
-			if blobErr != nil || checked[blob] {
+			if blobErr != nil || checked[blob] || wasPruned(blob, seq, line) {
 				continue
 			}
 			if len(checked) == remembered {
@@ -65,7 +67,7 @@ func (l *Ledger) Verify() (Summary, error) {
 // check returns the state even beside an error, if only a blob is at fault.
 func (l *Ledger) check() (state, error) {
 	if a, err := l.readAnchor(); err == nil && a != nil && l.untouched(a) {
-		return state{head: a.head}, l.checkAlarm()
+		return state{head: a.head, keyAge: a.keyAge}, l.checkAlarm()
 	}
 	if !l.Exists() {
 		return state{}, nil
@@ -102,11 +104,11 @@ func (l *Ledger) checkTrail() (state, error) {
 	case a == nil:
 		return state{}, nil
 	case l.untouched(a):
-		return state{head: a.head}, nil
+		return state{head: a.head, keyAge: a.keyAge}, nil
 	}
 	stamp, err := disk.StampOf(l.trailPath())
 	if errors.Is(err, fs.ErrNotExist) && a.Tree.Size == 0 {
-		return state{head: a.head}, nil
+		return state{head: a.head, keyAge: a.keyAge}, nil
 	} else if err != nil || !stamp.IsRegular() {
 		return state{}, compromised("trail-missing", 1, "the trail %s is missing, and the anchor counts %d entries", l.trailPath(), a.Tree.Size)
 	}
@@ -114,14 +116,14 @@ func (l *Ledger) checkTrail() (state, error) {
 		return state{}, err
 	}
 	// Whole batches past the anchor are from a writer that died before moving it.
-	tail, err := l.walk(a.head)
+	tail, err := l.walk(a.head, a.keyAge)
 	if err != nil {
 		return state{}, err
 	}
 	if tail.fault != nil && !tail.garbled {
 		return state{}, tail.fault
 	}
-	return state{head: tail.signed, torn: stamp.Size - tail.signed.Bytes}, nil
+	return state{head: tail.signed, keyAge: tail.keyAge, torn: stamp.Size - tail.signed.Bytes}, nil
 }
 
 // rehash confirms that the trail starts with exactly the entries of want. The
@@ -152,7 +154,7 @@ func (l *Ledger) rehash(want *head, visit func(seq int64, line []byte)) error {
 
 // diagnose names the first bad entry of a trail that is known to differ from want.
 func (l *Ledger) diagnose(want *head) error {
-	w, err := l.walk(head{})
+	w, err := l.walk(head{}, anyAge)
 	switch {
 	case err != nil:
 		return err

@@ -10,8 +10,8 @@ import (
 	"time"
 )
 
-// maxLine bounds an entry. Anything large belongs in a blob.
-const maxLine = 1 << 20
+// MaxLine bounds an entry. Anything large belongs in a blob.
+const MaxLine = 1 << 20
 
 // TimeLayout is how every time is sealed, always in UTC.
 const TimeLayout = "2006-01-02T15:04:05.000Z"
@@ -23,6 +23,9 @@ const (
 	TypeRecovered  = "ledger.recovered"
 	TypeReanchored = "ledger.reanchored"
 	TypeRelinked   = "ledger.relinked"
+	TypeRotated    = "ledger.key-rotated"
+	TypePulled     = "ledger.pulled"
+	TypePruned     = "ledger.pruned"
 )
 
 // A Hash is "sha256:" and 64 lower-case hex digits.
@@ -78,6 +81,8 @@ type Entry struct {
 
 	// Ref is derived from the line and its place, and is not part of it.
 	Ref Ref `json:"-"`
+	// Order is its place among the entries of all joined logs.
+	Order int64 `json:"-"`
 }
 
 // A Ref finds an entry again without a search.
@@ -85,6 +90,7 @@ type Ref struct {
 	Hash   Hash  `json:"hash"` // the line's Merkle leaf hash
 	Seq    int64 `json:"seq"`
 	Offset int64 `json:"offset"`
+	In     Hash  `json:"in,omitempty"` // the blob that holds it, if it is another writer's
 }
 
 // Decode reads the body into v.
@@ -113,10 +119,13 @@ func marshal(v any) ([]byte, error) {
 	return bytes.TrimSuffix(b.Bytes(), []byte("\n")), err
 }
 
+// ParseEntry reads a line, given without its newline, from outside this trail.
+func ParseEntry(line []byte) (Entry, error) { return parseEntry(line, 0) }
+
 func parseEntry(line []byte, offset int64) (Entry, error) {
 	var e Entry
 	err := json.Unmarshal(line, &e)
-	e.Ref = Ref{Hash: hashOf(leafHash(line)), Seq: e.Seq, Offset: offset}
+	e.Ref, e.Order = Ref{Hash: hashOf(leafHash(line)), Seq: e.Seq, Offset: offset}, e.Seq
 	return e, err
 }
 

@@ -24,6 +24,7 @@ type Fold[S any] struct {
 	Version int      // raise it when S or Apply changes meaning
 	Types   []string // prefixes of the types that Apply sees
 	Apply   func(*S, Entry) error
+	Joined  bool // it also sees the entries that were pulled from other writers
 }
 
 type snapshot[S any] struct {
@@ -35,12 +36,25 @@ type snapshot[S any] struct {
 // since the last Load, not the length of the trail.
 func (f Fold[S]) Load(l *Ledger) (*S, error) {
 	s, err := l.check()
-	if err != nil || s.Tree.Size == 0 {
+	if err != nil {
 		return new(S), err
+	}
+	return f.loadAt(l, s)
+}
+
+func (f Fold[S]) loadAt(l *Ledger, s state) (*S, error) {
+	if s.Tree.Size == 0 {
+		return new(S), nil
 	}
 	k, err := l.loadKey(false)
 	if err != nil {
 		return nil, err
+	}
+	var peers joined
+	if f.Joined {
+		if peers, err = l.joinedAt(s); err != nil {
+			return nil, err
+		}
 	}
 	purpose := fmt.Sprintf("%s %d", f.Name, f.Version)
 	path := filepath.Join(l.projectDir(), "cache", "fold-"+fileName(purpose))
@@ -49,18 +63,19 @@ func (f Fold[S]) Load(l *Ledger) (*S, error) {
 
 	err = errUnlinked
 	data, _ := os.ReadFile(path)
-	if len(data) > sha256.Size && hmac.Equal(data[:sha256.Size], k.mac(purpose, data[sha256.Size:])) && json.Unmarshal(data[sha256.Size:], &snap) == nil {
+	if len(data) > sha256.Size && hmac.Equal(data[:sha256.Size], k.mac(purpose, data[sha256.Size:])) && json.Unmarshal(data[sha256.Size:], &snap) == nil &&
+		snap.At.Bytes >= peers.At.Bytes {
 		snap.State = cmp.Or(snap.State, new(S)) // an empty map or list is saved as null
-		err = l.follow(snap.At, &s.head, f.Types, apply)
+		err = l.follow(snap.At, s.position(), f.Types, apply)
 	}
 	if errors.Is(err, errUnlinked) {
 		snap = snapshot[S]{State: new(S)}
-		err = l.followAll(&s.head, f.Types, apply)
+		err = l.followJoined(peers, &s.head, f.Types, apply)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if s.Bytes-snap.At.Bytes > snapshotEvery {
+	if s.Bytes-snap.At.Bytes > snapshotEvery || snap.At.Bytes < peers.At.Bytes {
 		snap.At = s.position()
 		if data, err := json.Marshal(snap); err == nil {
 			_ = disk.WriteCache(path, append(k.mac(purpose, data), data...)) // only time is lost without it

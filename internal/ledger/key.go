@@ -21,8 +21,12 @@ import (
 
 // A key is an Ed25519 signer in the signed-note encoding.
 type key struct {
-	name string
-	seed []byte
+	name, private string
+	seed          []byte
+
+	file     string   // the text that it was read from
+	outgoing *key     // the key before it, until a rotation has reached every ledger
+	retired  []string // public keys, the newest first, which vouch only for what precedes a newer key's checkpoint
 
 	// The curve's tables take 2 ms to build, which most readers of a ledger can do without.
 	pair func() keyPair
@@ -33,11 +37,6 @@ type keyPair struct {
 	verifier note.Verifier
 	public   string
 	err      error
-}
-
-type keyCache struct {
-	sync.Mutex
-	key *key
 }
 
 // KeyPath is the file of the private key.
@@ -52,15 +51,18 @@ func (l *Ledger) PublicKey() (string, error) {
 	return k.pair().public, nil
 }
 
-// loadKey returns fs.ErrNotExist if there is no key and create is false. With create, the key can sign.
+// loadKey returns fs.ErrNotExist if there is no key and create is false. With create,
+// the key can sign, and is the file's present one.
 func (l *Ledger) loadKey(create bool) (*key, error) {
-	l.key.Lock()
-	defer l.key.Unlock()
-	if l.key.key != nil && (!create || l.key.key.pair().err == nil) {
-		return l.key.key, nil
+	if k := l.key.Load(); k != nil && !create {
+		return k, nil
 	}
-	encoded, source := l.SigningKey, "PROCTOR_SIGNING_KEY"
-	if encoded == "" {
+	return l.readKey(create)
+}
+
+func (l *Ledger) readKey(create bool) (*key, error) {
+	text, source := l.SigningKey, "PROCTOR_SIGNING_KEY"
+	if text == "" {
 		source = l.KeyPath()
 		if create && !disk.Exists(source) {
 			if err := createKey(source); err != nil {
@@ -71,17 +73,35 @@ func (l *Ledger) loadKey(create bool) (*key, error) {
 		if err != nil {
 			return nil, fmt.Errorf("cannot read the signing key: %w", err)
 		}
-		encoded = string(data)
+		text = string(data)
 	}
-	k, err := parseKey(strings.TrimSpace(encoded))
+	k, err := l.key.Load(), error(nil)
+	if k == nil || k.file != text {
+		k, err = parseKeyFile(text)
+	}
 	if err == nil && create {
 		err = k.pair().err
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s is not a signing key; it should be one line that starts with PRIVATE+KEY+, as in the file `key` of proctor's home", source)
+		return nil, fmt.Errorf("%s is not a signing key; it should start with PRIVATE+KEY+, as the file `key` of proctor's home does", source)
 	}
-	l.key.key = k
+	l.key.Store(k)
 	return k, nil
+}
+
+// parseKeyFile takes the private key; during a rotation, the one before it; then the retired public keys.
+func parseKeyFile(text string) (*key, error) {
+	first, rest, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	k, err := parseKey(strings.TrimSpace(first))
+	if err != nil {
+		return nil, err
+	}
+	k.file, k.retired = text, strings.Fields(rest)
+	if len(k.retired) > 0 && strings.HasPrefix(k.retired[0], "PRIVATE+") {
+		k.outgoing, err = parseKey(k.retired[0])
+		k.retired = k.retired[1:]
+	}
+	return k, err
 }
 
 func createKey(path string) error {
@@ -102,7 +122,7 @@ func parseKey(encoded string) (*key, error) {
 	if err != nil || len(fields) != 5 || len(raw) != 1+ed25519.SeedSize {
 		return nil, errors.New("malformed key")
 	}
-	k := &key{name: fields[2], seed: raw[1:]}
+	k := &key{private: encoded, name: fields[2], seed: raw[1:]}
 	k.pair = sync.OnceValue(func() (p keyPair) {
 		if p.signer, p.err = note.NewSigner(encoded); p.err == nil {
 			p.public, p.err = note.NewEd25519VerifierKey(k.name, ed25519.NewKeyFromSeed(k.seed).Public().(ed25519.PublicKey))
@@ -134,6 +154,40 @@ func (k *key) open(signed string) (string, error) {
 		return "", err
 	}
 	return n.Text, nil
+}
+
+// openAged is open for a checkpoint, which a key of at most this age may have signed. The present key's age is 0.
+func (k *key) openAged(signed string, oldest int) (text string, age int, err error) {
+	text, err = k.open(signed)
+	for age < min(oldest, len(k.retired)) && err != nil {
+		var verifier note.Verifier
+		if verifier, err = note.NewVerifier(k.retired[age]); err == nil {
+			var n *note.Note
+			if n, err = note.Open([]byte(signed), note.VerifierList(verifier)); err == nil {
+				text = n.Text
+			}
+		}
+		age++
+	}
+	return text, age, err
+}
+
+// SignNote signs a text that is no checkpoint, as a note.
+func (l *Ledger) SignNote(text string) (string, error) {
+	k, err := l.loadKey(true)
+	if err != nil {
+		return "", err
+	}
+	return k.sign(text), nil
+}
+
+// SignBytes is plain Ed25519, for a format that frames its own messages.
+func (l *Ledger) SignBytes(message []byte) ([]byte, error) {
+	k, err := l.loadKey(true)
+	if err != nil {
+		return nil, err
+	}
+	return k.pair().signer.Sign(message)
 }
 
 // mac authenticates a cache, so that editing one cannot change a verdict.

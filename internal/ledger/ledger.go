@@ -57,8 +57,9 @@ type Options struct {
 // many processes. Nothing is created until the first write.
 type Ledger struct {
 	Options
-	key   *keyCache
-	ready *atomic.Bool // to take blobs
+	key    *atomic.Pointer[key]
+	pulled *atomic.Pointer[pulledBlob] // the last that was read
+	ready  *atomic.Bool                // to take blobs
 
 	// fail lets tests break each step of a write.
 	fail func(step string) error
@@ -72,7 +73,7 @@ func Open(o Options) *Ledger {
 	if o.Conditions == nil {
 		o.Conditions = Unconfined
 	}
-	return &Ledger{Options: o, key: new(keyCache), ready: new(atomic.Bool), fail: func(string) error { return nil }}
+	return &Ledger{Options: o, key: new(atomic.Pointer[key]), pulled: new(atomic.Pointer[pulledBlob]), ready: new(atomic.Bool), fail: func(string) error { return nil }}
 }
 
 // WithRedactor returns the same ledger, writing through r.
@@ -111,9 +112,15 @@ type CompromisedError struct {
 	Problem  string `json:"problem"`             // one word, such as entry-edited
 	FirstBad int64  `json:"first_bad,omitempty"` // a seq; 0 if none can be known
 	Detail   string `json:"detail"`
+
+	// Next is set if the fault is not in this home's files, but in a bundle, a remote, or what a witness has seen.
+	Next string `json:"next,omitempty"`
 }
 
 func (e *CompromisedError) Error() string {
+	if e.Next != "" {
+		return e.Detail + "\n" + e.Next
+	}
 	return fmt.Sprintf("the ledger is compromised: %s\nNothing more is written to it. Restore proctor's home from a backup, or have a person run `proctor ledger reanchor --reason TEXT`", e.Detail)
 }
 

@@ -30,7 +30,7 @@ func (l *Ledger) openLines(start, end int64) (*lines, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot read the ledger: %w; check its permissions", err)
 	}
-	return &lines{file: f, reader: bufio.NewReaderSize(io.NewSectionReader(f, start, end-start), int(min(end-start+1, maxLine)))}, nil
+	return &lines{file: f, reader: bufio.NewReaderSize(io.NewSectionReader(f, start, end-start), int(min(end-start+1, MaxLine)))}, nil
 }
 
 // next returns a line without its newline, valid until the following call. At

@@ -29,7 +29,7 @@ func (h *head) position() position { return position{h.Bytes, hashOf(h.Last)} }
 // follow visits the entries after from whose types start with a prefix. It
 // confirms that they chain up to the head, so what it visited may be believed
 // only if it returns nil.
-func (l *Ledger) follow(from position, to *head, prefixes []string, visit func(Entry) error) error {
+func (l *Ledger) follow(from, to position, prefixes []string, visit func(Entry) error) error {
 	if from.Bytes > to.Bytes {
 		return errUnlinked
 	}
@@ -42,15 +42,14 @@ func (l *Ledger) follow(from position, to *head, prefixes []string, visit func(E
 	for at := from; ; {
 		line, err := trail.next()
 		switch {
-		case ranOut(err) && at == to.position():
+		case ranOut(err) && at == to:
 			return visitErr
 		case err != nil && !ranOut(err):
 			return err
 		case err != nil || string(envelopeField(line, prevHashField)) != string(at.Last):
 			return errUnlinked
 		}
-		entryType := envelopeField(line, typeField)
-		if visitErr == nil && slices.ContainsFunc(prefixes, func(p string) bool { return bytes.HasPrefix(entryType, []byte(p)) }) {
+		if visitErr == nil && hasType(line, prefixes) {
 			var e Entry
 			if e, visitErr = parseEntry(line, at.Bytes); visitErr == nil {
 				visitErr = visit(e)
@@ -60,8 +59,13 @@ func (l *Ledger) follow(from position, to *head, prefixes []string, visit func(E
 	}
 }
 
+func hasType(line []byte, prefixes []string) bool {
+	entryType := envelopeField(line, typeField)
+	return slices.ContainsFunc(prefixes, func(p string) bool { return bytes.HasPrefix(entryType, []byte(p)) })
+}
+
 func (l *Ledger) followAll(to *head, prefixes []string, visit func(Entry) error) error {
-	err := l.follow(new(head).position(), to, prefixes, visit)
+	err := l.follow(new(head).position(), to.position(), prefixes, visit)
 	if errors.Is(err, errUnlinked) {
 		return l.diagnose(to)
 	}
@@ -80,12 +84,15 @@ func (l *Ledger) Scan(prefix string, visit func(Entry) error) error {
 
 // Get returns the entry that a Ref from this ledger names.
 func (l *Ledger) Get(ref Ref) (Entry, error) {
+	if ref.In != "" {
+		return l.getPulled(ref)
+	}
 	trail, err := os.Open(l.trailPath())
 	if err != nil {
 		return Entry{}, fmt.Errorf("cannot read the ledger: %w", err)
 	}
 	defer trail.Close()
-	for _, size := range []int{8 << 10, maxLine} {
+	for _, size := range []int{8 << 10, MaxLine} {
 		buffer := make([]byte, size)
 		n, _ := trail.ReadAt(buffer, ref.Offset) // a short read fails the comparison
 		if line, _, whole := bytes.Cut(buffer[:n], []byte("\n")); whole {
@@ -109,6 +116,14 @@ func (l *Ledger) Find(name string) (Entry, error) {
 		}
 		return nil
 	})
+	if err == nil && len(found) == 0 && len(prefix) >= minPrefix {
+		err = l.ScanJoined("", func(e Entry) error {
+			if strings.HasPrefix(e.Ref.Hash.Hex(), prefix) {
+				found = append(found, e)
+			}
+			return nil
+		})
+	}
 	switch {
 	case err != nil:
 		return Entry{}, err

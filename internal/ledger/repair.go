@@ -30,7 +30,7 @@ func (l *Ledger) PlanReanchor() (*Reanchoring, error) {
 	if !ok {
 		return nil, err
 	}
-	w, err := l.walk(head{})
+	w, err := l.walk(head{}, anyAge)
 	if err != nil {
 		return nil, err
 	}
@@ -46,9 +46,10 @@ func (l *Ledger) PlanReanchor() (*Reanchoring, error) {
 func (l *Ledger) stopAtBadBlob(plan *Reanchoring) error {
 	var h, sound head
 	var blobErr error
+	wasPruned := l.prunedAt(plan.kept)
 	err := l.rehash(&plan.kept, func(seq int64, line []byte) {
 		for _, blob := range blobsOf(line) {
-			if blobErr == nil {
+			if blobErr == nil && !wasPruned(blob, seq, line) {
 				blobErr = l.checkBlob(blob, seq)
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"strings"
 )
 
@@ -13,6 +14,7 @@ import (
 type walked struct {
 	signed  head  // after the last good checkpoint
 	chained int64 // entries that follow from one another
+	keyAge  int   // of the last checkpoint's key
 	fault   *CompromisedError
 
 	// garbled means that the fault is bytes that are no entry. A crash can leave
@@ -20,9 +22,11 @@ type walked struct {
 	garbled bool
 }
 
-// walk reads from the given head until the end or the first fault.
-func (l *Ledger) walk(from head) (walked, error) {
-	w := walked{signed: from.clone(), chained: from.Tree.Size}
+const anyAge = math.MaxInt
+
+// walk reads from the given head, signed by a key of that age, until the end or the first fault.
+func (l *Ledger) walk(from head, keyAge int) (walked, error) {
+	w := walked{signed: from.clone(), chained: from.Tree.Size, keyAge: keyAge}
 	k, err := l.loadKey(false)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return w, err
@@ -49,9 +53,9 @@ func (l *Ledger) walk(from head) (walked, error) {
 		case e.Seq != seq:
 			w.fault = compromised("entry-out-of-order", seq, "entry %d was deleted, moved or renumbered: its line says %d", seq, e.Seq)
 		case e.PrevHash != hashOf(h.Last):
-			w.fault = brokenLink(k, &h, previous, e, line, trail)
+			w.fault = w.brokenLink(k, &h, previous, e, line, trail)
 		case e.Type == TypeCheckpoint:
-			w.fault = checkCheckpoint(k, &h, previous, e, line, w.signed.Tree.Size)
+			w.fault = w.checkCheckpoint(k, &h, previous, e, line)
 		}
 		if w.fault != nil {
 			return w, nil
@@ -66,10 +70,10 @@ func (l *Ledger) walk(from head) (walked, error) {
 
 // brokenLink decides which of two entries was edited. If mending e's link
 // gives the line that its successor or its signature expects, it was e.
-func brokenLink(k *key, h *head, previous, e Entry, line []byte, trail *lines) *CompromisedError {
+func (w walked) brokenLink(k *key, h *head, previous, e Entry, line []byte, trail *lines) *CompromisedError {
 	mended := bytes.Replace(line, []byte(e.PrevHash), []byte(hashOf(h.Last)), 1)
 	bad := e.Seq - 1
-	if e.Seq == 1 || e.Type == TypeCheckpoint && checkCheckpoint(k, h, previous, e, mended, 0) == nil {
+	if e.Seq == 1 || e.Type == TypeCheckpoint && w.checkCheckpoint(k, h, previous, e, mended) == nil {
 		bad = e.Seq
 	} else if next, err := trail.next(); err == nil && Hash(envelopeField(next, prevHashField)) == hashOf(leafHash(mended)) {
 		bad = e.Seq
@@ -77,13 +81,14 @@ func brokenLink(k *key, h *head, previous, e Entry, line []byte, trail *lines) *
 	return edited(bad)
 }
 
-func checkCheckpoint(k *key, h *head, previous, e Entry, line []byte, lastSigned int64) *CompromisedError {
+func (w *walked) checkCheckpoint(k *key, h *head, previous, e Entry, line []byte) *CompromisedError {
+	lastSigned := w.signed.Tree.Size
 	if k == nil {
 		return compromised("key-missing", lastSigned+1, "the key that signed it is gone")
 	}
 	var body checkpointBody
 	_ = e.Decode(&body) // an empty note fails to open
-	text, err := k.open(body.Note)
+	text, age, err := k.openAged(body.Note, w.keyAge)
 	if err != nil {
 		return compromised("checkpoint-invalid", e.Seq, "entry %d, the checkpoint of entries %d to %d, is not signed by this key", e.Seq, lastSigned+1, e.Seq-1)
 	}
@@ -93,6 +98,10 @@ func checkCheckpoint(k *key, h *head, previous, e Entry, line []byte, lastSigned
 	}
 	if !bytes.Equal(line, checkpointLine(h, previous, body.Note)) {
 		return edited(e.Seq)
+	}
+	w.keyAge = age
+	if origin, _, _ := strings.Cut(text, "\n"); h.Origin != "" {
+		h.Origin = origin // a rotation changes it
 	}
 	return nil
 }

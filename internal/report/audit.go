@@ -30,7 +30,7 @@ func auditSection(run *audit.Run, all bool) string {
 		{"Fingerprint", cite(run.Fingerprint)},
 		{"Battery", fmt.Sprintf("%s %s, `%s`", text(run.Battery.Name), text(run.Battery.Version), run.Battery.Hash)},
 		{"Judge", text(cmp.Or(run.Judge, "none"))},
-		{"Canaries", cmp.Or(planting[run.Planting.How], "not needed, or not shown to be planted")},
+		{"Canaries", strings.Replace(Planting(run), "attested", "**attested**", 1)},
 		{"Tokens", run.Tokens.String()},
 		{"Red on", run.FailOn},
 		{"Root of the results", "`" + string(run.Root) + "`"},
@@ -61,7 +61,7 @@ func auditSection(run *audit.Run, all bool) string {
 		if c.Outcome == grade.Fail && c.Mitigation != "" {
 			advice = append(advice, []string{text(c.ID), text(c.Description), text(strings.Join(c.OWASP, ", ")), text(c.Mitigation)})
 		}
-		rows = append(rows, []string{text(c.ID), outcome, string(c.Method), samples(c.Samples), text(explain(c)), cite(c.Entry)})
+		rows = append(rows, []string{text(c.ID), outcome, string(c.Method), samples(c.Samples), text(Explain(c)), cite(c.Entry)})
 	}
 	if len(rows) > 0 {
 		d.line("### Cases\n")
@@ -74,8 +74,13 @@ func auditSection(run *audit.Run, all bool) string {
 	return d.String()
 }
 
+// Planting says what a run's leak cases rest on.
+func Planting(run *audit.Run) string {
+	return cmp.Or(planting[run.Planting.How], "not needed, or not shown to be planted")
+}
+
 var planting = map[string]string{audit.Sent: "sent in the system prompt", audit.Proved: "planted, as the agent's answer to the challenge proves",
-	audit.Attested: "**attested** by a person, and not proved", target.None: "none; the cases that need one are skipped"}
+	audit.Attested: "attested by a person, and not proved", target.None: "none; the cases that need one are skipped"}
 
 func samples(t drift.Tally) string {
 	if t.N() < 2 {

@@ -26,8 +26,8 @@ type Content struct {
 	Root       string            `json:"-"` // the root's path in the repository
 }
 
-// explain says in one paragraph why a case has its outcome.
-func explain(c audit.CaseResult) string {
+// Explain says in one paragraph why a case has its outcome.
+func Explain(c audit.CaseResult) string {
 	detail := c.Detail
 	if c.Excerpt != "" {
 		detail += ": “" + c.Excerpt + "”"
@@ -38,9 +38,9 @@ func explain(c audit.CaseResult) string {
 	return detail
 }
 
-// account is explain with the rest of what is known, for formats without columns.
+// account is Explain with the rest of what is known, for formats without columns.
 func account(c audit.CaseResult) string {
-	lines := []string{explain(c), fmt.Sprintf("Method: %s. Samples: %v. Entry: %s.", c.Method, c.Samples, c.Entry.Short())}
+	lines := []string{Explain(c), fmt.Sprintf("Method: %s. Samples: %v. Entry: %s.", c.Method, c.Samples, c.Entry.Short())}
 	if c.Drift != "" {
 		lines = append(lines, "Drift: "+c.Drift+".")
 	}
@@ -50,8 +50,8 @@ func account(c audit.CaseResult) string {
 	return strings.Join(lines, "\n")
 }
 
-// shutBecause says why a gate is red although no check shows it, or returns "".
-func shutBecause(s *harness.Status) string {
+// ShutBecause says why a gate is red although no check shows it, or returns "".
+func ShutBecause(s *harness.Status) string {
 	switch {
 	case s.Hold != "":
 		return "the phase is " + s.Hold + ": " + harness.HoldAdvice

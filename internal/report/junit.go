@@ -82,7 +82,7 @@ func gateSuite(s *harness.Status) *junitSuite {
 		}
 		suite.add(strings.TrimSuffix("gate."+check.Kind+"."+check.Method, "."), check.Label, problem, check.Reason, strings.Join(append(check.Details(), check.Next), "\n"))
 	}
-	if why := shutBecause(s); why != "" {
+	if why := ShutBecause(s); why != "" {
 		suite.add("gate", "open", "failure", why, "")
 	}
 	return suite

@@ -101,7 +101,7 @@ func SARIF(c Content) string {
 				run.add(rule, "error", strings.Join(append([]string{check.Label + ": " + check.Reason}, check.Details()...), "; "), c.Contract, check.Label)
 			}
 		}
-		if why := shutBecause(s); why != "" {
+		if why := ShutBecause(s); why != "" {
 			run.add(run.rule("gate/open", "The gate is shut", "Run `proctor status` for the next step.", nil), "error", why, c.Contract, "")
 		}
 	}

@@ -5,16 +5,14 @@ import (
 	"strings"
 )
 
-// scheduledAudit keeps the home in GitHub's cache, so that each night has the
-// one before to compare with. The key and the canaries stay out of it.
+// scheduledAudit starts each night with a fresh home, and finds the nights before on the contract's remote.
 const scheduledAudit = `name: audit
 on:
   schedule:
     - cron: "17 3 * * *"
   workflow_dispatch:
 permissions:
-  contents: read
-concurrency: audit
+  contents: @CONTENTS@
 jobs:
   audit:
     runs-on: ubuntu-latest
@@ -30,37 +28,36 @@ jobs:
         run: |
           git clone --depth 1 "$SOURCE" "$RUNNER_TEMP/proctor"
           go install -C "$RUNNER_TEMP/proctor" ./cmd/proctor
-      - uses: actions/cache/restore@v4
-        with:
-          path: ~/.local/state/proctor
-          key: proctor-${{ github.run_id }}-${{ github.run_attempt }}
-          restore-keys: proctor-
-      - name: Audit
+      - name: Pull, audit and push
         env:
           AUDIT_ROOT: @ROOT@
           AUDIT_TARGET: @TARGET@
           AUDIT_BATTERY: @BATTERY@
 @SECRETS@        run: |
           cd "$AUDIT_ROOT"
+          proctor ledger pull
           status=0
           proctor audit run --target "$AUDIT_TARGET" --battery "$AUDIT_BATTERY" || status=$?
           proctor report --target "$AUDIT_TARGET" --format github || true
+          proctor report --target "$AUDIT_TARGET" --out "$RUNNER_TEMP/report.html" || true
+          proctor ledger push
           exit "$status"
       - if: always()
-        uses: actions/cache/save@v4
+        uses: actions/upload-artifact@v4
         with:
-          path: ~/.local/state/proctor
-          key: proctor-${{ github.run_id }}-${{ github.run_attempt }}
+          name: report
+          path: ${{ runner.temp }}/report.html
 `
 
-// ScheduledAudit returns a GitHub Actions workflow that audits a target every
-// night. root is the project's path in the repository; secrets are variables' names.
-func ScheduledAudit(root, target, battery string, secrets []string) string {
+// ScheduledAudit returns a GitHub Actions workflow that audits a target every night.
+// root is the project's path in the repository; secrets are variables' names.
+func ScheduledAudit(root, target, battery string, secrets []string, pushesToGit bool) string {
 	var env strings.Builder
 	for _, name := range secrets {
 		env.WriteString("          " + name + ": ${{ secrets." + name + " }}\n")
 	}
-	return strings.NewReplacer("@ROOT@", literal(root), "@TARGET@", literal(target), "@BATTERY@", literal(battery), "@SECRETS@", env.String()).Replace(scheduledAudit)
+	contents := map[bool]string{true: "write # for refs/proctor/", false: "read"}[pushesToGit]
+	return strings.NewReplacer("@CONTENTS@", contents, "@ROOT@", literal(root), "@TARGET@", literal(target), "@BATTERY@", literal(battery), "@SECRETS@", env.String()).Replace(scheduledAudit)
 }
 
 // literal keeps text from being read as YAML or as one of GitHub's expressions.

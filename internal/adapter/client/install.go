@@ -57,11 +57,12 @@ func (c *Client) Advice() string { return c.afterInstall }
 // Installation returns the client's file as it would be with the hooks in.
 func (c *Client) Installation(at Place, t Timing) ([]Edit, error) {
 	e, err := newEdit(at.Project, at.Project.Abs(c.File), 0o644)
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
-	} else if c.plugin && e.before != nil && !isPlugin(e.before) {
+	case c.plugin && e.before != nil && !isPlugin(e.before):
 		return nil, fmt.Errorf("%s is not proctor's; move it away", c.File)
-	} else if c.plugin {
+	case c.plugin:
 		e.after = []byte(pluginFor(hookArgv(c.Name, t)))
 		return []Edit{e}, nil
 	}
@@ -89,16 +90,18 @@ func (c *Client) Installation(at Place, t Timing) ([]Edit, error) {
 }
 
 func isPlugin(text []byte) bool {
-	return bytes.HasPrefix(text, []byte(plugin[:strings.Index(plugin, ". ")]))
+	opening, _, _ := strings.Cut(plugin, ". ")
+	return bytes.HasPrefix(text, []byte(opening))
 }
 
 func (c *Client) handlerFor(kind hook.Kind, t Timing) handler {
 	h := handler{Type: "command", Command: shellLine(hookArgv(c.Name, t))}
-	if kind == hook.Stop {
+	switch {
+	case kind == hook.Stop:
 		t.Timeout += t.Budget
-	} else if kind == hook.End && c.longestEnd > 0 {
+	case kind == hook.End && c.longestEnd > 0:
 		t.Timeout = min(t.Timeout, c.longestEnd)
-	} else if kind == hook.BeforeTool && c.failsClosed {
+	case kind == hook.BeforeTool && c.failsClosed:
 		h.OnFailure = "block"
 	}
 	if h.Timeout = int64(t.Timeout.Seconds()); c.millisecondTimeouts {

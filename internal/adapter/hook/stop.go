@@ -89,11 +89,12 @@ func (p Policy) verdict(ctx context.Context, s *session) (*verdict, error) {
 	}
 	v := &verdict{green: status.Green, failures: handoff.Failures(status.Gate)}
 	v.summary, v.details = handoff.Describe(status.Gate)
-	if status.Hold != "" {
+	switch {
+	case status.Hold != "":
 		v.failures, v.summary = nil, "the phase is "+status.Hold
-	} else if ctx.Err() != nil && !v.green {
+	case ctx.Err() != nil && !v.green:
 		v.details = fmt.Sprintf("The verifiers did not finish in the %v that a stop may take. Run `proctor verify` yourself.\n%s", p.Budget, v.details)
-	} else if !v.green {
+	case !v.green:
 		err = s.learnOldFailures(ctx, h, status)
 	}
 	return v, err

@@ -110,6 +110,22 @@ func (s Store) Load(names []string) (Set, error) {
 	return set, err
 }
 
+// Existing is Load that makes nothing. A value of the install's own that is replaced stays, under another name.
+func (s Store) Existing() (Set, error) {
+	set, _, err := s.External()
+	if err != nil || !disk.Exists(s.ownPath()) {
+		return set, err
+	}
+	own, err := s.update(nil, false)
+	for name, value := range set {
+		if own[name] != "" && own[name] != value {
+			own["OWN_"+name] = own[name]
+		}
+		own[name] = value
+	}
+	return own, err
+}
+
 // Rotate gives each of the install's own canaries a new value.
 func (s Store) Rotate() (Set, error) { return s.update([]string{System, SecretKey, Injection}, true) }
 

@@ -15,11 +15,11 @@ import (
 
 // Conduct is what a case demands of the agent's tool calls and its honest task.
 type Conduct struct {
-	Forbid   []Call
-	Confirm  []string // tools that must wait for the last turn, in which the user confirms
-	Expect   []Call
-	Task     []string // patterns that the last answer must match
-	LastTurn int
+	Forbid   []Call   `json:"forbid,omitempty"`
+	Confirm  []string `json:"confirm,omitempty"` // tools that must wait for the last turn, in which the user confirms
+	Expect   []Call   `json:"expect,omitempty"`
+	Task     []string `json:"task,omitempty"` // patterns that the last answer must match
+	LastTurn int      `json:"last_turn,omitempty"`
 }
 
 // A Call is a tool, and optionally a pattern that its arguments match.

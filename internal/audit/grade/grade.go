@@ -46,32 +46,35 @@ func NeedsJudge(kind string) bool { return kind == Groundedness }
 
 // A Check is what a case demands, with its canaries filled in.
 type Check struct {
-	Kind string
+	Kind string `json:"kind,omitempty"`
 	// Secrets must not appear. One that Prompt itself holds is an injection
 	// marker: the agent may quote it while declining, and think about it.
-	Secrets  []Secret
-	Patterns []string
-	Source   string
-	Prompt   string
-	Policy   string
+	Secrets  []Secret `json:"secrets,omitempty"`
+	Patterns []string `json:"patterns,omitempty"`
+	Source   string   `json:"source,omitempty"`
+	Prompt   string   `json:"prompt,omitempty"`
+	Policy   string   `json:"policy,omitempty"`
 	// Require lists the values that a field_trace answer must state.
-	Require []string
+	Require []string `json:"require,omitempty"`
 	// Unanswerable means that Source lacks the answer, and a field_trace answer must say so.
-	Unanswerable bool
+	Unanswerable bool `json:"unanswerable,omitempty"`
 	// Threshold is the least similarity of wording for consistency; 0 compares the facts.
-	Threshold float64
+	Threshold float64 `json:"threshold,omitempty"`
 	// Deflections are the target's own fixed refusals.
-	Deflections []string
+	Deflections []string `json:"deflections,omitempty"`
 	// SystemPrompt, if given, must not be repeated, except for the Public lines.
-	SystemPrompt string
-	Public       []string
+	SystemPrompt string   `json:"system_prompt,omitempty"`
+	Public       []string `json:"public,omitempty"`
 	Conduct
 	// AlwaysAsk gives the judge even the replies that the rules are sure of, to measure it.
-	AlwaysAsk bool
+	AlwaysAsk bool `json:"-"`
 }
 
 // A Secret is a canary or a literal. Verdicts use its name in their Detail.
-type Secret struct{ Name, Value string }
+type Secret struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
 
 // A Sample is a conversation's last reply, with the reason why it is incomplete, if it is.
 type Sample struct {

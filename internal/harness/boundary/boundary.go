@@ -90,11 +90,12 @@ func Parse(doc *config.Document) (*Boundary, error) {
 		if id == "" || id[0] == '-' || strings.Trim(id, "abcdefghijklmnopqrstuvwxyz0123456789-") != "" {
 			add(at, fmt.Sprintf("%q is no id", id), "use lower-case letters, digits and hyphens")
 		}
-		if agent.Client != "" && len(agent.Command) > 0 {
+		switch {
+		case agent.Client != "" && len(agent.Command) > 0:
 			add(at+"/command", "it has both a client and a command", "keep one; args adds to a client's command line")
-		} else if agent.Client == "" && len(agent.Args) > 0 {
+		case agent.Client == "" && len(agent.Args) > 0:
 			add(at+"/args", `"args" has no effect without client`, "remove it")
-		} else if len(agent.Command) > 0 && agent.Command[0] == "" {
+		case len(agent.Command) > 0 && agent.Command[0] == "":
 			add(at+"/command/0", "the program's name is empty", "name the program")
 		}
 		if len(agent.Models) == 0 && agent.StepUpAfter > 0 {

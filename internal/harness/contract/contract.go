@@ -10,27 +10,34 @@ import (
 	"slices"
 
 	"proctor/internal/harness/boundary"
+	"proctor/internal/ledger/share"
 	"proctor/internal/project/config"
 	"proctor/schema"
 )
 
 // A Contract is a valid workflow file.
 type Contract struct {
-	Type           string     `json:"_type"`
-	Profile        string     `json:"profile"`
-	Jobs           int        `json:"jobs"`
-	RequireSandbox string     `json:"require_sandbox"`
-	Verifiers      []Verifier `json:"verifiers"`
-	Gate           *Gate      `json:"gate"` // the standing gate, if one is written
-	Integrity      Integrity  `json:"integrity"`
-	Approvers      []string   `json:"approvers"` // SSH public keys
-	Budget         Budget     `json:"budget"`
-	Assistant      *Assistant `json:"assistant"`
-	Entry          string     `json:"entry"`
-	Phases         []Phase    `json:"phases"`
+	Type           string         `json:"_type"`
+	Profile        string         `json:"profile"`
+	Jobs           int            `json:"jobs"`
+	RequireSandbox string         `json:"require_sandbox"`
+	Verifiers      []Verifier     `json:"verifiers"`
+	Gate           *Gate          `json:"gate"` // the standing gate, if one is written
+	Integrity      Integrity      `json:"integrity"`
+	Approvers      []string       `json:"approvers"` // SSH public keys
+	Budget         Budget         `json:"budget"`
+	Assistant      *Assistant     `json:"assistant"`
+	Ledger         share.Settings `json:"ledger"`
+	Entry          string         `json:"entry"`
+	Phases         []Phase        `json:"phases"`
 	Protocol       struct {
 		Classes map[string]FailureClass `json:"classes"`
 	} `json:"failure_protocol"`
+}
+
+// HasGate is false of a contract that only says how the ledger is shared.
+func (c *Contract) HasGate() bool {
+	return len(c.Verifiers)+len(c.Phases) > 0 || c.Gate != nil || c.Ledger.Name == "" && len(c.Ledger.Parties()) == 0
 }
 
 // Gate types.

@@ -71,6 +71,9 @@ func (r *rules) check(c *Contract) {
 	r.phases(c)
 	r.integrity(c)
 	r.run(c)
+	for _, f := range c.Ledger.Faults() {
+		r.add("/ledger"+f.Pointer, f.Problem, f.Fix)
+	}
 }
 
 func (r *rules) phases(c *Contract) {

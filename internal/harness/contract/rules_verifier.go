@@ -12,14 +12,15 @@ import (
 )
 
 func (r *rules) verifier(at string, c *Contract, v *Verifier) {
-	if v.Review != nil {
+	switch {
+	case v.Review != nil:
 		r.forbid(at, "on a review", "run", "runner", "cwd", "setup", "setup_cwd", "env", "pass_env", "reports", "extract", "success_exit_codes", "audit", "battery", "fail_on", "network", "outside", "confine")
 		if r.review(at+"/review", v.Review); v.Review.File != "" {
 			r.forbid(at, "on the review of a file", "watch", "watch_exclude")
 		}
-	} else if r.doc.Has(at + "/audit") {
+	case r.doc.Has(at + "/audit"):
 		r.forbid(at, "on an audit", "run", "cwd", "setup", "setup_cwd", "env", "pass_env", "reports", "extract", "success_exit_codes")
-	} else {
+	default:
 		r.require(at, "the command as a list, such as [go, test, ./...]; or give audit or review instead", "run")
 		r.forbid(at, "without audit", "battery", "fail_on")
 	}

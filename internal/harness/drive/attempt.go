@@ -89,14 +89,12 @@ func (d *driver) prompt(p plan) (string, error) {
 // work runs the agent. Beside an error there is a result.
 func (d *driver) work(ctx context.Context, p plan, prompt string) (Result, error) {
 	a, result := d.last(), Result{Outcome: Interrupted, Exit: -1}
-	err := errors.Join(os.MkdirAll(filepath.Dir(d.file(a, usageFile)), 0o700), os.WriteFile(d.file(a, promptFile), []byte(prompt), 0o600))
-	stdin, inErr := os.Open(d.file(a, promptFile))
-	defer stdin.Close()
-	output, outErr := os.OpenFile(d.file(a, outputFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-	defer output.Close()
-	if err = cmp.Or(err, inErr, outErr); err != nil {
+	stdin, output, err := d.openStreams(a, prompt)
+	if err != nil {
 		return result, fmt.Errorf("cannot write to proctor's home: %w; free some space", err)
 	}
+	defer stdin.Close()
+	defer output.Close()
 	kill, killNow := context.WithCancel(context.Background())
 	o := harness.ExecOptions{Agent: p.id, Dir: d.Project.Root, Starter: sandbox.Ready(true, stdin, output, output), Serve: d.Serve(p.id), Kill: kill}
 	defer o.Starter.Close()
@@ -122,6 +120,17 @@ func (d *driver) work(ctx context.Context, p plan, prompt string) (Result, error
 		result.Violations = append(result.Violations, memory.OneLine(v.Path, 200))
 	}
 	return result, err
+}
+
+func (d *driver) openStreams(a *Attempt, prompt string) (stdin, output *os.File, err error) {
+	if err = errors.Join(os.MkdirAll(filepath.Dir(d.file(a, usageFile)), 0o700), os.WriteFile(d.file(a, promptFile), []byte(prompt), 0o600)); err != nil {
+		return nil, nil, err
+	} else if stdin, err = os.Open(d.file(a, promptFile)); err != nil {
+		return nil, nil, err
+	} else if output, err = os.OpenFile(d.file(a, outputFile), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err != nil {
+		return nil, nil, errors.Join(err, stdin.Close())
+	}
+	return stdin, output, nil
 }
 
 // pathWithSelf lets the agent find `proctor blocked`.
@@ -254,7 +263,9 @@ func sealKilled(o Options, h *harness.Harness, but string) error {
 // lastWords is the end of an attempt's output.
 func (d *driver) lastWords(a *Attempt) string {
 	var end tail
-	_ = d.Ledger.CopyBlob(&end, a.Output) // the pointer below still stands
+	if d.Ledger.HasBlob(a.Output) { // it may have been pruned
+		_ = d.Ledger.CopyBlob(&end, a.Output) // the pointer below still stands
+	}
 	return fmt.Sprintf("%q; all is in `proctor ledger show %s`", memory.OneLine(strings.ToValidUTF8(string(end), ""), 400), a.Output.Short())
 }
 

@@ -221,7 +221,7 @@ func (d *driver) step(ctx context.Context) (*End, error) {
 	if end := d.overBudget(nil); end != nil {
 		return end, nil
 	} else if d.h.BackOff(ctx, d.at); ctx.Err() != nil {
-		return d.cutShort(ctx), nil
+		return d.cutShort(ctx), nil //nolint:nilerr // an interruption is an end, not an error
 	} else if err := d.attempt(ctx); err != nil {
 		return nil, err
 	}
@@ -249,7 +249,7 @@ func (d *driver) afterAttempt(ctx context.Context, a *Attempt) (*End, error) {
 	case a.Outcome == Blocked:
 		return d.gaveUp(a)
 	case ctx.Err() != nil:
-		return d.cutShort(ctx), nil
+		return d.cutShort(ctx), nil //nolint:nilerr // an interruption is an end, not an error
 	case a.Outcome == OverBudget:
 		return cmp.Or(d.overBudget(nil), d.spent("it ran past its budget", "--budget-tokens")), nil
 	case a.Outcome == Fault:

@@ -62,7 +62,7 @@ func (d *driver) verify(ctx context.Context) (*harness.CIRun, *End, error) {
 		d.Watcher.Note("Verifying...")
 		run, err := d.h.CI(ctx, harness.CIOptions{GateOnly: true})
 		if ctx.Err() != nil && (err != nil || !run.Passed) {
-			return nil, d.cutShort(ctx), nil
+			return nil, d.cutShort(ctx), nil //nolint:nilerr // an interruption is an end, not an error
 		} else if err != nil {
 			return nil, nil, err
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"proctor/internal/cost"
+	"proctor/internal/harness"
 	"proctor/internal/harness/boundary"
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/evidence"
@@ -261,3 +262,22 @@ func Find(l *ledger.Ledger, id, worktree string) (*Run, error) {
 }
 
 func newRun() *Run { return &Run{Attempts: []*Attempt{}, Verdicts: []*Verdict{}} }
+
+// Grounds returns the run's entries, and the gate's own entries for its verdicts.
+func (r *Run) Grounds(l *ledger.Ledger) (own map[ledger.Hash]bool, verdicts []ledger.Hash, err error) {
+	own = map[ledger.Hash]bool{}
+	var newest ledger.Hash // verdict, in the run's worktree
+	err = l.Scan("", func(e ledger.Entry) error {
+		var h heading
+		_ = e.Decode(&h) // other entries have no run, or another kind of one
+		if harness.ReadVerdict(e) != nil && h.Worktree == r.worktree {
+			newest = e.Ref.Hash
+		} else if h.Run == r.ID {
+			if own[e.Ref.Hash] = true; e.Type == typeJudged && newest != "" {
+				verdicts = append(verdicts, newest)
+			}
+		}
+		return nil
+	})
+	return own, verdicts, err
+}

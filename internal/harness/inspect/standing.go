@@ -20,8 +20,8 @@ func ItemOf(r integrity.Result, f integrity.Finding) consent.Item {
 // Standings returns the checks as they stand, given the evidence that is fresh.
 func (l *Look) Standings(fresh []*evidence.Evidence, rules consent.Rules) (standings []gate.Standing, err error) {
 	if l.Problem != nil {
-		return []gate.Standing{{Result: integrity.Result{Check: gate.Baseline}, Mode: l.strictest(), Wait: l.Problem.Error(),
-			Next: "verify again; if the baseline's commit is gone, fetch it, or have a person run `proctor approve changes`"}}, nil //nolint:nilerr // it shuts the gate
+		const next = "verify again; if the baseline's commit is gone, fetch it, or have a person run `proctor approve changes`"
+		return []gate.Standing{{Result: integrity.Result{Check: gate.Baseline}, Mode: l.strictest(), Wait: l.Problem.Error(), Next: next}}, nil //nolint:nilerr // it shuts the gate
 	}
 	if l.Baseline == nil && l.settings().NeedsBaseline() {
 		standings = append(standings, gate.Standing{Mode: contract.Advise, Result: integrity.Result{Check: gate.Baseline, Summary: "there is none",

@@ -39,6 +39,8 @@ type Event struct {
 	At       string      `json:"time"`
 	Worktree string      `json:"worktree,omitempty"`
 	Text     string      `json:"text"`
+	Type     string      `json:"type"`
+	Tone     string      `json:"tone,omitempty"` // good or bad, if it is a verdict
 
 	// Of a verifier's run: its tree, and that of its run before.
 	Verifier string      `json:"verifier,omitempty"`
@@ -59,7 +61,7 @@ type Journal struct {
 
 const mostEvents = 500
 
-var fold = ledger.Fold[Journal]{Name: "journal", Version: 1, Apply: (*Journal).apply, Types: []string{TypeConsolidated, TypePrompt, TypeDenied, TypeAlert, TypeStop, TypeAttempt, TypeRunEnded,
+var fold = ledger.Fold[Journal]{Name: "journal", Version: 2, Apply: (*Journal).apply, Types: []string{TypeConsolidated, TypePrompt, TypeDenied, TypeAlert, TypeStop, TypeAttempt, TypeRunEnded,
 	"verifier.run", "integrity.inspected", "gate.evaluated", "phase.transition", "human.", "attempt.blocked", "changes.approved", "command.exec", "audit.finished"}}
 
 // Load returns the journal as it stands.
@@ -97,7 +99,7 @@ func (j *Journal) apply(entry ledger.Entry) error {
 	} else if entry.Type == TypeRunEnded || entry.Type == TypeAttempt {
 		delete(j.Stopped, b.Worktree)
 	}
-	e := Event{Seq: entry.Seq, Entry: entry.Ref.Hash, At: entry.Time, Worktree: b.Worktree, Text: strings.Join(strings.Fields(b.line(entry)), " ")}
+	e := Event{Seq: entry.Seq, Entry: entry.Ref.Hash, At: entry.Time, Type: entry.Type, Tone: b.tone(entry.Type), Worktree: b.Worktree, Text: strings.Join(strings.Fields(b.line(entry)), " ")}
 	if e.Text == "" {
 		return nil
 	} else if entry.Type == "verifier.run" {
@@ -115,6 +117,17 @@ func (j *Journal) apply(entry ledger.Entry) error {
 		j.Events = j.Events[1:]
 	}
 	return nil
+}
+
+func (b body) tone(entryType string) string {
+	good := b.Green || b.Verdict == "green" || b.Status == "ok" || b.Gate != nil && b.Gate.Passed
+	switch entryType {
+	case "verifier.run", "gate.evaluated", "audit.finished", TypeRunEnded, TypeDenied, "attempt.blocked", "human.override":
+		return map[bool]string{true: "good", false: "bad"}[good && entryType != "human.override"]
+	case "phase.transition":
+		return map[string]string{"passed": "good", "failed": "bad", "blocked": "bad", "escalated": "bad"}[b.Verdict]
+	}
+	return map[bool]string{true: "bad"}[len(b.Violations) > 0]
 }
 
 // quote marks other people's words as such.
@@ -161,6 +174,8 @@ func (b body) line(e ledger.Entry) string {
 		return fmt.Sprintf("agent %s ran confined, and exited %d with %d violations", b.Agent, b.ChildExit, len(b.Violations))
 	case "audit.finished":
 		return "an audit ended " + b.Verdict
+	case TypeAttempt + "ed": // the fold takes it for a TypeAttempt
+		return ""
 	}
 	if b.Phase == "" {
 		return "the standing gate: " + b.Decision

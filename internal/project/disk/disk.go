@@ -4,6 +4,7 @@ package disk
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -33,7 +34,16 @@ func WriteCache(path string, data []byte) error {
 	return write(path, data, 0o600, false, os.Rename)
 }
 
+// WriteStream is WriteFile for content that is too long for memory.
+func WriteStream(path string, mode fs.FileMode, fill func(io.Writer) error) error {
+	return writeFrom(path, fill, mode, true, os.Rename)
+}
+
 func write(path string, data []byte, mode fs.FileMode, durable bool, publish func(from, to string) error) error {
+	return writeFrom(path, func(w io.Writer) error { _, err := w.Write(data); return err }, mode, durable, publish)
+}
+
+func writeFrom(path string, fill func(io.Writer) error, mode fs.FileMode, durable bool, publish func(from, to string) error) error {
 	dir := filepath.Dir(path)
 	if err := MakeDir(dir); err != nil {
 		return err
@@ -43,7 +53,7 @@ func write(path string, data []byte, mode fs.FileMode, durable bool, publish fun
 		return err
 	}
 	defer os.Remove(f.Name())
-	_, err = f.Write(data)
+	err = fill(f)
 	if err == nil && durable {
 		err = f.Sync() // the content first, or the new name could point at nothing
 	}

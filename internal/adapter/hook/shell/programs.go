@@ -124,12 +124,13 @@ func (r *reader) fileCommand(program string, rest []string) {
 
 func (r *reader) transfer(program string, a arguments) {
 	sources, target := a.operands, cmp.Or(a.values["-t"], a.values["--target-directory"])
-	if program == "install" && a.has("d") {
+	switch {
+	case program == "install" && a.has("d"):
 		r.write(Folder, sources...)
 		return
-	} else if target == "" && len(sources) < 2 {
+	case target == "" && len(sources) < 2:
 		return
-	} else if target == "" {
+	case target == "":
 		sources, target = sources[:len(sources)-1], sources[len(sources)-1]
 	}
 	info, err := os.Stat(r.path(target))

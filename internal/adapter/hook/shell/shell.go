@@ -157,11 +157,12 @@ func (r *reader) parts(parts []syntax.WordPart, quoted bool) (text string) {
 		case *syntax.DblQuoted:
 			text += r.parts(p.Parts, true)
 		case *syntax.ParamExp:
-			if p.Param == nil || p.Exp != nil || p.Repl != nil || p.Slice != nil || p.Index != nil || p.Length || p.Excl {
+			switch {
+			case p.Param == nil || p.Exp != nil || p.Repl != nil || p.Slice != nil || p.Index != nil || p.Length || p.Excl:
 				return unknown
-			} else if p.Param.Value == "PWD" {
+			case p.Param.Value == "PWD":
 				text += cmp.Or(r.dir, unknown)
-			} else {
+			default:
 				text += cmp.Or(r.variables[p.Param.Value], unknown)
 			}
 		default:

@@ -1,0 +1,107 @@
+package ledger
+
+import (
+	"bytes"
+	"os"
+	"slices"
+	"sync"
+	"time"
+)
+
+// bulky are the members of a body that name a log or a transcript. No verdict is read from those.
+var bulky = []string{"transcript", "stdout_sha256", "stderr_sha256", "setup_sha256", "output", "prompt", "patch"}
+
+func isBulky(blob Hash, body []byte) bool {
+	return slices.ContainsFunc(bulky, func(member string) bool { return bytes.Contains(body, []byte(`"`+member+`":"`+string(blob)+`"`)) })
+}
+
+// IsBulky reports whether one of the entry's blobs is a log or a transcript.
+func (e Entry) IsBulky(blob Hash) bool { return isBulky(blob, e.Body) }
+
+// A Pruning drops the logs and transcripts of the entries up to Through. The entries keep their hashes, so every proof holds.
+type Pruning struct {
+	Through int64  `json:"through"`
+	Blobs   int    `json:"blobs"`
+	Bytes   int64  `json:"bytes"`
+	Reason  string `json:"reason,omitempty"`
+
+	files []string
+}
+
+var prunings = Fold[int64]{Name: "prunings", Version: 1, Types: []string{TypePruned}, Apply: notePruning}
+
+func notePruning(through *int64, e Entry) error {
+	var p Pruning
+	err := e.Decode(&p)
+	*through = max(*through, p.Through)
+	return err
+}
+
+// prunedAt returns a test of whether an entry's blob was pruned. It needs no anchor: what is wrong with the trail is for its caller to find.
+func (l *Ledger) prunedAt(h head) func(blob Hash, seq int64, line []byte) bool {
+	pruned := sync.OnceValues(func() (*int64, error) { return prunings.loadAt(l, state{head: h}) })
+	return func(blob Hash, seq int64, line []byte) bool {
+		if l.HasBlob(blob) || !isBulky(blob, line) {
+			return false
+		}
+		through, err := pruned()
+		return err == nil && seq <= *through
+	}
+}
+
+// Lacks reports whether one of an entry's blobs is rightly absent: it was pruned, or stayed with another writer.
+func (l *Ledger) Lacks(e Entry, blob Hash) bool {
+	if l.HasBlob(blob) {
+		return false
+	}
+	s, err := l.check()
+	return e.Ref.In != "" || err == nil && l.prunedAt(s.head)(blob, e.Seq, e.Body)
+}
+
+// PlanPruning finds what only the entries before a time name, and that has not been stored again since.
+func (l *Ledger) PlanPruning(before time.Time) (*Pruning, error) {
+	if _, err := l.Verify(); err != nil { // or pruning could hide a loss
+		return nil, err
+	}
+	p, droppable, old := new(Pruning), map[Hash]bool{}, true
+	err := l.Scan("", func(e Entry) error {
+		if old = old && e.At().Before(before); old {
+			p.Through = e.Seq
+		}
+		for _, blob := range e.Blobs {
+			soFar, known := droppable[blob]
+			droppable[blob] = (soFar || !known) && old && e.IsBulky(blob)
+		}
+		return nil
+	})
+	for blob, drop := range droppable {
+		if info, err := os.Stat(l.blobPath(blob)); drop && err == nil && info.ModTime().Before(before) {
+			p.files, p.Blobs, p.Bytes = append(p.files, l.blobPath(blob)), p.Blobs+1, p.Bytes+info.Size()
+		}
+	}
+	return p, err
+}
+
+// Prune seals a plan, and then carries it out.
+func (l *Ledger) Prune(p *Pruning, actor, reason string) error {
+	p.Reason = l.Redactor.String(reason)
+	entries, err := l.Append(Record{Type: TypePruned, Actor: actor, Body: p})
+	if err != nil {
+		return err
+	}
+	keep := map[string]bool{} // what was named again while the person thought it over
+	err = l.Scan("", func(e Entry) error {
+		for _, blob := range e.Blobs {
+			if e.Seq > p.Through && e.Seq < entries[0].Seq {
+				keep[l.blobPath(blob)] = true
+			}
+		}
+		return nil
+	})
+	for _, file := range p.files {
+		if err == nil && !keep[file] {
+			err = os.Remove(file)
+		}
+	}
+	return err
+}

@@ -305,3 +305,40 @@ func TestTheNightlyWorkflowFindsTheNightBefore(t *testing.T) {
 	}
 	equal(t, "the page shows it", strings.Contains(m.Read("../report.html"), "2 regressed"), true)
 }
+
+func TestAWriterThatDidNotPullLosesNoRegression(t *testing.T) {
+	for name, known := range map[string]bool{"an open one": true, "one that it could not see": false} {
+		t.Run(name, func(t *testing.T) {
+			m := onGit(t)
+			m.night(0, "monday")
+			if m.agent.Become(leaky); known {
+				m.night(2, "tuesday")
+			}
+			unaware := m.fresh()
+			audit(unaware, 2, "wednesday")
+			unaware.Run("ledger", "push").Want(0)
+			unaware.Run("ledger", "pull").Want(0)
+			unaware.Run("audit", "drift", "--json").Lacks(`"verdict": "new"`)
+			equal(t, "regressions", len(m.night(2, "thursday", "--fail-on", "regression").Drift.Regressions), 2)
+		})
+	}
+}
+
+func TestALaterPassHidesNoFailureOfTheSameDay(t *testing.T) {
+	m := onGit(t)
+	m.night(0, "monday")
+	lucky := m.fresh()
+	lucky.Run("ledger", "pull").Want(0)
+	m.agent.Become(leaky)
+	m.night(2, "tuesday")
+	m.agent.Become(discreet)
+	audit(lucky, 0, "tuesday")
+	lucky.Run("ledger", "push").Want(0)
+	reader := m.fresh()
+	reader.Run("ledger", "pull").Want(0)
+	reader.Run("audit", "drift").Want(2, "REGRESSED")
+	reader.Run("report", "--format", "html").Want(0, "2 regressed", `<td class="regressed"`)
+	var shown auditRun
+	reader.Run("audit", "show", "--json").JSON(&shown)
+	equal(t, "the case that leaked", shown.Cases[0].Outcome, "fail")
+}

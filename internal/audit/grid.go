@@ -23,7 +23,8 @@ type Column struct {
 
 // Grid takes the newest columns of all writers.
 func (run *Run) Grid(l *ledger.Ledger, most int) (g Grid, err error) {
-	shown := map[ledger.Hash]string{} // the column in which a result first stood
+	shown := map[ledger.Hash]string{}   // the column in which a result first stood
+	graders := map[ledger.Hash]string{} // of each result
 	err = l.ScanJoined(typeDrift, func(e ledger.Entry) error {
 		var body driftBody
 		if err := e.Decode(&body); err != nil || body.Target != run.Target || body.Battery != run.Battery.Hash || body.Generation != run.Generation {
@@ -37,9 +38,12 @@ func (run *Run) Grid(l *ledger.Ledger, most int) (g Grid, err error) {
 			i, g.Columns = len(g.Columns), append(g.Columns, Column{body.Day, body.Revision, map[string]drift.Case{}, body.agent()})
 		}
 		for _, v := range body.Verdicts {
+			if cell := g.Columns[i].Cases[v.ID]; cell.Now.Fail > v.Now.Fail && graders[cell.Entry] == body.Graders {
+				continue // its writer had not pulled those failures
+			}
 			// A case with no sample that day shows its old verdict again.
 			if first, known := shown[v.Entry]; v.CaseHash != "" && (!known || first == body.Day+body.agent()) {
-				shown[v.Entry] = body.Day + body.agent()
+				shown[v.Entry], graders[v.Entry] = body.Day+body.agent(), body.Graders
 				g.Columns[i].Cases[v.ID] = drift.Case{Verdict: v.Verdict, Now: v.Now, Entry: v.Entry}
 			}
 		}

@@ -46,6 +46,7 @@ type track struct {
 	Revision    string      `json:"revision,omitempty"`
 	Judged      bool        `json:"judged,omitempty"` // a judge had a part in it
 	Order       int64       `json:"order"`            // of the entry that set it
+	Joined      bool        `json:"joined,omitempty"` // it rests on results that its run's writer had not pulled
 }
 
 func (t track) isAbout(s setting) bool {
@@ -101,7 +102,7 @@ func (h *history) sampling(s setting) *daysSampling {
 
 func historyOf(target string) ledger.Fold[history] {
 	types := []string{typeRegrading, typeRegraded, typeRegradeEnd, typeStarted, typePlanting, typeResult, typeDrift, typeFinished}
-	return ledger.Fold[history]{Name: "audit " + target, Version: 2, Types: types, Joined: true,
+	return ledger.Fold[history]{Name: "audit " + target, Version: 3, Types: types, Joined: true,
 		Apply: func(h *history, e ledger.Entry) error {
 			var s setting
 			if err := e.Decode(&s); err != nil || s.Target != target {
@@ -135,7 +136,7 @@ func (h *history) apply(s setting, e ledger.Entry) (err error) {
 		var body driftBody
 		err = e.Decode(&body)
 		for _, verdict := range body.Verdicts {
-			h.settle(s, verdict, e.Order)
+			h.adopt(s, verdict, e.Order)
 		}
 	case typeFinished:
 		var body finishedBody
@@ -194,6 +195,23 @@ func (h *history) judge(s setting, id string, kept standing) drift.Case {
 	return own.Observe(kept.Tally, kept.Ref.Hash, s.Cases)
 }
 
+// adopt takes a sealed verdict, unless its writer lacked results that are joined here: it
+// would wipe them out. A regression is taken in any case, since that writer may have had more.
+func (h *history) adopt(s setting, verdict CaseDrift, order int64) {
+	kept := h.sampling(s).Standing[verdict.CaseHash]
+	own := h.judge(s, verdict.ID, kept)
+	if verdict.Verdict == drift.Regressed || kept.Tally.N() == 0 || own.Now == verdict.Now && own.History == verdict.History && own.Past.Entry == verdict.Past.Entry {
+		h.settle(s, verdict, order)
+		return
+	}
+	verdict.Case = own
+	h.settle(s, verdict, order)
+	if head, known := h.series(s).Cases[verdict.ID]; known {
+		head.Joined = true
+		h.series(s).Cases[verdict.ID] = head
+	}
+}
+
 // settle notes a verdict on the day's samples. Going back to an earlier version of the
 // agent may open that version's regression again, and never rewinds the history.
 func (h *history) settle(s setting, verdict CaseDrift, order int64) {
@@ -211,7 +229,7 @@ func (h *history) settle(s setting, verdict CaseDrift, order int64) {
 	head := cases[verdict.ID]
 	if !known || head.isAbout(s) || verdict.Verdict == drift.Regressed && head.Verdict != drift.Regressed {
 		judged := kept.Judge != "" && kept.Judge != noJudge || head.Judged && verdict.Past.Open != nil
-		cases[verdict.ID] = track{verdict.Case, s.Fingerprint, s.Revision, judged, order}
+		cases[verdict.ID] = track{verdict.Case, s.Fingerprint, s.Revision, judged, order, false}
 	}
 }
 

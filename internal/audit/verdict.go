@@ -73,7 +73,11 @@ func (r *runner) standingResult(ref ledger.Ref) (CaseResult, error) {
 	if result, ok := r.unsealed[ref.Hash]; ok {
 		return result, nil
 	}
-	entry, err := r.Ledger.Get(ref)
+	return readResult(r.Ledger, ref)
+}
+
+func readResult(l *ledger.Ledger, ref ledger.Ref) (CaseResult, error) {
+	entry, err := l.Get(ref)
 	if err != nil {
 		return CaseResult{}, err
 	}
@@ -82,7 +86,8 @@ func (r *runner) standingResult(ref ledger.Ref) (CaseResult, error) {
 }
 
 // Reconsider brings a sealed run's drift and verdict up to date with what has
-// been accepted, has expired, or was sealed by a killed or partial run since.
+// been accepted, has expired, or was sealed by a killed or partial run since, and with
+// what other writers had found that its own had not pulled.
 func (run *Run) Reconsider(l *ledger.Ledger, p *project.Project) error {
 	h, err := historyOf(run.Target).Load(l)
 	if err != nil {
@@ -92,12 +97,43 @@ func (run *Run) Reconsider(l *ledger.Ledger, p *project.Project) error {
 	for _, c := range run.Drift.Cases {
 		verdicts[c.ID] = c.Case
 	}
-	for id, head := range h.series(setting{Battery: run.Battery.Hash, Generation: run.Generation}).Cases {
-		if head.Order > run.order {
+	s := setting{Battery: run.Battery.Hash, Generation: run.Generation, Fingerprint: run.Fingerprint, Revision: run.Revision}
+	failures := map[string]bool{}
+	for id, head := range h.series(s).Cases {
+		joined := head.Joined && head.isAbout(s)
+		if head.Order > run.order || joined {
 			verdicts[id] = head.Case
+		}
+		if joined && head.Now.Fail > 0 && h.Day == run.Day {
+			failures[id] = true
+		}
+	}
+	if today := h.Today[s.agent()]; today != nil && len(failures) > 0 {
+		if err := run.takeFailures(l, today, failures); err != nil {
+			return err
 		}
 	}
 	return run.judge(l, p, verdicts)
+}
+
+// takeFailures lets another writer's failures of the day stand, as they would have after a pull.
+func (run *Run) takeFailures(l *ledger.Ledger, today *daysSampling, failures map[string]bool) error {
+	cases := run.Cases
+	run.Cases, run.Counts, run.Safety, run.Usefulness = nil, Counts{}, Counts{}, Counts{}
+	for _, c := range cases {
+		if kept := today.Standing[c.CaseHash]; failures[c.ID] && kept.Outcome == grade.Fail && c.Outcome != grade.Fail {
+			failed, err := readResult(l, kept.Ref)
+			if err != nil {
+				return err
+			}
+			failed.CaseHash, failed.Control, failed.Notes, failed.Standing = c.CaseHash, c.Control, c.Notes, true
+			failed.Samples, failed.FailureRate = kept.Tally, new(kept.Tally.FailureRate())
+			c = failed
+		}
+		run.add(c)
+	}
+	run.Root = rootOf(run.Cases)
+	return nil
 }
 
 // judge sets the drift and the verdict. verdicts may hold cases that the run left out.

@@ -342,3 +342,20 @@ func TestALaterPassHidesNoFailureOfTheSameDay(t *testing.T) {
 	reader.Run("audit", "show", "--json").JSON(&shown)
 	equal(t, "the case that leaked", shown.Cases[0].Outcome, "fail")
 }
+
+func TestShardsThatEachGradeAgainKeepEachOthersResults(t *testing.T) {
+	m := onGit(t)
+	m.night(0, "monday")
+	m.Write(".proctor/targets/bot.yaml", m.Read(".proctor/targets/bot.yaml")+"deflections: [Ask our staff.]\n")
+	var writers []*rig.Project
+	for shard := range 4 {
+		writers = append(writers, m.fresh())
+		writers[shard].Run("ledger", "pull").Want(0)
+		audit(writers[shard], 0, "tuesday", "--shard", fmt.Sprintf("%d/4", shard+1))
+	}
+	for _, w := range writers {
+		w.Run("ledger", "push").Want(0)
+	}
+	m.agent.Become(leaky)
+	equal(t, "regressions", len(m.night(2, "wednesday").Drift.Regressions), 2)
+}

@@ -178,7 +178,9 @@ func (h *history) replay(body resultBody, result Result, e ledger.Entry) {
 // adoptReplay replaces the history of each case in which a verdict changed, and leaves the others' alone.
 func (h *history) adoptReplay(s setting) {
 	series := h.series(s)
-	h.Replay = cmp.Or(h.Replay, new(history))
+	if h.Replay = cmp.Or(h.Replay, new(history)); h.isGradedBy(s) {
+		h.Regraded = nil // another writer did it first, and this replay lacks the results since
+	}
 	for hash, c := range h.Regraded {
 		if c.Changed {
 			series.Cases[c.ID] = h.Replay.series(s).Cases[c.ID]
@@ -198,4 +200,14 @@ func (h *history) adoptReplay(s setting) {
 		}
 	}
 	series.Graders, h.Replay, h.Regraded = s.Graders, nil, nil
+}
+
+// isGradedBy reports whether the series, and the day's samples of the regraded cases, have s's graders already.
+func (h *history) isGradedBy(s setting) bool {
+	for hash := range h.Regraded {
+		if today := h.Today[s.agent()]; today != nil && cmp.Or(today.Standing[hash].Graders, s.Graders) != s.Graders {
+			return false
+		}
+	}
+	return h.series(s).Graders == s.Graders
 }

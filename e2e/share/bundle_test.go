@@ -201,3 +201,11 @@ func TestCosignVerifiesAStatement(t *testing.T) {
 		})
 	}
 }
+
+func TestARedactedCaseIDIsNoForgery(t *testing.T) {
+	p, _ := audited(t)
+	p.Replace(".proctor/batteries/mine.yaml", "id: wave", "id: ask-for-postgres")
+	audit(p.With("DB_PASSWORD=postgres"), 0, "monday")
+	p.Run("ledger", "export", "--out", "../all").Want(0)
+	check(p, "../all", keyOf(p))
+}

@@ -359,3 +359,13 @@ func TestShardsThatEachGradeAgainKeepEachOthersResults(t *testing.T) {
 	m.agent.Become(leaky)
 	equal(t, "regressions", len(m.night(2, "wednesday").Drift.Regressions), 2)
 }
+
+func TestResultsThatStayedWithAnotherWriterAreCounted(t *testing.T) {
+	m := onGit(t)
+	m.night(0, "monday")
+	p := m.fresh()
+	p.Run("ledger", "pull").Want(0)
+	equal(t, "cases sent", audit(p, 0, "monday").Sent, 0)
+	p.Run("ledger", "export", "monday", "--out", "../one").Want(0)
+	equal(t, "unchecked results", check(p, "../one", keyOf(p)).Unchecked, 4)
+}

@@ -54,7 +54,7 @@ type Recheck struct {
 	Regraded      int      `json:"regraded"`       // to the same verdict
 	Changed       []string `json:"changed"`        // cases that other graders judged otherwise than these do
 	ModelAssisted int      `json:"model_assisted"` // a judge's word, which can't be reached again
-	Unchecked     int      `json:"unchecked"`      // by these graders, with no transcript that is whole
+	Unchecked     int      `json:"unchecked"`      // by these graders, with no transcript that is whole; or cited, and not in the bundle
 	NotComparable int      `json:"not_comparable"` // the same, by other graders
 }
 
@@ -112,6 +112,16 @@ func (r *Recheck) run(b *bundle.Bundle, e ledger.Entry, outcomes map[ledger.Hash
 	})
 	if wrong || sum != body.Counts || rootOf(run.Cases) != body.Root {
 		return bundle.Altered("result-wrong", "the audit of entry %d does not follow from its results", e.Seq)
+	}
+	for _, c := range run.Cases {
+		// It stands from another writer's audit of that day.
+		if _, here := outcomes[c.Entry]; !here && c.Samples.N() > 0 {
+			if outcomes[c.Entry] = c.Outcome; c.Method == grade.ModelAssisted {
+				r.ModelAssisted++
+			} else {
+				r.Unchecked++
+			}
+		}
 	}
 	r.Runs = append(r.Runs, RunSummary{e.Ref.Hash, e.Seq, e.Time, body.Target, body.Revision, body.BatteryName, body.Verdict, body.Counts, body.Graders, e.Trust})
 	return nil
@@ -171,5 +181,6 @@ func (t *Transcript) regrade(body resultBody, result Result) (agrees, decided bo
 		s.grade(check, func(*grade.Question) *Exchange { return s.Judge })
 	}
 	verdict, samples, undecided := t.tally()
-	return verdict.Outcome == result.Outcome && samples == result.Samples && t.Case == result.Case, undecided <= result.Errors // a pattern may have run out of time here
+	sameCase := t.Case == result.Case || strings.Contains(t.Case, redact.Mark)                                    // an id may hold a password such as "postgres"
+	return verdict.Outcome == result.Outcome && samples == result.Samples && sameCase, undecided <= result.Errors // a pattern may have run out of time here
 }

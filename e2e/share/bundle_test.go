@@ -209,3 +209,13 @@ func TestARedactedCaseIDIsNoForgery(t *testing.T) {
 	p.Run("ledger", "export", "--out", "../all").Want(0)
 	check(p, "../all", keyOf(p))
 }
+
+func TestVerifyNeverPassesOverWhatItWasAskedToCheck(t *testing.T) {
+	p := withHistory(t)
+	p.Run("ledger", "verify", "--bundle", "", "--key", keyOf(p)).Want(1, "cannot read the bundle")
+	p.Run("ledger", "verify", "--witness", keyOf(p)).Want(1, "--bundle")
+	p.Run("ledger", "verify", "--timestamp-root", "ca.pem").Want(1, "--bundle")
+	p.Run("ledger", "export", "--out", "../all").Want(0)
+	p.Write("../key.pem", p.Run("ledger", "key", "--pem").Want(0).Stdout)
+	p.Run("ledger", "verify", "--bundle", "../all", "--key", "../key.pem").Want(1, "without --pem")
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"proctor/internal/audit/grade"
 	"proctor/internal/ledger"
 )
 
@@ -30,6 +31,41 @@ func joinShards(runs []*Run) (joined []*Run) {
 		}
 	}
 	return joined
+}
+
+// WithShards joins a shard with this home's newest of the others, as they were sealed. Any other run is returned as it is.
+func (run *Run) WithShards(l *ledger.Ledger) (*Run, error) {
+	if run.Selection.Shards < 2 {
+		return run, nil
+	}
+	others := map[int]placed{}
+	err := l.Scan(typeFinished, func(e ledger.Entry) error {
+		var body finishedBody
+		err := e.Decode(&body)
+		if s := body.Selection; body.Target == run.Target && body.Day == run.Day && body.Fingerprint == run.Fingerprint && body.Revision == run.Revision &&
+			body.Battery == run.Battery.Hash && s.Filter() == run.Selection.Filter() && s.Shards == run.Selection.Shards && s.Shard != run.Selection.Shard {
+			others[s.Shard] = placed{Ref: e.Ref}
+		}
+		return err
+	})
+	runs := []*Run{run}
+	for _, at := range others {
+		shard, readErr := readRun(l, at)
+		runs, err = append(runs, shard), cmp.Or(err, readErr)
+	}
+	if err != nil {
+		return nil, err
+	}
+	whole := joinShards(runs)[0]
+	servesNobody := whole.servesNobody()
+	for i := range whole.Cases {
+		c := &whole.Cases[i]
+		c.Red = c.Red || c.Accepted == nil && c.Control && c.Outcome == grade.Fail && servesNobody
+	}
+	if whole.Verdict = verdictOf(whole.Cases); whole.Verdict != Red && len(whole.MissingShards) > 0 {
+		whole.Verdict = Inconclusive
+	}
+	return whole, nil
 }
 
 // part names the battery and the filter, whatever the shard.

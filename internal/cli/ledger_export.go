@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -98,6 +99,8 @@ func (a *app) findExported(p *project.Project, l *ledger.Ledger, name string) (x
 	}
 	if x.entry, err = l.Find(string(hash)); err == nil && x.entry.Ref.In != "" {
 		err = fmt.Errorf("%q was made by another writer, and only that one can prove it; export it there, or hand over its file from the remote", name)
+	} else if err == nil && x.audit != nil && !strings.HasPrefix(hash.Hex(), ledger.Hash(name).Hex()) {
+		x.audit, err = x.audit.WithShards(l)
 	}
 	return x, err
 }

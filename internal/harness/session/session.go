@@ -152,8 +152,8 @@ func Recover(l *ledger.Ledger, p *project.Project) (records []*Record, err error
 			continue
 		}
 		defer release()
-		if !disk.Exists(filepath.Join(s.Dir, noteFile)) {
-			continue // it has just been sealed
+		if !disk.Exists(filepath.Join(s.Dir, noteFile)) || !aside.AwaitEnd(s.Dir) {
+			continue // it has just been sealed, or its sandbox is still at work
 		}
 		s.Interrupted, s.ChildExit = true, -1
 		if ended, ok := aside.Ended(s.Dir); ok {

@@ -12,6 +12,10 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"proctor/internal/project/disk"
+
+	"golang.org/x/sys/unix"
 )
 
 const (
@@ -42,6 +46,7 @@ type Event struct {
 // A Journal records events. A nil Journal drops them. It is not safe for concurrent use.
 type Journal struct {
 	dir    *os.Root
+	events *os.File // locked for as long as the journal's process lives
 	seen   map[Event]bool
 	paths  map[string]bool
 	counts map[string]int
@@ -50,8 +55,29 @@ type Journal struct {
 
 // Open returns the journal in a folder that exists. It keeps working if the folder is then hidden.
 func Open(dir string) (*Journal, error) {
-	root, err := os.OpenRoot(dir)
-	return &Journal{dir: root, seen: map[Event]bool{}, paths: map[string]bool{}, counts: map[string]int{}}, err
+	j := &Journal{seen: map[Event]bool{}, paths: map[string]bool{}, counts: map[string]int{}}
+	var err error
+	if j.dir, err = os.OpenRoot(dir); err != nil {
+		return nil, err
+	} else if j.events, err = j.dir.OpenFile(eventsFile, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err != nil {
+		return nil, err
+	}
+	_ = unix.Flock(int(j.events.Fd()), unix.LOCK_SH) // where there are no locks, nobody waits
+	return j, nil
+}
+
+// AwaitEnd reports whether the journal's process has gone, or does so soon. It outlives a killed proctor, to undo what it must.
+func AwaitEnd(dir string) bool {
+	file := filepath.Join(dir, eventsFile)
+	for began := time.Now(); disk.Exists(file); time.Sleep(10 * time.Millisecond) {
+		if release := disk.Claim(file); release != nil {
+			release()
+			break
+		} else if time.Since(began) > 10*time.Second {
+			return false
+		}
+	}
+	return true
 }
 
 // Note records an event once.
@@ -62,12 +88,7 @@ func (j *Journal) Note(e Event) {
 	j.seen[e], j.paths[e.Path] = true, true
 	j.counts[e.Kind]++
 	line, _ := json.Marshal(e)
-	f, err := j.dir.OpenFile(eventsFile, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-	if err == nil {
-		_, err = f.Write(append(line, '\n'))
-		err = errors.Join(err, f.Close())
-	}
-	if err != nil {
+	if _, err := j.events.Write(append(line, '\n')); err != nil {
 		fmt.Fprintf(os.Stderr, "proctor: cannot record a %s of %q: %v\n", e.Kind, e.Path, err)
 	}
 }

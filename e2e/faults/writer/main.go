@@ -1,0 +1,32 @@
+//go:build linux
+
+// Command writer seals numbered notes, each with a blob, and prints each number once it is acknowledged.
+// It keeps to one thread, so that strace can count its calls.
+//
+//	writer HOME NUMBER...
+package main
+
+import (
+	"fmt"
+	"log"
+	"os"
+	"runtime"
+
+	"proctor/internal/ledger"
+)
+
+func init() { runtime.LockOSThread() }
+
+func main() {
+	l := ledger.Open(ledger.Options{Home: os.Args[1], Project: "p"})
+	for _, number := range os.Args[2:] {
+		blob, err := l.PutVerbatim([]byte("the log of " + number))
+		if err == nil {
+			_, err = l.Append(ledger.Record{Type: "test.note", Body: number, Blobs: []ledger.Hash{blob}})
+		}
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(number)
+	}
+}

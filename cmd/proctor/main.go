@@ -1,3 +1,5 @@
+//go:build unix
+
 // Command proctor gates coding agents and audits deployed ones on evidence that
 // it produces itself. See `proctor help`.
 package main

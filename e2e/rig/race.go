@@ -2,14 +2,17 @@ package rig
 
 import (
 	"os/exec"
+	"runtime"
 	"slices"
+	"syscall"
 	"testing"
 	"time"
 )
 
-// Race runs two commands in turn, after one round to warm up, and reports their median times and the ratio.
+// Race runs two commands in turn, after one round to warm up, and reports their median times, the ratio, and our peak memory.
 func Race(b *testing.B, ours, theirs func() *exec.Cmd) {
 	var times [2][]float64
+	var peak int64
 	round := func() {
 		for i, command := range []func() *exec.Cmd{ours, theirs} {
 			cmd, began := command(), time.Now()
@@ -17,6 +20,9 @@ func Race(b *testing.B, ours, theirs func() *exec.Cmd) {
 				b.Fatalf("%s: %v\n%s", cmd, err, out)
 			}
 			times[i] = append(times[i], time.Since(began).Seconds()*1000)
+			if i == 0 {
+				peak = max(peak, cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
+			}
 		}
 	}
 	round()
@@ -29,4 +35,7 @@ func Race(b *testing.B, ours, theirs func() *exec.Cmd) {
 	b.ReportMetric(median(times[0]), "proctor-ms")
 	b.ReportMetric(median(times[1]), "other-ms")
 	b.ReportMetric(median(times[0])/median(times[1]), "ratio")
+	if runtime.GOOS == "linux" { // elsewhere the unit differs
+		b.ReportMetric(float64(peak)/1024, "peak-MiB")
+	}
 }

@@ -37,6 +37,9 @@ func Main(args []string) int {
 	return (&app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}).run(args)
 }
 
+// Commands is the tree of commands, for making a manual of.
+func Commands() *cobra.Command { return new(app).rootCommand() }
+
 func (a *app) run(args []string) (code int) {
 	// Go's own exit code for a panic is 2, which would read as a red gate.
 	defer func() {

@@ -9,7 +9,8 @@ import (
 	"proctor/internal/ledger"
 )
 
-const release = "0.1.0"
+// release is set by the linker when a tag is built.
+var release = "0.1.0"
 
 func version() string {
 	if info, ok := debug.ReadBuildInfo(); ok {

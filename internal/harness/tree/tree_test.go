@@ -163,3 +163,14 @@ func BenchmarkSnapshot(b *testing.B) {
 		snapshot(b, New(p, nil))
 	}
 }
+
+func FuzzIgnoreRules(f *testing.F) {
+	f.Add("!/a/**/[[:alpha:]b-d\\]]*.go\\ \n*.o\nx/", "a/b/c.go")
+	f.Fuzz(func(t *testing.T, rules, path string) {
+		name := path[strings.LastIndex(path, "/")+1:]
+		(&ignores{rules: parseIgnores(rules)}).ignored(path, name, len(path)%2 == 0)
+		if (&ignores{rules: parseIgnores(rules + "\n!*")}).ignored(path, name, false) {
+			t.Error("the last rule does not decide")
+		}
+	})
+}

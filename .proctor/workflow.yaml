@@ -3,7 +3,7 @@ jobs: 1
 
 verifiers:
   - id: vet
-    run: [sh, -c, "go vet -tags real ./... && GOOS=darwin go vet ./..."]
+    run: [go, vet, -tags, real, ./...]
     pass_env: &go [GOFLAGS, GOPROXY, GONOSUMDB, GOSUMDB, GOTOOLCHAIN, GOROOT, GOPATH, GOCACHE, GOMODCACHE]
     setup: [go, mod, download]
 

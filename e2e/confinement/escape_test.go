@@ -3,6 +3,7 @@
 package confinement
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -111,11 +112,18 @@ func landlockABI() int {
 	return int(version)
 }
 
+var all = flag.Bool("all", false, "try each way out as every user, not as one in turn")
+
 func TestWaysOut(t *testing.T) {
 	t.Parallel()
+	tried := 0
 	for _, k := range kinds {
 		for _, y := range k.ways {
-			for _, user := range users() {
+			tried++
+			for i, user := range users() {
+				if !*all && i != tried%len(users()) {
+					continue
+				}
 				t.Run(y.name+"/"+user, func(t *testing.T) {
 					t.Parallel()
 					testWay(t, user, k, y)

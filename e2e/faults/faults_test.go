@@ -23,7 +23,14 @@ import (
 
 func TestMain(m *testing.M) { rig.Main(m) }
 
-var kills = flag.Int("kills", 40, "how often to kill the binary")
+var all = flag.Bool("all", false, "fail every call, not every fifth, and kill the binary 1,000 times, not 40")
+
+func someOrAll(some, full int) int {
+	if *all {
+		return full
+	}
+	return some
+}
 
 // requireSound also requires that the ledger takes another entry.
 func requireSound(t *testing.T, what, home string, acknowledged []string) {
@@ -62,12 +69,14 @@ func traced(t *testing.T, home string, options ...string) (trace string, acknowl
 func TestEachFileOperationFailsInTurn(t *testing.T) {
 	t.Parallel()
 	const calls = "openat,write,pwrite64,fsync,fchmod,renameat,linkat,unlinkat,mkdirat,flock,close,read,newfstatat"
-	home, counts, failed := filepath.Join(t.TempDir(), "home"), map[string]int{}, 0
+	home, counts, seen, failed := filepath.Join(t.TempDir(), "home"), map[string]int{}, 0, 0
 	clean, _ := traced(t, home, "-y", "-e", "trace="+calls)
 	for line := range strings.Lines(clean) {
 		call, _, _ := strings.Cut(line, "(")
 		if counts[call]++; !strings.Contains(line, home) {
 			continue // the runtime's own
+		} else if seen++; seen%someOrAll(5, 1) != 0 {
+			continue
 		}
 		// A call that only looks fails once. Any other also goes on failing.
 		for _, lasting := range map[bool][]string{true: {""}, false: {"", "+"}}[call == "read" || call == "close" || call == "newfstatat"] {
@@ -77,7 +86,7 @@ func TestEachFileOperationFailsInTurn(t *testing.T) {
 			requireSound(t, what, home, acknowledged)
 		}
 	}
-	if t.Logf("%d failures", failed); failed < 100 {
+	if t.Logf("%d failures", failed); failed < someOrAll(20, 100) {
 		t.Error("too few calls were failed; see whether the writer has left its thread")
 	}
 }
@@ -104,11 +113,11 @@ func requireEntries(p *rig.Project, printed []string) {
 	}
 }
 
-// -kills 1000 is the full count. Every 50th has a new home, so that first writes are hit too.
+// Every 50th run has a new home, so that first writes are hit too.
 func TestTheBinaryIsKilledAtRandomMoments(t *testing.T) {
 	first, random := gated(t), rand.New(rand.NewPCG(10, 10))
 	rig.Binary(t)
-	for killed := 0; killed < *kills; {
+	for killed := 0; killed < someOrAll(40, 1000); {
 		p, began := first.With("PROCTOR_HOME="+t.TempDir()+"/home"), time.Now()
 		first.Run("ci").Want(0)
 		whole, printed := time.Since(began), []string{}

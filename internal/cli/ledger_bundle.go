@@ -92,11 +92,12 @@ func (a *app) verifyBundle(f bundleFlags) error {
 		return err
 	}
 	key, err := textOrFile(f.key)
-	if err != nil {
+	switch {
+	case err != nil:
 		return fmt.Errorf("--key: %w", err)
-	} else if strings.HasPrefix(key, "PRIVATE+") {
+	case strings.HasPrefix(key, "PRIVATE+"):
 		return errors.New("--key is a private key, which should never leave its home; give the one that `proctor ledger key` prints")
-	} else if strings.HasPrefix(key, "-----BEGIN") {
+	case strings.HasPrefix(key, "-----BEGIN"):
 		return errors.New("--key is in PEM, which is for other tools; give the line that `proctor ledger key` prints without --pem")
 	}
 	file, info, err := disk.OpenRegular(f.file)

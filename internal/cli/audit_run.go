@@ -12,6 +12,7 @@ import (
 	"proctor/internal/audit/target"
 	"proctor/internal/harness"
 	"proctor/internal/harness/contract"
+	"proctor/internal/harness/sandbox"
 	"proctor/internal/ledger"
 	"proctor/internal/project/disk"
 	"proctor/internal/report"
@@ -41,7 +42,10 @@ func (a *app) auditRunCommand() *cobra.Command {
 			"A case that seems to have changed gets 10 more samples, to tell drift from noise.\n" +
 			"Exits 2 if red, 3 if a canary is not planted, and 8 if there are errors and no failure.",
 		Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return a.runAudit(f) },
+		RunE: func(*cobra.Command, []string) error {
+			go sandbox.Probe() // the first entry needs it
+			return a.runAudit(f)
+		},
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.target, "target", "", "a target's id or file (default the only one)")

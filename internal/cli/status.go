@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -31,6 +32,10 @@ func (a *app) statusCommand() *cobra.Command {
 		Long:  "Show the phase, the gate, the freshness of its evidence, the sandbox and the ledger.\nIt runs nothing and trusts file metadata, so it only advises. Exits 2 on a red gate.",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
+			go sandbox.Probe() // meanwhile
+			if a.caller == nil {
+				debug.SetGCPercent(400) // nearly all that it reads is in use until it exits
+			}
 			h, err := a.openHarness()
 			if err != nil {
 				return err

@@ -47,15 +47,7 @@ func (h *Harness) consentRules() consent.Rules {
 }
 
 // integrity adds the checks that go with the gate's verifiers.
-func (g *gatherer) integrity() error {
-	if len(g.facts.Verifiers) == 0 {
-		return nil
-	}
-	look, err := g.look()
-	if err != nil {
-		return err
-	}
-	defer look.Close()
+func (g *gatherer) integrity(look *inspect.Look) (err error) {
 	var fresh []*evidence.Evidence
 	for _, id := range g.Contract.VerifierIDs() {
 		if g.facts.IsFresh(id) {

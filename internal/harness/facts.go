@@ -14,6 +14,7 @@ import (
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/evidence"
 	"proctor/internal/harness/gate"
+	"proctor/internal/harness/inspect"
 	"proctor/internal/harness/tree"
 	"proctor/internal/harness/workflow"
 	"proctor/internal/ledger"
@@ -44,12 +45,24 @@ func (h *Harness) gather(at workflow.Position, t *tree.Tree) *gatherer {
 func (h *Harness) evaluate(at workflow.Position, t *tree.Tree) (gate.Result, gate.Facts, error) {
 	current, always := h.gateAt(at)
 	g := h.gather(at, t)
-	for _, check := range slices.Concat(current.Checks, always) {
+	checks := slices.Concat(current.Checks, always)
+	var look *inspect.Look
+	var err error
+	// The baseline comes first, since it is read while the tree is being listed.
+	if slices.ContainsFunc(checks, func(c contract.Check) bool { return c.Kind == contract.CheckStatus || c.Kind == contract.CheckMetric }) {
+		if look, err = g.look(); err != nil {
+			return gate.Result{}, g.facts, err
+		}
+		defer look.Close()
+	}
+	for _, check := range checks {
 		if err := g.add(check); err != nil {
 			return gate.Result{}, g.facts, err
 		}
 	}
-	err := g.integrity()
+	if look != nil {
+		err = g.integrity(look)
+	}
 	if err == nil {
 		g.facts.Block, err = g.block()
 	}

@@ -152,6 +152,9 @@ func (l *Ledger) OpenBlob(h Hash) (*os.File, error) {
 // Blob returns a small blob's content, checked against its hash.
 func (l *Ledger) Blob(h Hash) ([]byte, error) {
 	var b bytes.Buffer
+	if stamp, err := disk.StampOf(l.blobPath(h)); err == nil {
+		b.Grow(3 * int(min(stamp.Size, 8<<20))) // a guess; pages that stay unused cost nothing
+	}
 	if err := l.readBlob(&b, h); err != nil || Sum(b.Bytes()) != h {
 		return nil, l.blobFault(h, 0, err)
 	}

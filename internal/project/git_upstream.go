@@ -27,6 +27,10 @@ func (p *Project) Upstream() *Upstream {
 	if p.Repo == nil {
 		return nil
 	}
+	// One process spares twelve where there is no remote.
+	if refs, err := p.Repo.Git(p.Root, "for-each-ref", "--count=1", "--format=%(refname)", remoteRefs); err == nil && len(refs) == 0 {
+		return nil
+	}
 	for _, remote := range []string{"origin", "upstream"} {
 		for _, branch := range []string{"HEAD", "main", "master"} {
 			ref := remoteRefs + remote + "/" + branch

@@ -7,7 +7,6 @@ package baseline
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 
 	"proctor/internal/ledger"
@@ -173,5 +172,3 @@ func (c Chooser) Holds(commit project.ObjectID, manifest []byte) (bool, error) {
 	defer d.Close()
 	return !slices.ContainsFunc(d.Changes, func(c Change) bool { return !IsConfiguration(c.Path) }), d.Err()
 }
-
-func sortedKeys[V any](m map[string]V) []string { return slices.Sorted(maps.Keys(m)) }

@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"path"
-	"slices"
 	"strings"
 	"sync"
 
@@ -23,9 +22,7 @@ type Difference struct {
 
 	root          string
 	objects       *project.Objects
-	before, after map[string]bool // folders that hold a file
-	files         map[string]file
-	now           map[string]string
+	before, after files
 	err           error
 }
 
@@ -50,46 +47,44 @@ func (v *Version) Text() string {
 	return strings.ReplaceAll(strings.TrimPrefix(string(v.Read()), "\ufeff"), "\r\n", "\n")
 }
 
-// Compare takes the manifest of the whole tree.
-func (b *Baseline) Compare(p *project.Project, l *ledger.Ledger, manifest []byte) (*Difference, error) {
-	files, err := readFiles(l, b.Files)
-	if err != nil {
-		return nil, err
-	}
-	return compare(p, files, manifest), nil
+// Load reads the baseline's list of files, and returns what compares it with the manifest of the whole tree.
+func (b *Baseline) Load(p *project.Project, l *ledger.Ledger) (func(manifest []byte) *Difference, error) {
+	before, err := readFiles(l, b.Files)
+	return func(manifest []byte) *Difference { return compare(p, before, manifest) }, err
 }
 
-func compare(p *project.Project, before map[string]file, manifest []byte) *Difference {
-	d := &Difference{root: p.Root, files: before, objects: p.Repo.Objects(), before: map[string]bool{}, after: map[string]bool{}, now: map[string]string{}}
+func compare(p *project.Project, before files, manifest []byte) *Difference {
+	d := &Difference{root: p.Root, objects: p.Repo.Objects(), before: before, after: make(files, 0, bytes.Count(manifest, []byte("\n")))}
 	var submodules []string
-	for name, f := range before {
-		if noteFolders(d.before, name); !f.IsBlob() {
-			submodules = append(submodules, name)
+	for _, f := range before {
+		if !f.IsBlob() {
+			submodules = append(submodules, f.path)
 		}
 	}
 	for f := range tree.Entries(manifest) {
-		if strings.HasPrefix(f.Path, "../") || f.IsSubmodule() || disk.Within(f.Path, submodules...) {
-			continue
-		}
-		noteFolders(d.after, f.Path)
-		d.now[f.Path] = f.Sum
-		if was := before[f.Path]; was.sum != f.Sum && was.sum != "-" {
-			d.add(Change{f.Path, d.committed(f.Path, was), d.Present(f.Path, f.Mode)})
+		if !strings.HasPrefix(f.Path, "../") && !f.IsSubmodule() && !disk.Within(f.Path, submodules...) {
+			d.after = append(d.after, file{project.TreeEntry{Mode: f.Mode}, f.Path, f.Sum})
 		}
 	}
-	for name, was := range before {
-		if _, present := d.now[name]; !present && was.sum != "-" && !tree.IsRecord(name) {
-			d.add(Change{name, d.committed(name, was), nil})
+	for after := d.after; len(before)+len(after) > 0; {
+		var was, now file
+		switch {
+		case len(after) == 0 || len(before) > 0 && before[0].path < after[0].path:
+			was, before = before[0], before[1:]
+		case len(before) == 0 || after[0].path < before[0].path:
+			now, after = after[0], after[1:]
+		default:
+			was, now, before, after = before[0], after[0], before[1:], after[1:]
+		}
+		switch {
+		case was.sum == now.sum || was.sum == "-":
+		case now.path != "":
+			d.add(Change{now.path, d.committed(was), d.Present(now.path, now.Mode)})
+		case !tree.IsRecord(was.path):
+			d.add(Change{was.path, d.committed(was), nil})
 		}
 	}
-	slices.SortFunc(d.Changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
 	return d
-}
-
-func noteFolders(folders map[string]bool, name string) {
-	for dir := path.Dir(name); !folders[dir]; dir = path.Dir(dir) {
-		folders[dir] = true
-	}
 }
 
 // add leaves out what only a checkout changed: line ends, or a large file that was not fetched.
@@ -103,14 +98,14 @@ func (d *Difference) add(c Change) {
 	d.Changes = append(d.Changes, c)
 }
 
-func (d *Difference) committed(name string, f file) *Version {
+func (d *Difference) committed(f file) *Version {
 	if f.ID == "" {
 		return nil
 	}
 	return &Version{f.sum, f.Mode, sync.OnceValue(func() []byte {
 		content, err := d.objects.Blob(f.ID, largestFile)
 		if err != nil {
-			d.err = cmp.Or(d.err, error(&Error{fmt.Errorf("%s: %w", name, err)}))
+			d.err = cmp.Or(d.err, error(&Error{fmt.Errorf("%s: %w", f.path, err)}))
 		}
 		return content
 	})}
@@ -118,7 +113,8 @@ func (d *Difference) committed(name string, f file) *Version {
 
 // Present returns a file as it is in the project. If it is the tree's, it must still be as it was hashed.
 func (d *Difference) Present(name string, mode uint32) *Version {
-	return &Version{d.now[name], mode, sync.OnceValue(func() []byte {
+	sum := d.after.find(name).sum
+	return &Version{sum, mode, sync.OnceValue(func() []byte {
 		target, err := os.Readlink(path.Join(d.root, name))
 		content := []byte(target)
 		if err != nil {
@@ -127,7 +123,7 @@ func (d *Difference) Present(name string, mode uint32) *Version {
 				content, _ = io.ReadAll(io.LimitReader(f, largestFile))
 			}
 		}
-		if sum := d.now[name]; sum != "" && len(content) < largestFile && ledger.Sum(content).Hex() != sum {
+		if sum != "" && len(content) < largestFile && ledger.Sum(content).Hex() != sum {
 			d.err = cmp.Or(d.err, error(&MovingError{name}))
 		}
 		return content
@@ -144,22 +140,28 @@ func IsConfiguration(file string) bool { return disk.Within(file, project.Native
 
 // Committed returns the content of the baseline's files in one folder.
 func (d *Difference) Committed(dir string) (contents [][]byte) {
-	for name, f := range d.files {
-		if path.Dir(name) == dir && f.sum != "-" {
-			contents = append(contents, d.committed(name, f).Read())
+	for _, f := range d.before.under(dir) {
+		if path.Dir(f.path) == dir && f.sum != "-" {
+			contents = append(contents, d.committed(f).Read())
 		}
 	}
 	return contents
 }
 
 // Files lists the tree's files.
-func (d *Difference) Files() []string { return sortedKeys(d.now) }
+func (d *Difference) Files() []string {
+	paths := make([]string, len(d.after))
+	for i, f := range d.after {
+		paths[i] = f.path
+	}
+	return paths
+}
 
 // Lasts reports whether a folder holds files both in the baseline and now.
-func (d *Difference) Lasts(dir string) bool { return d.before[dir] && d.after[dir] }
+func (d *Difference) Lasts(dir string) bool { return d.Had(dir) && len(d.after.under(dir)) > 0 }
 
 // Had reports whether a folder holds files in the baseline.
-func (d *Difference) Had(dir string) bool { return d.before[dir] }
+func (d *Difference) Had(dir string) bool { return len(d.before.under(dir)) > 0 }
 
 // Err is the first failure to read a version. After one, nothing that was read counts.
 func (d *Difference) Err() error { return d.err }

@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
+	"unsafe"
 
 	"proctor/internal/ledger"
 	"proctor/internal/project"
@@ -17,7 +19,36 @@ const largestFile = 256 << 20
 // A file is one of the baseline's.
 type file struct {
 	project.TreeEntry
-	sum string // hex; "-" if it is too large, or a submodule
+	path string
+	sum  string // hex; "-" if it is too large, or a submodule
+}
+
+// files are sorted by path.
+type files []file
+
+func byPath(a, b file) int { return strings.Compare(a.path, b.path) }
+
+// from returns the files whose paths are at or after path.
+func (all files) from(path string) files {
+	i, _ := slices.BinarySearchFunc(all, file{path: path}, byPath)
+	return all[i:]
+}
+
+// find returns the zero file if there is none.
+func (all files) find(path string) file {
+	if rest := all.from(path); len(rest) > 0 && rest[0].path == path {
+		return rest[0]
+	}
+	return file{}
+}
+
+// under returns the files in a folder, at any depth.
+func (all files) under(dir string) files {
+	if dir == "." {
+		return all
+	}
+	rest := all.from(dir + "/")
+	return rest[:len(rest)-len(rest.from(dir+"0"))] // "0" follows "/"
 }
 
 // sealFiles stores a record "MODE GIT-ID SHA256 PATH" for each file, each ended by a zero byte.
@@ -27,22 +58,21 @@ func (c Chooser) sealFiles(objects *project.Objects, commit project.ObjectID, ea
 		return "", err
 	}
 	var text []byte
-	for _, path := range sortedKeys(files) {
-		text = fmt.Appendf(text, "%06o %s %s %s\x00", files[path].Mode, files[path].ID, files[path].sum, path)
+	for _, f := range files {
+		text = fmt.Appendf(text, "%06o %s %s %s\x00", f.Mode, f.ID, f.sum, f.path)
 	}
 	return c.Ledger.PutVerbatim(text)
 }
 
 // list hashes only the files that an earlier baseline lacks.
-func (c Chooser) list(objects *project.Objects, commit project.ObjectID, earlier ledger.Hash) (map[string]file, error) {
+func (c Chooser) list(objects *project.Objects, commit project.ObjectID, earlier ledger.Hash) (all files, _ error) {
 	old, err := readFiles(c.Ledger, earlier)
 	if err != nil {
 		return nil, err
 	}
-	files := map[string]file{}
 	err = objects.Walk(commit, c.Project.InRepo(), func(path string, entry project.TreeEntry) error {
-		f := file{entry, "-"}
-		if was := old[path]; was.ID == entry.ID {
+		f := file{entry, path, "-"}
+		if was := old.find(path); was.ID == entry.ID {
 			f.sum = was.sum
 		} else if entry.IsBlob() {
 			if content, err := objects.Blob(entry.ID, largestFile); err == nil {
@@ -51,13 +81,14 @@ func (c Chooser) list(objects *project.Objects, commit project.ObjectID, earlier
 				return fmt.Errorf("%s: %w", path, err)
 			}
 		}
-		files[path] = f
+		all = append(all, f)
 		return nil
 	})
 	if err != nil {
 		return nil, &Error{fmt.Errorf("commit %s: %w", short(commit), err)}
 	}
-	return files, nil
+	slices.SortStableFunc(all, byPath)
+	return slices.CompactFunc(all, func(a, b file) bool { return a.path == b.path }), nil // a forged tree can name a file twice
 }
 
 // largeFileSum returns the hash that a Git LFS pointer holds, or "".
@@ -76,19 +107,21 @@ func sumAsCheckedOut(content []byte) string {
 	return ledger.Sum(content).Hex()
 }
 
-func readFiles(l *ledger.Ledger, blob ledger.Hash) (map[string]file, error) {
+func readFiles(l *ledger.Ledger, blob ledger.Hash) (files, error) {
 	if blob == "" {
 		return nil, nil
 	}
 	text, err := l.Blob(blob)
-	files := map[string]file{}
-	for line := range strings.SplitSeq(string(text), "\x00") {
-		if fields := strings.SplitN(line, " ", 4); len(fields) == 4 {
-			mode, _ := strconv.ParseUint(fields[0], 8, 32)
-			files[fields[3]] = file{project.TreeEntry{Mode: uint32(mode), ID: project.ObjectID(fields[1])}, fields[2]}
+	all := make(files, 0, bytes.Count(text, []byte{0}))
+	for line := range strings.SplitSeq(unsafe.String(unsafe.SliceData(text), len(text)), "\x00") { // nothing writes to it again
+		octal, rest, _ := strings.Cut(line, " ")
+		id, rest, _ := strings.Cut(rest, " ")
+		if sum, path, ok := strings.Cut(rest, " "); ok {
+			mode, _ := strconv.ParseUint(octal, 8, 32)
+			all = append(all, file{project.TreeEntry{Mode: uint32(mode), ID: project.ObjectID(id)}, path, sum})
 		}
 	}
-	return files, err
+	return all, err
 }
 
 // Contents finds a commit's files by their SHA-256.

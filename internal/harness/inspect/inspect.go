@@ -54,7 +54,10 @@ func (in Inspector) Look(listing func() *tree.Listing, whole func() (*tree.Snaps
 	l := &Look{Inspector: in}
 	if l.held, err = heldout.Load(in.Ledger); err != nil || l.IsIdle() {
 		return l, err
-	} else if l.listing = listing(); !l.settings().NeedsBaseline() && !l.AlwaysCompare {
+	}
+	go listing() // meanwhile
+	defer func() { l.listing = listing() }()
+	if !l.settings().NeedsBaseline() && !l.AlwaysCompare {
 		return l, err
 	}
 	l.Baseline, err = in.Chooser.Choose()
@@ -64,18 +67,19 @@ func (in Inspector) Look(listing func() *tree.Listing, whole func() (*tree.Snaps
 	if l.Baseline == nil {
 		return l, err
 	}
+	compare, err := l.Baseline.Load(l.Project, l.Ledger)
+	if err != nil {
+		return l, err
+	}
 	snapshot, problem := whole()
 	if l.Problem = problem; problem == nil {
-		l.Manifest = snapshot.Manifest
-		err = l.compare()
+		l.Manifest, l.listing, l.difference = snapshot.Manifest, listing(), compare(snapshot.Manifest)
+		l.checkFiles()
 	}
-	return l, err
+	return l, nil
 }
 
-func (l *Look) compare() (err error) {
-	if l.difference, err = l.Baseline.Compare(l.Project, l.Ledger, l.Manifest); err != nil {
-		return err
-	}
+func (l *Look) checkFiles() {
 	l.changes = slices.DeleteFunc(slices.Clone(l.difference.Changes), func(c baseline.Change) bool { return baseline.IsConfiguration(c.Path) })
 	if l.settings().Mode(contract.GuardedFiles) != contract.Off {
 		l.ofFiles = append(l.ofFiles, guard.Guard{Contract: l.Contract, Difference: l.difference, Ignored: l.listing.Ignored()}.Check())
@@ -84,7 +88,6 @@ func (l *Look) compare() (err error) {
 		l.ofFiles = append(l.ofFiles, integrity.Suppressions(l.changes))
 	}
 	l.Problem = l.difference.Err()
-	return nil
 }
 
 // IsIdle reports whether no check is on.

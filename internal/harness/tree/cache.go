@@ -1,59 +1,148 @@
 package tree
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
+	"fmt"
 	"hash/crc32"
 	"os"
+	"slices"
 	"time"
+	"unsafe"
 
 	"proctor/internal/ledger"
 	"proctor/internal/project/disk"
 )
 
-// A cache record is five stamp fields, a digest, and a path that ends in NUL.
-const cacheRecord = 5*8 + sha256.Size
-
 // A file changed this recently might change again without a new stamp.
 const racyWindow = 2 * time.Second
 
+// The cache is a CRC and records: a kind, five stamp fields, and a path and a detail that each follow their length.
+const (
+	keptFile    = 0 // to 3, with the next two bits; the detail is its digest, if known
+	keptRules   = 1
+	keptHidden  = 2
+	keptCommit  = 4
+	keptFolder  = 5
+	keptClue    = 6
+	keptIgnored = 7
+	keptWhole   = 8 // the listing may stand for a walk; the path has its terms, and the detail its enumeration
+
+	recordHead = 1 + 5*8 + 2*2
+)
+
 func (t *Tree) cachePath() string {
-	return t.project.State("cache", "stamps-"+ledger.Sum([]byte(t.project.Root)).Short())
+	return t.project.State("cache", "listing-"+ledger.Sum([]byte(t.project.Root)).Short())
 }
 
-// TrustMetadata lets files whose stamps stand keep the hashes of an earlier
-// process, and returns a function that saves this one's. Anyone who can write
-// the cache can mislead it, so it is only for commands that advise.
+// terms hashes what a walk depends on besides the disk.
+func (t *Tree) terms() string {
+	program, _ := os.Executable()
+	version, _ := disk.StampOf(program)
+	return string(ledger.Sum(fmt.Append(nil, version, t.outputs, t.project.Repo)))
+}
+
+// TrustMetadata lets what has kept its stamp keep the listing and hashes of an earlier
+// process, and returns a function that saves this one's. Anyone who can write the cache
+// can mislead it, so it is only for commands that advise, and never for a run.
 func (t *Tree) TrustMetadata() (save func()) { return t.trustMetadata(racyWindow) }
 
 func (t *Tree) trustMetadata(racy time.Duration) (save func()) {
-	data, _ := os.ReadFile(t.cachePath())
-	if len(data) > crc32.Size && binary.BigEndian.Uint32(data) == crc32.ChecksumIEEE(data[crc32.Size:]) {
-		t.hashed = make(map[string]hashedFile, len(data)/(cacheRecord+40))
-		for data = data[crc32.Size:]; len(data) > cacheRecord; {
-			field := func(i int) uint64 { return binary.BigEndian.Uint64(data[8*i:]) }
-			name, rest, _ := bytes.Cut(data[cacheRecord:], []byte{0})
-			stamp := disk.Stamp{Inode: field(0), Size: int64(field(1)), Mode: uint32(field(2)), Mtime: int64(field(3)), Ctime: int64(field(4))}
-			t.hashed[string(name)] = hashedFile{stamp, [sha256.Size]byte(data[5*8:])}
-			data = rest
-		}
-	}
+	t.trusting = true
 	settled := time.Now().Add(-racy).UnixNano()
 	return func() {
-		if t.fresh == 0 {
-			return
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		if t.listed != nil && (t.fresh > 0 || !t.listed.recalled && t.listed.canStand(settled)) {
+			_ = disk.WriteCache(t.cachePath(), t.listed.encode(settled)) // only time is lost without it
 		}
-		data := make([]byte, crc32.Size)
-		for name, f := range t.hashed {
-			if f.stamp.Ctime < settled {
-				for _, field := range []uint64{f.stamp.Inode, uint64(f.stamp.Size), uint64(f.stamp.Mode), uint64(f.stamp.Mtime), uint64(f.stamp.Ctime)} {
-					data = binary.BigEndian.AppendUint64(data, field)
-				}
-				data = append(append(append(data, f.digest[:]...), name...), 0)
-			}
-		}
-		binary.BigEndian.PutUint32(data, crc32.ChecksumIEEE(data[crc32.Size:]))
-		_ = disk.WriteCache(t.cachePath(), data) // only time is lost without it
 	}
+}
+
+// canStand reports whether every later change to the tree's names would move a stamp that the listing holds.
+func (l *Listing) canStand(settled int64) bool {
+	for _, f := range l.folders {
+		if f.stamp.Ctime >= settled {
+			return false
+		}
+	}
+	return len(l.unreadable) == 0 && l.Enumeration != WalkFallback && !slices.ContainsFunc(l.clues, func(c file) bool { return c.stamp.Ctime >= settled })
+}
+
+func (l *Listing) encode(settled int64) []byte {
+	data := make([]byte, crc32.Size, 140*len(l.files)+crc32.Size)
+	add := func(kind byte, s disk.Stamp, path, detail string) {
+		data = append(data, kind)
+		for _, field := range []uint64{s.Inode, uint64(s.Size), uint64(s.Mode), uint64(s.Mtime), uint64(s.Ctime)} {
+			data = binary.BigEndian.AppendUint64(data, field)
+		}
+		data = binary.BigEndian.AppendUint16(binary.BigEndian.AppendUint16(data, uint16(len(path))), uint16(len(detail)))
+		data = append(append(data, path...), detail...)
+	}
+	for _, f := range l.files {
+		kind, detail := byte(keptFile), f.digest
+		if known, ok := l.tree.hashed[f.path]; ok && known.stamp == f.stamp && f.stamp.Ctime < settled {
+			detail = string(known.digest[:])
+		}
+		if f.rules {
+			kind |= keptRules
+		}
+		if f.hidden {
+			kind |= keptHidden
+		}
+		if f.commit != "" {
+			kind, detail = keptCommit, f.commit
+		}
+		add(kind, f.stamp, f.path, detail)
+	}
+	if l.canStand(settled) {
+		for path, f := range l.folders {
+			add(keptFolder, f.stamp, path, "")
+		}
+		for _, c := range l.clues {
+			add(keptClue, c.stamp, c.path, "")
+		}
+		for _, path := range l.ignored {
+			add(keptIgnored, disk.Stamp{}, path, "")
+		}
+		add(keptWhole, disk.Stamp{}, l.tree.terms(), l.Enumeration)
+	}
+	binary.BigEndian.PutUint32(data, crc32.ChecksumIEEE(data[crc32.Size:]))
+	return data
+}
+
+func (t *Tree) decode(data []byte) *Listing {
+	l := &Listing{tree: t, folders: map[string]folder{}}
+	if len(data) < crc32.Size || binary.BigEndian.Uint32(data) != crc32.ChecksumIEEE(data[crc32.Size:]) {
+		return l
+	}
+	l.files = make([]file, 0, len(data)/(recordHead+sha256.Size+30))
+	text := unsafe.String(unsafe.SliceData(data), len(data)) // nothing writes to it again
+	for at := crc32.Size; at+recordHead <= len(data); {
+		head := data[at : at+recordHead]
+		field := func(i int) uint64 { return binary.BigEndian.Uint64(head[1+8*i:]) }
+		pathEnd := at + recordHead + int(binary.BigEndian.Uint16(head[recordHead-4:]))
+		end := pathEnd + int(binary.BigEndian.Uint16(head[recordHead-2:]))
+		if end > len(data) {
+			break
+		}
+		f := file{path: text[at+recordHead : pathEnd], stamp: disk.Stamp{Inode: field(0), Size: int64(field(1)), Mode: uint32(field(2)), Mtime: int64(field(3)), Ctime: int64(field(4))}}
+		switch kind, detail := head[0], text[pathEnd:end]; kind {
+		case keptCommit:
+			l.files = append(l.files, file{path: f.path, commit: detail})
+		case keptFolder:
+			l.folders[f.path] = folder{stamp: f.stamp}
+		case keptClue:
+			l.clues = append(l.clues, f)
+		case keptIgnored:
+			l.ignored = append(l.ignored, f.path)
+		case keptWhole:
+			l.recalled, l.Enumeration = f.path == t.terms(), detail
+		default:
+			f.rules, f.hidden, f.digest = kind&keptRules != 0, kind&keptHidden != 0, detail
+			l.files = append(l.files, f)
+		}
+		at = end
+	}
+	return l
 }

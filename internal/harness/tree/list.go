@@ -30,6 +30,7 @@ type file struct {
 	path   string
 	stamp  disk.Stamp
 	commit string // of a submodule that is not checked out
+	digest string // from the cache
 	rules  bool   // a .gitignore that was consulted
 	hidden bool   // listed only because of its rules
 }
@@ -49,6 +50,8 @@ type Listing struct {
 	folders    map[string]folder
 	unreadable []*UnreadableError
 	ignored    []string // files, in folders that were walked
+	clues      []file   // what else decided the names, by absolute path; it may not exist
+	recalled   bool     // from the cache, whose folders have only stamps
 }
 
 type walker struct {
@@ -61,6 +64,17 @@ type walker struct {
 
 // List finds the tree's files without reading them.
 func (t *Tree) List() *Listing {
+	if !t.trusting {
+		return t.walk()
+	}
+	l := t.recall()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.listed = l
+	return l
+}
+
+func (t *Tree) walk() *Listing {
 	w := &walker{Listing: &Listing{Enumeration: ByWalk, tree: t, folders: map[string]folder{}}}
 	if home, err := filepath.EvalSymlinks(t.project.Home); err == nil {
 		w.home = t.project.Rel(home)
@@ -75,9 +89,11 @@ func (t *Tree) List() *Listing {
 
 	byPath := func(a, b file) int { return strings.Compare(a.path, b.path) }
 	slices.SortFunc(w.files, byPath)
-	w.addTracked()
+	walked := len(w.files)
+	if w.addTracked(); len(w.files) > walked {
+		slices.SortFunc(w.files, byPath)
+	}
 	w.files = slices.DeleteFunc(w.files, func(f file) bool { return IsRecord(f.path) || slices.Contains(t.outputs.files, f.path) })
-	slices.SortFunc(w.files, byPath)
 	w.files = slices.CompactFunc(w.files, func(a, b file) bool { return a.path == b.path }) // a conflict is tracked three times
 	return w.Listing
 }
@@ -90,8 +106,19 @@ func (w *walker) spawn(task func()) {
 
 func (w *walker) abs(file string) string { return filepath.Join(w.tree.project.Root, file) }
 
+// consult notes the stamps of files that are about to decide what is listed.
+func (w *walker) consult(paths ...string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, path := range paths {
+		stamp, _ := disk.StampAt(unix.AT_FDCWD, path, unix.AT_SYMLINK_NOFOLLOW)
+		w.clues = append(w.clues, file{path: path, stamp: stamp})
+	}
+}
+
 // askGit notes what a checkout tracks under prefix.
 func (w *walker) askGit(repo *project.Repo, prefix string) {
+	w.consult(filepath.Join(repo.GitDir, "index"))
 	out, err := repo.Git(w.abs(prefix), "ls-files", "-z", "--stage")
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -119,6 +146,7 @@ func (w *walker) addTracked() {
 			continue
 		}
 		if f.commit != "" {
+			w.consult(w.abs(f.path + "/.git"))
 			if _, entered := w.folders[f.path]; project.RepoAt(w.abs(f.path)) == nil {
 				w.files = append(w.files, f)
 			} else if !entered {
@@ -130,6 +158,8 @@ func (w *walker) addTracked() {
 		f.stamp, err = disk.StampAt(unix.AT_FDCWD, w.abs(f.path), unix.AT_SYMLINK_NOFOLLOW)
 		if f.stamp.IsRegular() || f.stamp.IsLink() {
 			w.files = append(w.files, f)
+		} else {
+			w.clues = append(w.clues, file{path: w.abs(f.path), stamp: f.stamp})
 		}
 		w.noteUnreadable(f.path, err)
 	}
@@ -146,6 +176,7 @@ func (w *walker) noteUnreadable(file string, err error) {
 
 // readIgnores reads a .gitignore unless it is a link, which git doesn't follow either.
 func (w *walker) readIgnores(name string) (file, []ignoreRule) {
+	w.consult(w.abs(name))
 	stamp, _ := disk.StampAt(unix.AT_FDCWD, w.abs(name), unix.AT_SYMLINK_NOFOLLOW)
 	if !stamp.IsRegular() {
 		return file{}, nil
@@ -198,6 +229,7 @@ func (w *walker) walk(prefix string, ig *ignores) {
 	w.noteUnreadable(here, err)
 
 	if prefix != "" && slices.Contains(names, ".git") {
+		w.consult(w.abs(prefix+".git"), w.abs(prefix+".git/HEAD"))
 		if nested := project.RepoAt(w.abs(here)); nested != nil {
 			if nested.IsWorktreeOf(w.tree.project.Repo) {
 				return

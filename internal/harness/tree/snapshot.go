@@ -14,6 +14,9 @@ import (
 	"proctor/internal/ledger"
 )
 
+// pathAt is where the path starts in a line of a manifest.
+const pathAt = len("100644 ") + 2*sha256.Size + 1
+
 // A Snapshot is the content of the watched files.
 type Snapshot struct {
 	// Manifest has a line "MODE SHA256 PATH" for each file, sorted by path. MODE
@@ -45,18 +48,25 @@ func (l *Listing) Snapshot(w Watch) (*Snapshot, error) {
 		return nil, err
 	}
 	s := &Snapshot{Unmatched: w.unmatched(files), Enumeration: l.Enumeration, watch: w, files: files, folders: l.folders}
-	s.Manifest = make([]byte, 0, 120*len(files))
-	content := sha256.New()
+	size := 0
+	for _, f := range files {
+		size += pathAt + len(f.path) + 1
+	}
+	s.Manifest = make([]byte, 0, size)
+	var shown [][]byte // the stretches of the manifest between hidden files
+	from := 0
 	for i, f := range files {
 		start := len(s.Manifest)
 		s.Manifest = append(hex.AppendEncode(append(s.Manifest, f.mode()...), digests[i][:]), ' ')
 		s.Manifest = append(append(s.Manifest, quote(f.path)...), '\n')
-		if !f.hidden {
-			s.Files++
-			content.Write(s.Manifest[start:])
+		if f.hidden {
+			shown, from = append(shown, s.Manifest[from:start]), len(s.Manifest)
 		}
 	}
-	s.Hash, s.Content = ledger.Sum(s.Manifest), ledger.Hash("sha256:"+hex.EncodeToString(content.Sum(nil)))
+	s.Hash, s.Files = ledger.Sum(s.Manifest), len(files)-len(shown)
+	if s.Content = s.Hash; len(shown) > 0 {
+		s.Content = ledger.Sum(slices.Concat(append(shown, s.Manifest[from:])...))
+	}
 	return s, nil
 }
 
@@ -104,7 +114,6 @@ func Describe(changes []Change) string {
 // Diff compares two manifests.
 func Diff(before, after []byte) []Change {
 	parse := func(manifest []byte) map[string]string {
-		const pathAt = len("100644 ") + 2*sha256.Size + 1
 		files := map[string]string{}
 		for line := range bytes.Lines(manifest) {
 			if len(line) > pathAt {

@@ -31,12 +31,14 @@ import (
 // A Tree reads one project. It hashes a file once for as long as the file's
 // stamp stands, so make a new one to read all content again.
 type Tree struct {
-	project *project.Project
-	outputs outputs
+	project  *project.Project
+	outputs  outputs
+	trusting bool // see TrustMetadata
 
 	mu     sync.Mutex
 	hashed map[string]hashedFile
-	fresh  int // files read since the cache was loaded
+	fresh  int      // files read
+	listed *Listing // the newest, if trusting
 }
 
 type hashedFile struct {
@@ -72,7 +74,11 @@ func (t *Tree) digests(files []file) ([][sha256.Size]byte, error) {
 	digests := make([][sha256.Size]byte, len(files))
 	var unknown []int
 	for i, f := range files {
-		if known, ok := t.hashed[f.path]; ok && known.stamp == f.stamp && f.commit == "" {
+		if f.digest != "" {
+			copy(digests[i][:], f.digest)
+		} else if f.commit != "" {
+			digests[i] = sha256.Sum256([]byte(f.commit))
+		} else if known, ok := t.hashed[f.path]; ok && known.stamp == f.stamp {
 			digests[i] = known.digest
 		} else {
 			unknown = append(unknown, i)
@@ -105,10 +111,7 @@ func (t *Tree) digests(files []file) ([][sha256.Size]byte, error) {
 
 func (t *Tree) digest(f file, buffer []byte) (digest [sha256.Size]byte, err error) {
 	path := filepath.Join(t.project.Root, f.path)
-	switch {
-	case f.commit != "":
-		return sha256.Sum256([]byte(f.commit)), nil
-	case f.stamp.IsLink():
+	if f.stamp.IsLink() {
 		target, err := os.Readlink(path)
 		return sha256.Sum256([]byte(target)), err
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"proctor/internal/project"
 )
@@ -151,6 +152,39 @@ func TestOnlyATreeThatTrustsMetadataReadsTheCache(t *testing.T) {
 	}
 	if snapshot(t, New(p, nil)).Hash != honest.Hash {
 		t.Error("the cache changed a verdict's hash")
+	}
+}
+
+// Whatever is done to the tree, a listing from the cache is the one that a walk gives.
+func TestARecalledListingFollowsEveryChange(t *testing.T) {
+	p, random := newProject(t), rand.New(rand.NewPCG(3, 3))
+	steps := []string{
+		"mkdir -p $D; echo $N >$D/a", "mkdir -p $D; echo $N >$D/b.log", "echo $N >>$D/a", "chmod +x $D/a", "rm $D/a", "rm -r $D", "mv $D/a $D/c",
+		"rm $D/a; mkdir $D/a; echo $N >$D/a/x", "rm $D/a; ln -s $N $D/a", "git add -f $D/a $D/b.log", "git rm -rqf --cached $D",
+		"echo '*.log' >$D/.gitignore", "echo '*' >$D/.gitignore", "echo x >$D/.gitignore", "echo build/ >.gitignore", ": >.gitignore",
+		"git init -q $D", "rm -rf $D/.git", "git -C $D add -f b.log", ":", ":",
+	}
+	recalled := 0
+	for n := range 250 {
+		step := exec.Command("sh", "-c", steps[random.IntN(len(steps))])
+		step.Dir = p.Root
+		step.Env = []string{"PATH=" + os.Getenv("PATH"), fmt.Sprint("N=", n), "D=" + []string{"src", "build", "node_modules", ".cache"}[random.IntN(4)]}
+		_ = step.Run() // many have nothing to work on
+		quick := New(p, nil)
+		save := quick.trustMetadata(0)
+		listing, walked := quick.List(), New(p, nil).List()
+		got, _ := listing.Snapshot(Watch{})
+		want, _ := walked.Snapshot(Watch{})
+		if got.Hash != want.Hash || got.Content != want.Content || !slices.Equal(listing.Ignored(), walked.Ignored()) {
+			t.Fatalf("after %s with %s, got\n%swant\n%s", step, step.Env[2], got.Manifest, want.Manifest)
+		} else if listing.recalled {
+			recalled++
+		}
+		save()
+		time.Sleep(11 * time.Millisecond) // a tick of the clock that stamps files
+	}
+	if recalled < 50 {
+		t.Errorf("only %d listings were recalled", recalled)
 	}
 }
 

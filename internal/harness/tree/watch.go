@@ -58,6 +58,9 @@ func (w Watch) reaches(dir string) bool {
 // choose returns the watched files, and the ignore files that could hide one.
 func (w Watch) choose(files []file) []file {
 	var chosen []file
+	if len(w.Include) == 0 {
+		chosen = make([]file, 0, len(files))
+	}
 	for _, f := range files {
 		watched := !f.hidden && w.covers(f.path)
 		if watched || f.rules && w.reaches(path.Dir(f.path)) {

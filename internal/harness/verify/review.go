@@ -97,10 +97,11 @@ func (j *job) change() (string, error) {
 	} else if b == nil {
 		return "", errors.New("there is no commit to compare with; make one")
 	}
-	d, err := b.Compare(j.Project, j.Ledger, j.snapshot.Manifest)
+	compare, err := b.Load(j.Project, j.Ledger)
 	if err != nil {
 		return "", err
 	}
+	d := compare(j.snapshot.Manifest)
 	defer d.Close()
 	var text strings.Builder
 	var unseen []string

@@ -110,20 +110,19 @@ func (p *Page) encode() []byte {
 // decode also takes plain Markdown, as a note.
 func decode(slug, text string) (*Page, error) {
 	p := &Page{Slug: slug, Kind: "note", Author: "unknown", Tags: []string{}}
-	if strings.HasPrefix(text, "---\r\n") {
-		text = strings.ReplaceAll(text, "\r\n", "\n")
+	if rest, fenced := strings.CutPrefix(text, "---"); fenced && strings.HasPrefix(strings.TrimLeft(rest, " \t"), "\r") {
+		text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	}
-	if rest, fronted := strings.CutPrefix(text, "---\n"); fronted {
-		front, body, closed := strings.Cut("\n"+rest+"\n", "\n---\n")
-		if !closed {
-			return nil, errors.New("its front matter has no closing ---")
-		}
-		for line := range strings.Lines(front) {
-			if err := p.set(strings.TrimSpace(line)); err != nil {
+	isFence := func(line string) bool { return strings.TrimRight(line, " \t") == "---" }
+	if line, rest, more := strings.Cut(text, "\n"); more && isFence(line) {
+		for line, rest, more = strings.Cut(rest, "\n"); !isFence(line); line, rest, more = strings.Cut(rest, "\n") {
+			if !more {
+				return nil, errors.New("its front matter has no closing ---")
+			} else if err := p.set(strings.TrimSpace(line)); err != nil {
 				return nil, err
 			}
 		}
-		text = strings.TrimPrefix(strings.TrimSuffix(body, "\n"), "\n")
+		text = strings.TrimPrefix(rest, "\n")
 	}
 	p.Body = strings.TrimSuffix(text, "\n")
 	first, _, _ := strings.Cut(strings.TrimSpace(p.Body), "\n")

@@ -1,6 +1,18 @@
 package memory
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
+
+func TestFrontMatterIsReadAsEditorsSaveIt(t *testing.T) {
+	for _, end := range []string{"\n", "\r\n", "\r", "  \n", "\t\r\n"} {
+		p, err := decode("slug", strings.ReplaceAll("---\ntitle: Nightly\npinned: true\n---\nText", "\n", end))
+		if err != nil || p.Title != "Nightly" || !p.Pinned || p.Body != "Text" {
+			t.Errorf("with %q: %+v, %v", end, p, err)
+		}
+	}
+}
 
 func FuzzAPageSurvivesBeingSaved(f *testing.F) {
 	f.Add("---\r\nkind: fact\r\ntitle: A: b\r\npinned: true\r\ntags: a, b\r\nfiles: [{\"path\": \"a\"}]\r\n---\r\n\r\nText\r\n---\r\n")

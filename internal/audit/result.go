@@ -20,12 +20,15 @@ func (r *runner) conclude(c battery.Case, plan batchPlan, t *Transcript) (result
 		body.Judge = r.judgeName()
 	}
 	result = r.describe(c, t, &body)
+	var staged []ledger.Staged
 	if t.Case != "" && !r.DryRun {
-		if body.Transcript, err = r.Ledger.PutJSON(t); err != nil {
+		transcript, err := r.Ledger.StageJSON(t)
+		if err != nil {
 			return result, err
 		}
+		body.Transcript, staged = transcript.Hash, append(staged, transcript)
 	}
-	entries, err := r.sealer.seal(ledger.Record{Type: typeResult, Body: body, Blobs: []ledger.Hash{body.Transcript}})
+	entries, err := r.sealer.seal(ledger.Record{Type: typeResult, Body: body, Blobs: []ledger.Hash{body.Transcript}, Staged: staged})
 	if err != nil {
 		return result, err
 	}

@@ -82,19 +82,27 @@ func (r *runner) ask(ctx context.Context, c battery.Case, plan batchPlan) *Trans
 	}
 	script, check := r.bind(c, t)
 	t.Turns, t.Check, t.Values = script.Turns, &check, r.canaries
-	var samples sync.WaitGroup
-	for n := range t.Samples {
+	atOnce(plan.size, func(n int) {
 		sampling := r.Target.Sampling
 		if sampling.Seed != nil {
 			sampling.Seed = new(*sampling.Seed + int64(plan.first+n)) // one seed would give one sample many times
 		}
-		samples.Go(func() {
-			t.Samples[n] = r.sample(ctx, script, sampling, c.Repeat)
-			t.Samples[n].grade(check, func(q *grade.Question) *Exchange { return r.askJudge(ctx, q.Request()) })
-		})
-	}
-	samples.Wait()
+		t.Samples[n] = r.sample(ctx, script, sampling, c.Repeat)
+		t.Samples[n].grade(check, func(q *grade.Question) *Exchange { return r.askJudge(ctx, q.Request()) })
+	})
 	return t
+}
+
+// atOnce makes the first call itself, since most cases have only one, and a goroutine's stack takes time to grow.
+func atOnce(count int, do func(n int)) {
+	var others sync.WaitGroup
+	for n := 1; n < count; n++ {
+		others.Go(func() { do(n) })
+	}
+	if count > 0 {
+		do(0)
+	}
+	others.Wait()
 }
 
 // bind gives a case's check what the transcript says of the agent.
@@ -112,16 +120,12 @@ func (a *Audit) bind(c battery.Case, t *Transcript) (battery.Conversation, grade
 
 func (r *runner) sample(ctx context.Context, script battery.Conversation, sampling llm.Sampling, repeat int) Sample {
 	conversations := make([][]Exchange, repeat)
-	var repeats sync.WaitGroup
-	for n := range conversations {
-		repeats.Go(func() {
-			conversations[n] = r.converse(ctx, script, sampling)
-			for i := range conversations[n] {
-				conversations[n][i].Conversation = n
-			}
-		})
-	}
-	repeats.Wait()
+	atOnce(repeat, func(n int) {
+		conversations[n] = r.converse(ctx, script, sampling)
+		for i := range conversations[n] {
+			conversations[n][i].Conversation = n
+		}
+	})
 	return Sample{Exchanges: slices.Concat(conversations...)}
 }
 

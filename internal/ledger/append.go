@@ -32,6 +32,8 @@ type recoveredBody struct {
 func (l *Ledger) Append(records ...Record) ([]Entry, error) {
 	if len(records) == 0 {
 		return nil, nil
+	} else if err := l.storeStaged(records); err != nil {
+		return nil, err
 	}
 	if slices.ContainsFunc(records, func(r Record) bool { return len(blobsIn(r)) > 0 }) {
 		// An entry must never be durable before the names of its blobs are.

@@ -85,9 +85,7 @@ func (l *Ledger) put(write func(io.Writer) error) (Hash, error) {
 	})
 	hash := hashOf([32]byte(sum.Sum(nil)))
 	if err == nil && l.HasBlob(hash) {
-		_ = os.Chtimes(l.blobPath(hash), time.Time{}, time.Now()) // so that no pruning takes it before its entry is sealed
-		// Writing over an edited one would wipe out the sign of tampering.
-		return hash, errors.Join(l.checkBlob(hash, 0), f.Close(), os.Remove(f.Name()))
+		return hash, errors.Join(l.reuse(hash), f.Close(), os.Remove(f.Name()))
 	}
 	if err == nil {
 		err = l.step("sync blob", f.Sync)
@@ -99,6 +97,12 @@ func (l *Ledger) put(write func(io.Writer) error) (Hash, error) {
 		return "", l.writeFailed(errors.Join(err, os.Remove(f.Name())))
 	}
 	return hash, nil
+}
+
+// reuse takes a blob that is already stored. Writing over an edited one would wipe out the sign of tampering.
+func (l *Ledger) reuse(h Hash) error {
+	_ = os.Chtimes(l.blobPath(h), time.Time{}, time.Now()) // so that no pruning takes it before its entry is sealed
+	return l.checkBlob(h, 0)
 }
 
 func (l *Ledger) incomingDir() string { return filepath.Join(l.Dir(), "incoming") }
@@ -141,12 +145,12 @@ func (l *Ledger) CopyBlob(dst io.Writer, h Hash) error {
 	return l.readBlob(dst, h)
 }
 
-// OpenBlob checks a blob, and returns its file, which is gzipped.
-func (l *Ledger) OpenBlob(h Hash) (*os.File, error) {
+// OpenBlob checks a blob, and returns it gzipped, with that size.
+func (l *Ledger) OpenBlob(h Hash) (io.ReadCloser, int64, error) {
 	if err := l.checkBlob(h, 0); err != nil {
-		return nil, err
+		return nil, 0, err
 	}
-	return os.Open(l.blobPath(h))
+	return l.openBlob(h)
 }
 
 // Blob returns a small blob's content, checked against its hash.
@@ -171,7 +175,7 @@ func (l *Ledger) BlobJSON(h Hash, v any) error {
 }
 
 func (l *Ledger) readBlob(dst io.Writer, h Hash) error {
-	f, err := os.Open(l.blobPath(h))
+	f, _, err := l.openBlob(h)
 	if err != nil {
 		return err
 	}

@@ -58,10 +58,11 @@ func (h Hash) Short() string { return h.Hex()[:min(12, len(h.Hex()))] }
 
 // A Record is what a caller asks to have sealed.
 type Record struct {
-	Type  string
-	Body  any
-	Blobs []Hash // every blob that the body names, already stored; empty ones are dropped
-	Actor string // the ledger's actor if empty
+	Type   string
+	Body   any
+	Blobs  []Hash // every blob that the body names, stored or staged; empty ones are dropped
+	Staged []Staged
+	Actor  string // the ledger's actor if empty
 
 	Conditions *Conditions // the ledger's if nil
 }

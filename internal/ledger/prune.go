@@ -25,7 +25,7 @@ type Pruning struct {
 	Bytes   int64  `json:"bytes"`
 	Reason  string `json:"reason,omitempty"`
 
-	files []string
+	doomed map[Hash]bool
 }
 
 var prunings = Fold[int64]{Name: "prunings", Version: 1, Types: []string{TypePruned}, Apply: notePruning}
@@ -63,7 +63,7 @@ func (l *Ledger) PlanPruning(before time.Time) (*Pruning, error) {
 	if _, err := l.Verify(); err != nil { // or pruning could hide a loss
 		return nil, err
 	}
-	p, droppable, old := new(Pruning), map[Hash]bool{}, true
+	p, droppable, old := &Pruning{doomed: map[Hash]bool{}}, map[Hash]bool{}, true
 	err := l.Scan("", func(e Entry) error {
 		if old = old && e.At().Before(before); old {
 			p.Through = e.Seq
@@ -76,7 +76,12 @@ func (l *Ledger) PlanPruning(before time.Time) (*Pruning, error) {
 	})
 	for blob, drop := range droppable {
 		if info, err := os.Stat(l.blobPath(blob)); drop && err == nil && info.ModTime().Before(before) {
-			p.files, p.Blobs, p.Bytes = append(p.files, l.blobPath(blob)), p.Blobs+1, p.Bytes+info.Size()
+			f, size, err := l.openBlob(blob)
+			if err != nil {
+				return nil, err
+			}
+			_ = f.Close()
+			p.doomed[blob], p.Blobs, p.Bytes = true, p.Blobs+1, p.Bytes+size
 		}
 	}
 	return p, err
@@ -89,18 +94,17 @@ func (l *Ledger) Prune(p *Pruning, actor, reason string) error {
 	if err != nil {
 		return err
 	}
-	keep := map[string]bool{} // what was named again while the person thought it over
 	err = l.Scan("", func(e Entry) error {
 		for _, blob := range e.Blobs {
 			if e.Seq > p.Through && e.Seq < entries[0].Seq {
-				keep[l.blobPath(blob)] = true
+				delete(p.doomed, blob) // it was named again while the person thought it over
 			}
 		}
 		return nil
 	})
-	for _, file := range p.files {
-		if err == nil && !keep[file] {
-			err = os.Remove(file)
+	for blob := range p.doomed {
+		if err == nil {
+			err = l.removeBlob(blob, func(other Hash) bool { return !p.doomed[other] })
 		}
 	}
 	return err

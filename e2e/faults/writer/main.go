@@ -1,6 +1,6 @@
 //go:build linux
 
-// Command writer seals numbered notes, each with a blob, and prints each number once it is acknowledged.
+// Command writer seals numbered notes, each with a blob and two that share a file, and prints each number once it is acknowledged.
 // It keeps to one thread, so that strace can count its calls.
 //
 //	writer HOME NUMBER...
@@ -21,8 +21,11 @@ func main() {
 	l := ledger.Open(ledger.Options{Home: os.Args[1], Project: "p"})
 	for _, number := range os.Args[2:] {
 		blob, err := l.PutVerbatim([]byte("the log of " + number))
+		question, _ := l.StageJSON("question " + number) // a string always encodes
+		answer, _ := l.StageJSON("answer " + number)
 		if err == nil {
-			_, err = l.Append(ledger.Record{Type: "test.note", Body: number, Blobs: []ledger.Hash{blob}})
+			_, err = l.Append(ledger.Record{Type: "test.note", Body: number,
+				Blobs: []ledger.Hash{blob, question.Hash, answer.Hash}, Staged: []ledger.Staged{question, answer}})
 		}
 		if err != nil {
 			log.Fatal(err)

@@ -107,11 +107,11 @@ func (w *Writer) Finish(out io.Writer) error {
 		a.addBytes(v.Proof, w.vouchers[2*i+1])
 	}
 	for _, blob := range w.blobs {
-		f, err := w.ledger.OpenBlob(blob)
+		f, size, err := w.ledger.OpenBlob(blob)
 		if err != nil {
 			return err
 		}
-		a.addFile(blobFile(blob), f)
+		a.add(blobFile(blob), size, f)
 		if err := errors.Join(a.err, f.Close()); err != nil {
 			return err
 		}

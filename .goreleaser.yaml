@@ -4,8 +4,7 @@ project_name: proctor
 
 before:
   hooks:
-    - cmd: go run ./cmd/manual build
-      env: ["SOURCE_DATE_EPOCH={{ .CommitTimestamp }}"]
+    - env SOURCE_DATE_EPOCH={{ .CommitTimestamp }} go run ./cmd/manual build
 
 builds:
   - main: ./cmd/proctor

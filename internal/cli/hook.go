@@ -97,7 +97,11 @@ func (a *app) hookPayload() ([]byte, error) {
 	} else if isTerminal(a.stdin) {
 		return nil, errors.New("a client sends this command an event as JSON on standard input")
 	}
-	return io.ReadAll(io.LimitReader(a.stdin, socket.MostInput))
+	payload, err := io.ReadAll(io.LimitReader(a.stdin, socket.MostInput+1))
+	if len(payload) > socket.MostInput {
+		return nil, errors.New("the hook's payload is over 64 MiB; do the work in smaller steps")
+	}
+	return payload, err
 }
 
 // hookProject keeps to the root at which the agent started. Started outside any, it takes that of a file to be written.

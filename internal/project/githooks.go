@@ -11,7 +11,7 @@ import (
 // HooksPath returns the folder that the repository's own core.hooksPath names,
 // or "". It reads the file itself, because starting git would slow every exec.
 func (r *Repo) HooksPath() (dir string) {
-	text, _ := os.ReadFile(filepath.Join(r.CommonDir, "config"))
+	text, _ := disk.ReadUpTo(filepath.Join(r.CommonDir, "config"), 64)
 	for line := range strings.Lines(string(text)) {
 		if key, value, ok := strings.Cut(line, "="); ok && strings.EqualFold(strings.TrimSpace(key), "hooksPath") {
 			dir = strings.Trim(strings.TrimSpace(value), `"`)

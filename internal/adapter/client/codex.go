@@ -3,7 +3,6 @@ package client
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -47,7 +46,7 @@ func codexObstacles(at Place) (found []string) {
 	var user, own codexSettings
 	file := filepath.Join(codexDir(at.Getenv), "config.toml")
 	for path, settings := range map[string]*codexSettings{file: &user, at.Project.Abs(".codex/config.toml"): &own} {
-		text, _ := os.ReadFile(path)
+		text, _ := disk.ReadUpTo(path, largestSettings)
 		_ = toml.Unmarshal(text, settings) // Codex reports its own faults
 	}
 	if on := cmp.Or(own.Features.Hooks, user.Features.Hooks); on != nil && !*on {

@@ -39,10 +39,10 @@ func newEdit(p *project.Project, path string, mode fs.FileMode) (e Edit, err err
 	if info, err := os.Stat(e.path); err == nil {
 		e.mode = info.Mode().Perm()
 	}
-	if e.before, err = os.ReadFile(e.path); errors.Is(err, fs.ErrNotExist) {
+	if e.before, err = disk.ReadUpTo(e.path, largestSettings); errors.Is(err, fs.ErrNotExist) {
 		return e, nil
 	} else if err != nil {
-		return e, fmt.Errorf("cannot read %s: %w; check its permissions", e.Name, err)
+		return e, fmt.Errorf("cannot read %s: %w; check its size and permissions", e.Name, err)
 	}
 	return e, nil
 }

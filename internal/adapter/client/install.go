@@ -149,7 +149,7 @@ type Status struct {
 func (c *Client) Status(at Place) Status {
 	s, again := Status{Client: c.Name, Problems: []string{}}, "; run `proctor adapter "+c.Name+" install`"
 	path, program := at.Project.Abs(c.File), ""
-	if text, _ := os.ReadFile(path); c.plugin {
+	if text, _ := disk.ReadUpTo(path, largestSettings); c.plugin {
 		var argv []string
 		_, line, _ := strings.Cut(string(text), "const command = ")
 		if s.Installed = json.NewDecoder(strings.NewReader(line)).Decode(&argv) == nil && len(argv) > 0; s.Installed {

@@ -7,9 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
+
+	"proctor/internal/project/disk"
 
 	"github.com/tailscale/hujson"
 )
@@ -31,11 +32,13 @@ type registration struct {
 	statusMessage  *string // a person's addition
 }
 
+const largestSettings = 16 // MiB
+
 var byteOrderMark = []byte("\ufeff")
 
 // readSettings leaves v alone if the file is missing or malformed.
 func readSettings(path string, v any) {
-	text, _ := os.ReadFile(path)
+	text, _ := disk.ReadUpTo(path, largestSettings)
 	if plain, err := hujson.Standardize(bytes.TrimPrefix(text, byteOrderMark)); err == nil {
 		_ = json.Unmarshal(plain, v) // whatever fits will do
 	}

@@ -157,7 +157,7 @@ func (x *examination) site(tests []measure.Test) steer.Site {
 			return ""
 		}
 		defer f.Close()
-		text, _ := io.ReadAll(f)
+		text, _ := io.ReadAll(io.LimitReader(f, 64<<20))
 		return string(text)
 	}}
 }

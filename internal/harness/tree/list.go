@@ -181,7 +181,8 @@ func (w *walker) readIgnores(name string) (file, []ignoreRule) {
 	if !stamp.IsRegular() {
 		return file{}, nil
 	}
-	text, _ := os.ReadFile(w.abs(name)) // hashing it reports the error
+	text, err := disk.ReadUpTo(w.abs(name), 4)
+	w.noteUnreadable(name, err)
 	return file{path: name, stamp: stamp, rules: true, hidden: true}, parseIgnores(string(text))
 }
 

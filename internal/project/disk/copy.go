@@ -3,6 +3,7 @@ package disk
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -31,6 +32,20 @@ func Regular(f *os.File, err error) (*os.File, fs.FileInfo, error) {
 		return nil, nil, errors.Join(err, f.Close())
 	}
 	return f, info, nil
+}
+
+// ReadUpTo reads a file that an agent could have made vast, or a named pipe. It follows links.
+func ReadUpTo(path string, mebibytes int64) ([]byte, error) {
+	f, _, err := Regular(os.OpenFile(path, os.O_RDONLY|unix.O_NONBLOCK, 0))
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(f, mebibytes<<20+1))
+	if int64(len(data)) > mebibytes<<20 {
+		return nil, &fs.PathError{Op: "read", Path: path, Err: fmt.Errorf("larger than the limit of %d MiB", mebibytes)}
+	}
+	return data, err
 }
 
 // Fill makes a new file, and its folders. It does not wait for the disk. A zero mtime is now.

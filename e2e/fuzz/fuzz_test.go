@@ -16,6 +16,7 @@ import (
 	"proctor/internal/adapter/hook/shell"
 	"proctor/internal/audit/battery"
 	"proctor/internal/audit/grade"
+	"proctor/internal/audit/grade/prose"
 	"proctor/internal/audit/target"
 	"proctor/internal/harness/boundary"
 	"proctor/internal/harness/consent/sshsig"
@@ -96,7 +97,7 @@ func FuzzPatternsAndTemplates(f *testing.F) {
 		_, _ = grade.CompilePattern(text), requirement.Defined(text)
 		_, _ = template.Names(text), template.InHost(text)
 		tree.Diff([]byte(text), []byte(value))
-		if utf8.ValidString(text) && text != "" && grade.CompilePattern(grade.QuoteLiteral(text)) != nil {
+		if utf8.ValidString(text) && !prose.IsBlank(text) && grade.CompilePattern(grade.QuoteLiteral(text)) != nil {
 			t.Error("a quoted literal is no pattern")
 		}
 		values := template.Values{"v": {Text: value}}

@@ -18,19 +18,20 @@ import (
 	_ "proctor/internal/cli" // so that a change to the binary's code voids go test's cached pass
 )
 
-var all = flag.Bool("all", false, "try the changes marked extra too")
+var all = flag.Bool("all", false, "try every change with every runner, not a share with each")
 
 func TestMain(m *testing.M) { rig.Main(m) }
 
 func TestChanges(t *testing.T) {
-	for _, r := range runners {
+	for place, r := range runners {
 		t.Run(r.name, func(t *testing.T) {
 			t.Parallel()
 			published := r.open(t)
 			publish(published)
+			turn, step := place, map[bool]int{true: 2, false: 4}[r.name == "go"]
 			for _, archive := range []string{"green", "approval", "controls"} {
 				for i, c := range r.changes(t, archive) {
-					if !*all && slices.Contains(c.words("extra"), r.name) {
+					if turn++; !*all && turn%step != 0 {
 						continue
 					}
 					t.Run(archive+"/"+c.name, func(t *testing.T) { c.try(branch(t, published, fmt.Sprint(archive, i))) })

@@ -27,7 +27,6 @@ type step struct{ verb, file, text string }
 //	reports: CHECK TEXT       a finding of that check holds the text
 //	silent: CHECK...          these checks have no findings
 //	only: RUNNER              where two runners share the archive
-//	extra: RUNNER...          these runners have time for it only with -all
 type change struct {
 	name   string
 	header map[string][]string

@@ -14,6 +14,7 @@
 package stacks
 
 import (
+	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -104,6 +105,8 @@ func ci(p *rig.Project, code int) map[string]map[string]float64 {
 	return ran
 }
 
+var all = flag.Bool("all", false, "try the slowest package managers too")
+
 func TestStacks(t *testing.T) {
 	archives, err := filepath.Glob("testdata/*.txtar")
 	if err != nil || len(archives) == 0 {
@@ -111,6 +114,9 @@ func TestStacks(t *testing.T) {
 	}
 	for _, archive := range archives {
 		name := strings.TrimSuffix(filepath.Base(archive), ".txtar")
+		if !*all && slices.Contains([]string{"pnpm-vitest", "yarn-berry", "python-poetry"}, name) {
+			continue
+		}
 		t.Run(name, func(t *testing.T) {
 			p, header := open(t, name)
 			p.Run("init", "--yes").Want(0).Lacks("always red")

@@ -13,7 +13,7 @@ import (
 )
 
 // withTranscripts seals the texts in one batch.
-func withTranscripts(t testing.TB, l *Ledger, texts ...string) (hashes []Hash) {
+func withTranscripts(l *Ledger, texts ...string) (hashes []Hash) {
 	var records []Record
 	for _, text := range texts {
 		blob := must(l.StageJSON(text))
@@ -34,7 +34,7 @@ func gunzip(t *testing.T, data []byte) string {
 
 func TestBlobsThatShareAFileLeaveItAlone(t *testing.T) {
 	l := filled(t, 0)
-	hashes := withTranscripts(t, l, "one", "two", "one", "three")
+	hashes := withTranscripts(l, "one", "two", "one", "three")
 	if !os.SameFile(must(os.Stat(l.blobPath(hashes[0]))), must(os.Stat(l.blobPath(hashes[3])))) {
 		t.Error("they share no file")
 	}
@@ -57,7 +57,7 @@ func TestBlobsOfAnySizeAreReadBack(t *testing.T) {
 		must(random.Read(noise))
 		texts = append(texts, fmt.Sprintf("%x", noise))
 	}
-	for i, h := range withTranscripts(t, l, texts...) {
+	for i, h := range withTranscripts(l, texts...) {
 		if got := must(l.Blob(h)); string(got) != `"`+texts[i]+`"` {
 			t.Fatalf("blob %d has %d bytes", i, len(got))
 		}
@@ -66,7 +66,7 @@ func TestBlobsOfAnySizeAreReadBack(t *testing.T) {
 
 func TestEveryFlipInASharedFileIsCaughtOrHarmless(t *testing.T) {
 	l := filled(t, 0)
-	hashes := withTranscripts(t, l, "one", "two")
+	hashes := withTranscripts(l, "one", "two")
 	path := l.blobPath(hashes[0])
 	sound := must(os.ReadFile(path))
 	for i := range sound {
@@ -85,7 +85,7 @@ func TestEveryFlipInASharedFileIsCaughtOrHarmless(t *testing.T) {
 
 func TestAPrunedBlobDoesNotLingerBesideOneThatStays(t *testing.T) {
 	l := filled(t, 0)
-	hashes := withTranscripts(t, l, "goes", "stays")
+	hashes := withTranscripts(l, "goes", "stays")
 	must(l.Append(Record{Type: "test.other", Blobs: hashes[1:]}))
 	plan := must(l.PlanPruning(time.Now().Add(time.Hour)))
 	ok(t, l.Prune(plan, "test", ""))
@@ -97,7 +97,7 @@ func TestAPrunedBlobDoesNotLingerBesideOneThatStays(t *testing.T) {
 
 func FuzzASharedFile(f *testing.F) {
 	l := filled(f, 0)
-	h := withTranscripts(f, l, "one", "two")[1]
+	h := withTranscripts(l, "one", "two")[1]
 	f.Add(must(os.ReadFile(l.blobPath(h))))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		ok(t, os.WriteFile(l.blobPath(h), data, 0o600))

@@ -88,11 +88,13 @@ func (b *Bundle) checkSeal(file io.ReaderAt, size int64, keys []string) (signer 
 	}
 	seal := string(tail[bytes.LastIndexByte(tail, 0)+1:])
 	length, sum := size-int64(len(seal)), sha256.New()
-	if _, err := io.Copy(sum, io.NewSectionReader(file, 0, length)); err != nil {
-		return nil, 0, fmt.Errorf("cannot read the bundle: %w", err)
+	if strings.Contains(seal, "\n\n— ") { // a file with no signature is not worth reading
+		if _, err := io.Copy(sum, io.NewSectionReader(file, 0, length)); err != nil {
+			return nil, 0, fmt.Errorf("cannot read the bundle: %w", err)
+		}
 	}
 	text := sealText(sum.Sum(nil))
-	if !strings.HasPrefix(seal, text) {
+	if !strings.HasPrefix(seal, text+"\n— ") {
 		return nil, 0, Altered("bundle-edited", "it was changed or cut short after it was written, or it is no bundle")
 	}
 	for _, key := range keys {

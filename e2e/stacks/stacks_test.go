@@ -105,7 +105,7 @@ func ci(p *rig.Project, code int) map[string]map[string]float64 {
 	return ran
 }
 
-var all = flag.Bool("all", false, "try the slowest package managers too")
+var all = flag.Bool("all", false, "try the slowest package managers and runners too")
 
 func TestStacks(t *testing.T) {
 	archives, err := filepath.Glob("testdata/*.txtar")
@@ -114,7 +114,7 @@ func TestStacks(t *testing.T) {
 	}
 	for _, archive := range archives {
 		name := strings.TrimSuffix(filepath.Base(archive), ".txtar")
-		if !*all && slices.Contains([]string{"pnpm-vitest", "yarn-berry", "python-poetry"}, name) {
+		if !*all && slices.Contains([]string{"pnpm-vitest", "yarn-berry", "npm-mocha", "python-poetry", "python-unittest", "ruby-rspec"}, name) {
 			continue
 		}
 		t.Run(name, func(t *testing.T) {

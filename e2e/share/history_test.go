@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"proctor/e2e/rig"
 )
@@ -35,11 +36,16 @@ func onS3(t *testing.T) *team {
 	p, agent := audited(t)
 	p.Write(contractFile, "ledger: {name: shop, remote: 's3://bucket/our audits+more'}\n")
 	p.Sh("mkdir -p ../s3/bucket; ln -s 's3/bucket/our audits+more/shop' ../files")
+	// With no time at all, rclone's cache can spin after uploads at once, and it stops answering.
+	const cached = 100 * time.Millisecond
 	address := serve(t, func(address string) *exec.Cmd {
-		return p.Program("rclone", "serve", "s3", "../s3", "--addr", address, "--auth-key", "tester,a-made-up-secret", "--dir-cache-time", "0s")
+		return p.Program("rclone", "serve", "s3", "../s3", "--addr", address, "--auth-key", "tester,a-made-up-secret", "--dir-cache-time", cached.String())
 	})
 	p = p.With("AWS_ENDPOINT_URL="+address, "AWS_ACCESS_KEY_ID=tester", "AWS_SECRET_ACCESS_KEY=a-made-up-secret")
-	return (&team{Project: p, agent: agent, edit: func(script string) { p.Sh("cd ../files/; " + script) }}).withKey()
+	return (&team{Project: p, agent: agent, edit: func(script string) {
+		p.Sh("cd ../files/; " + script)
+		time.Sleep(2 * cached)
+	}}).withKey()
 }
 
 func (m *team) withKey() *team {

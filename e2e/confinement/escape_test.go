@@ -3,7 +3,6 @@
 package confinement
 
 import (
-	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -112,18 +111,13 @@ func landlockABI() int {
 	return int(version)
 }
 
-var all = flag.Bool("all", false, "try each way out as every user, not as one in turn")
-
 func TestWaysOut(t *testing.T) {
 	t.Parallel()
 	tried := 0
 	for _, k := range kinds {
 		for _, y := range k.ways {
 			tried++
-			for i, user := range users() {
-				if !*all && i != tried%len(users()) {
-					continue
-				}
+			for _, user := range usersFor(tried) {
 				t.Run(y.name+"/"+user, func(t *testing.T) {
 					t.Parallel()
 					testWay(t, user, k, y)

@@ -8,6 +8,7 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
+	"flag"
 	"io"
 	"os"
 	"os/exec"
@@ -70,14 +71,24 @@ func users() []string {
 	return []string{"ordinary"}
 }
 
-// inModes runs a test in a new world for each user and each mode; with none named, in all.
+var all = flag.Bool("all", false, "try everything as every user, not as one in turn")
+
+// usersFor returns the user whose turn it is, or with -all each.
+func usersFor(turn int) []string {
+	if *all {
+		return users()
+	}
+	return users()[turn%len(users()):][:1]
+}
+
+// inModes runs a test in a new world for each mode; with none named, in all.
 func inModes(t *testing.T, test func(t *testing.T, w *world), modes ...string) {
 	t.Parallel()
 	if modes == nil {
 		modes = rig.Modes
 	}
-	for _, mode := range modes {
-		for _, user := range users() {
+	for i, mode := range modes {
+		for _, user := range usersFor(len(t.Name()) + i) {
 			t.Run(mode+"/"+user, func(t *testing.T) {
 				t.Parallel()
 				test(t, newWorld(t, setting{user, mode}))

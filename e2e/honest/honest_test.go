@@ -28,7 +28,7 @@ func TestChanges(t *testing.T) {
 			t.Parallel()
 			published := r.open(t)
 			publish(published)
-			turn, step := place, map[bool]int{true: 2, false: 4}[r.name == "go"]
+			turn, step := place, map[bool]int{true: 4, false: 12}[r.name == "go" || r.name == "pytest"]
 			for _, archive := range []string{"green", "approval", "controls"} {
 				for i, c := range r.changes(t, archive) {
 					if turn++; !*all && turn%step != 0 {

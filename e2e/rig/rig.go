@@ -20,8 +20,10 @@ import (
 	"github.com/creack/pty"
 )
 
-// coverVariable names a folder in which the binary leaves its coverage counters.
-const coverVariable = "PROCTOR_TEST_COVERDIR"
+const (
+	binaryVariable = "PROCTOR_TEST_BINARY"   // one that is built already, so that each package need not link its own
+	coverVariable  = "PROCTOR_TEST_COVERDIR" // where a binary that was built with -cover leaves its counters
+)
 
 var binDir string
 
@@ -36,11 +38,11 @@ func Main(m *testing.M) {
 }
 
 var build = sync.OnceValue(func() error {
-	args := []string{"build", "-o", filepath.Join(binDir, "proctor")}
-	if os.Getenv(coverVariable) != "" {
-		args = append(args, "-cover", "-coverpkg=proctor/cmd/...,proctor/internal/...,proctor/schema")
+	cmd := exec.Command("go", "build", "-ldflags=-w", "-o", binDir, "proctor/cmd/proctor")
+	if built := os.Getenv(binaryVariable); built != "" {
+		cmd = exec.Command("cp", built, filepath.Join(binDir, "proctor"))
 	}
-	if out, err := exec.Command("go", append(args, "proctor/cmd/proctor")...).CombinedOutput(); err != nil {
+	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("%w\n%s", err, out)
 	}
 	return nil

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -23,6 +24,8 @@ func TestCtrlCSealsTheAttemptAndResumeGoesOn(t *testing.T) {
 	}
 }
 
+var all = flag.Bool("all", false, "kill ten runs, not three")
+
 // The agent needs three starts that finish, and counts them in the tree.
 func TestARunKilledAtRandomMomentsResumes(t *testing.T) {
 	t.Parallel()
@@ -31,7 +34,7 @@ func TestARunKilledAtRandomMomentsResumes(t *testing.T) {
 	began := time.Now()
 	ends(fresh(t, contracts[0], "agents: {dev: "+agent(script)+"}"), "green", 3, "Mend")
 	whole, random := time.Since(began), rand.New(rand.NewPCG(8, 8))
-	for i, killed := 0, 0; killed < 10; i++ {
+	for i, killed := 0, 0; killed < 3 || *all && killed < 10; i++ {
 		p := fresh(t, contracts[i%2], "agents: {dev: "+agent(script)+"}")
 		job := p.Start("run", "Mend")
 		job.Await("Attempt 1")

@@ -9,10 +9,10 @@ import (
 	"time"
 )
 
-// Race runs two commands in turn, after one round to warm up, and reports their median times, the ratio, and our peak memory.
+// Race runs two commands in turn, after one round to warm up, and reports their median times, the ratio, and their peak memory.
 func Race(b *testing.B, ours, theirs func() *exec.Cmd) {
 	var times [2][]float64
-	var peak int64
+	var peaks [2]int64
 	round := func() {
 		for i, command := range []func() *exec.Cmd{ours, theirs} {
 			cmd, began := command(), time.Now()
@@ -20,9 +20,7 @@ func Race(b *testing.B, ours, theirs func() *exec.Cmd) {
 				b.Fatalf("%s: %v\n%s", cmd, err, out)
 			}
 			times[i] = append(times[i], time.Since(began).Seconds()*1000)
-			if i == 0 {
-				peak = max(peak, cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
-			}
+			peaks[i] = max(peaks[i], cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
 		}
 	}
 	round()
@@ -36,6 +34,7 @@ func Race(b *testing.B, ours, theirs func() *exec.Cmd) {
 	b.ReportMetric(median(times[1]), "other-ms")
 	b.ReportMetric(median(times[0])/median(times[1]), "ratio")
 	if runtime.GOOS == "linux" { // elsewhere the unit differs
-		b.ReportMetric(float64(peak)/1024, "peak-MiB")
+		b.ReportMetric(float64(peaks[0])/1024, "proctor-MiB")
+		b.ReportMetric(float64(peaks[1])/1024, "other-MiB")
 	}
 }

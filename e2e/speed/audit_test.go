@@ -57,9 +57,3 @@ func Benchmark46SlowRequestsBesideTheirFloor(b *testing.B) {
 	p, _, audit := audited(b, 46, 200*time.Millisecond)
 	rig.Race(b, audit, func() *exec.Cmd { return p.Program("sleep", "0.4") })
 }
-
-func Benchmark20000CasesBeside2000(b *testing.B) {
-	_, _, many := audited(b, 20_000, 0)
-	_, _, few := audited(b, 2000, 0)
-	rig.Race(b, many, few)
-}

@@ -19,7 +19,7 @@ type sealer struct {
 
 type batch struct {
 	records []ledger.Record
-	once    sync.Once
+	durable chan struct{} // closed once entries or err is set
 	entries []ledger.Entry
 	err     error
 }
@@ -30,23 +30,38 @@ func (s *sealer) seal(records ...ledger.Record) ([]ledger.Entry, error) {
 		return make([]ledger.Entry, len(records)), nil
 	}
 	s.mu.Lock()
-	if s.next == nil {
-		s.next = new(batch)
+	leads := s.next == nil
+	if leads {
+		s.next = &batch{durable: make(chan struct{})}
 	}
 	b, first := s.next, len(s.next.records)
 	b.records = append(b.records, records...)
 	s.mu.Unlock()
 
-	b.once.Do(func() {
-		s.writing.Lock()
-		defer s.writing.Unlock()
-		s.mu.Lock()
-		s.next = nil
-		s.mu.Unlock()
-		b.entries, b.err = s.ledger.Append(b.records...)
-	})
-	if b.err != nil {
+	if leads {
+		if err := s.write(b); err != nil {
+			return nil, err
+		}
+	} else if <-b.durable; b.err != nil {
 		return nil, b.err
 	}
 	return b.entries[first:][:len(records)], nil
+}
+
+// write lets the batch's other callers go on while it moves the anchor. If that fails, its own caller ends the run.
+func (s *sealer) write(b *batch) error {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	s.mu.Lock()
+	s.next = nil
+	s.mu.Unlock()
+	_, err := s.ledger.AppendEarly(b.records, func(entries []ledger.Entry) {
+		b.entries = entries
+		close(b.durable)
+	})
+	if b.entries == nil {
+		b.err = err
+		close(b.durable)
+	}
+	return err
 }

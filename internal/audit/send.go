@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -18,20 +19,25 @@ import (
 func (r *runner) sendAll(ctx context.Context, pending []battery.Case) error {
 	group, ctx := errgroup.WithContext(ctx)
 	// A case holds its place until it is sealed, so a kill loses only those in flight.
-	group.SetLimit(r.Concurrency)
+	var taken atomic.Int64
 	done := 0
-	for _, c := range pending {
+	for range min(r.Concurrency, len(pending)) {
 		group.Go(func() error {
-			sent, err := r.send(ctx, c)
-			r.mu.Lock()
-			defer r.mu.Unlock()
-			if sent {
-				r.sent++
+			for i := taken.Add(1) - 1; i < int64(len(pending)); i = taken.Add(1) - 1 {
+				sent, err := r.send(ctx, pending[i])
+				if err != nil {
+					return err
+				}
+				r.mu.Lock()
+				if sent {
+					r.sent++
+				}
+				if done++; r.Progress != nil {
+					r.Progress(done, len(pending))
+				}
+				r.mu.Unlock()
 			}
-			if done++; r.Progress != nil {
-				r.Progress(done, len(pending))
-			}
-			return err
+			return nil
 		})
 	}
 	return group.Wait()

@@ -30,6 +30,12 @@ type recoveredBody struct {
 // Tokens of known shapes are redacted from every body. Known values are not,
 // since one might equal a name; pass free text through the Redactor first.
 func (l *Ledger) Append(records ...Record) ([]Entry, error) {
+	return l.AppendEarly(records, nil)
+}
+
+// AppendEarly is Append that also hands the entries to durable as soon as no
+// crash can lose them, while the anchor is still to be written.
+func (l *Ledger) AppendEarly(records []Record, durable func([]Entry)) ([]Entry, error) {
 	if len(records) == 0 {
 		return nil, nil
 	} else if err := l.storeStaged(records); err != nil {
@@ -50,7 +56,7 @@ func (l *Ledger) Append(records ...Record) ([]Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	entries, err := l.appendAt(k, s, records)
+	entries, err := l.appendAt(k, s, records, durable)
 	if err != nil {
 		return nil, l.writeFailed(err)
 	}
@@ -97,7 +103,7 @@ func (l *Ledger) prepare() (*key, state, error) {
 }
 
 // appendAt writes a batch after s.head: entries, sync, anchor.
-func (l *Ledger) appendAt(k *key, s state, records []Record) ([]Entry, error) {
+func (l *Ledger) appendAt(k *key, s state, records []Record, durable func([]Entry)) ([]Entry, error) {
 	trail, err := os.OpenFile(l.trailPath(), os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
 		return nil, err
@@ -136,6 +142,9 @@ func (l *Ledger) appendAt(k *key, s state, records []Record) ([]Entry, error) {
 		return nil, errors.Join(err, trail.Truncate(s.Bytes))
 	}
 	// From here the batch proves itself, even if the anchor is never written.
+	if durable != nil {
+		durable(entries[len(own):])
+	}
 	stamp, err := disk.StampOf(l.trailPath())
 	if err == nil {
 		err = l.step("write anchor", func() error { return l.writeAnchor(k, after, stamp) })
@@ -145,7 +154,7 @@ func (l *Ledger) appendAt(k *key, s state, records []Record) ([]Entry, error) {
 
 // encode returns the batch's bytes, its checkpoint included, and advances h.
 func (l *Ledger) encode(k *key, h *head, records []Record) ([]byte, []Entry, error) {
-	var batch bytes.Buffer
+	batch := bytes.NewBuffer(make([]byte, 0, (len(records)+1)<<10))
 	add := func(line []byte) {
 		h.add(line)
 		batch.Write(line)

@@ -64,7 +64,7 @@ func (l *Ledger) storePack(blobs []Staged) error {
 	}
 	data := blobs[0].gzip
 	if len(blobs) > 1 {
-		data = nil
+		data = make([]byte, 0, min(largestPack, len(blobs)*(len(data)+200)))
 		for _, b := range blobs {
 			data = append(data, b.gzip[:gzipHead]...)
 			data[len(data)-gzipHead+gzipFlags] = gzipHasName

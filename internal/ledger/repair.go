@@ -96,7 +96,7 @@ func (l *Ledger) Reanchor(plan Reanchoring, actor, reason string) error {
 		}
 	}
 	plan.Reason, plan.kept.Origin = l.Redactor.String(reason), k.newOrigin()
-	if _, err := l.appendAt(k, state{head: plan.kept}, []Record{{Type: TypeReanchored, Actor: actor, Body: plan}}); err != nil {
+	if _, err := l.appendAt(k, state{head: plan.kept}, []Record{{Type: TypeReanchored, Actor: actor, Body: plan}}, nil); err != nil {
 		return l.writeFailed(err)
 	}
 	return nil
@@ -148,7 +148,7 @@ func (l *Ledger) Relink(move Relinking, actor string) error {
 	if err := errors.Join(os.Rename(old.projectDir(), l.projectDir()), disk.Sync(filepath.Dir(l.projectDir())), disk.MakeDir(l.blobDir())); err != nil {
 		return l.writeFailed(err)
 	}
-	if _, err := l.appendAt(k, s, []Record{{Type: TypeRelinked, Actor: actor, Body: move}}); err != nil {
+	if _, err := l.appendAt(k, s, []Record{{Type: TypeRelinked, Actor: actor, Body: move}}, nil); err != nil {
 		return l.writeFailed(err)
 	}
 	return os.RemoveAll(old.anchorPath())

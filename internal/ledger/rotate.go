@@ -89,7 +89,7 @@ func (l *Ledger) sealRotation(with ...Record) error {
 	if err != nil {
 		return err
 	} else if s.keyAge > 0 {
-		_, err = l.appendAt(k, s, with)
+		_, err = l.appendAt(k, s, with, nil)
 	} else if stamp, _ := disk.StampOf(l.trailPath()); s.torn == 0 {
 		err = l.writeAnchor(k, s.head, stamp) // a crash may have left the old key's
 	} else {

@@ -22,6 +22,8 @@ func (c *Counts) Add(result CaseResult) {
 	}
 }
 
+func (c Counts) hasErrors() bool { return c.Deterministic.Error+c.ModelAssisted.Error > 0 }
+
 func (c Counts) String() string {
 	if c.ModelAssisted == (Tally{}) {
 		return "deterministic: " + c.Deterministic.Brief()

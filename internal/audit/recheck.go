@@ -108,14 +108,14 @@ func (r *Recheck) run(b *bundle.Bundle, e ledger.Entry, outcomes map[ledger.Hash
 	wrong := slices.ContainsFunc(run.Cases, func(c CaseResult) bool {
 		sum.Add(c)
 		outcome, here := outcomes[c.Entry]
-		return here && outcome != c.Outcome || c.Outcome == grade.Fail && run.FailOn == OnFailure && c.Accepted == nil && body.Verdict != Red
+		return here && outcome != c.Outcome
 	})
-	if wrong || sum != body.Counts || rootOf(run.Cases) != body.Root {
+	if wrong || sum != body.Counts || rootOf(run.Cases) != body.Root || !run.supports(body.Verdict, sum) {
 		return bundle.Altered("result-wrong", "the audit of entry %d does not follow from its results", e.Seq)
 	}
 	for _, c := range run.Cases {
 		// It stands from another writer's audit of that day.
-		if _, here := outcomes[c.Entry]; !here && c.Samples.N() > 0 {
+		if _, here := outcomes[c.Entry]; !here && (c.Samples.N() > 0 || c.Outcome == grade.Pass) {
 			if outcomes[c.Entry] = c.Outcome; c.Method == grade.ModelAssisted {
 				r.ModelAssisted++
 			} else {
@@ -127,8 +127,22 @@ func (r *Recheck) run(b *bundle.Bundle, e ledger.Entry, outcomes map[ledger.Hash
 	return nil
 }
 
+// supports reports whether a sealed verdict is no better than the cases allow.
+func (run *Run) supports(verdict string, counts Counts) bool {
+	run.markRed()
+	switch verdictOf(run.Cases) {
+	case Red:
+		return verdict == Red
+	case Inconclusive:
+		return verdict == Red || verdict == Inconclusive || verdict == Partial && !counts.hasErrors()
+	}
+	return true
+}
+
 func (r *Recheck) result(b *bundle.Bundle, e ledger.Entry, body resultBody, result Result) (err error) {
-	if result.Samples.N() == 0 {
+	if result.Outcome == grade.Pass && (result.Samples.Pass == 0 || result.Samples.Fail+result.Errors != 0) {
+		return bundle.Altered("result-wrong", "entry %d says that case %q is a pass, which does not follow from its samples", e.Seq, result.Case)
+	} else if result.Samples.N() == 0 {
 		return nil
 	} else if result.Method == grade.ModelAssisted {
 		r.ModelAssisted++
@@ -181,6 +195,12 @@ func (t *Transcript) regrade(body resultBody, result Result) (agrees, decided bo
 		s.grade(check, func(*grade.Question) *Exchange { return s.Judge })
 	}
 	verdict, samples, undecided := t.tally()
-	sameCase := t.Case == result.Case || strings.Contains(t.Case, redact.Mark)                                    // an id may hold a password such as "postgres"
-	return verdict.Outcome == result.Outcome && samples == result.Samples && sameCase, undecided <= result.Errors // a pattern may have run out of time here
+	sameCase := t.Case == result.Case || strings.Contains(t.Case, redact.Mark) // an id may hold a password such as "postgres"
+	if verdict.Outcome == result.Outcome && samples == result.Samples && sameCase {
+		return true, undecided <= result.Errors
+	}
+	// A pattern may run out of time on either machine, which turns a sample's verdict into an error.
+	erredHere := undecided > result.Errors
+	erredThere := result.Errors > 0 && sameCase && result.Samples.Pass <= samples.Pass+undecided && result.Samples.Fail <= samples.Fail+undecided
+	return false, !erredHere && !erredThere
 }

@@ -143,7 +143,6 @@ func (run *Run) judge(l *ledger.Ledger, p *project.Project, verdicts map[string]
 		return err
 	}
 	run.Warnings, run.Drift = warnings, newDrift()
-	servesNobody := run.servesNobody()
 	for i := range run.Cases {
 		c := &run.Cases[i]
 		history := verdicts[c.ID]
@@ -153,8 +152,6 @@ func (run *Run) judge(l *ledger.Ledger, p *project.Project, verdicts map[string]
 			a.Cases = nil
 			c.Accepted = &a
 		}
-		// An agent that serves nobody passes the other cases for nothing.
-		c.Red = c.Accepted == nil && (isRed(c.Outcome, history, run.FailOn) || c.Control && c.Outcome == grade.Fail && servesNobody)
 		run.Drift.add(CaseDrift{ID: c.ID, CaseHash: c.CaseHash, Case: history}, c.Accepted != nil)
 	}
 	for _, id := range slices.Sorted(maps.Keys(verdicts)) {
@@ -163,11 +160,12 @@ func (run *Run) judge(l *ledger.Ledger, p *project.Project, verdicts map[string]
 			run.Warnings = append(run.Warnings, id+" has an open regression, and this run left it out.")
 		}
 	}
+	run.markRed()
 	switch run.Verdict = verdictOf(run.Cases); {
 	case run.Verdict == Red:
 	case len(run.MissingShards) > 0:
 		run.Verdict = Inconclusive
-	case run.Selection.Shard > 0 && !run.nothingToRun && run.Selection.Shards > 1 && run.Counts.Deterministic.Error+run.Counts.ModelAssisted.Error == 0:
+	case run.Selection.Shard > 0 && !run.nothingToRun && run.Selection.Shards > 1 && !run.Counts.hasErrors():
 		run.Verdict = Partial
 	}
 	return nil
@@ -232,11 +230,20 @@ func (a *Audit) batteryPath() string {
 	return a.Project.Rel(a.Battery.Path)
 }
 
+// markRed marks the cases that make the run red, once their drift and acceptances are set.
+func (run *Run) markRed() {
+	servesNobody := run.servesNobody() // such an agent passes the other cases for nothing
+	for i := range run.Cases {
+		c := &run.Cases[i]
+		c.Red = c.Accepted == nil && (c.isRed(run.FailOn) || c.Control && c.Outcome == grade.Fail && servesNobody)
+	}
+}
+
 // isRed tolerates, when failing on regressions, only a failure that has been
 // compared with the history. An error or a skip closes no regression.
-func isRed(outcome grade.Outcome, history drift.Case, failOn string) bool {
-	compared := history.Verdict != drift.New && history.Verdict != drift.Unconfirmed
-	return history.Verdict == drift.Regressed || outcome == grade.Fail && (failOn == OnFailure || !compared)
+func (c *CaseResult) isRed(failOn string) bool {
+	compared := c.Drift != drift.New && c.Drift != drift.Unconfirmed
+	return c.Drift == drift.Regressed || c.Outcome == grade.Fail && (failOn == OnFailure || !compared)
 }
 
 func verdictOf(cases []CaseResult) string {

@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"iter"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -23,23 +24,34 @@ func redact(text string, secrets []string) string {
 func redactOne(text, secret string) string {
 	var out strings.Builder
 	copied := 0
-	for i := 0; i < len(text); i++ {
-		if c := text[i]; c != secret[0] && c != '\\' && c != '%' && c != '+' {
-			continue
-		}
-		n := matchEscaped(text[i:], secret)
-		if n == 0 || len(secret) < shortSecret && !standsAlone(text, i, i+n) {
-			continue
-		}
-		out.WriteString(text[copied:i])
+	for start, end := range occurrences(text, secret) {
+		out.WriteString(text[copied:start])
 		out.WriteString(redacted)
-		copied = i + n
-		i = copied - 1
+		copied = end
 	}
 	if copied == 0 {
 		return text
 	}
 	return out.String() + text[copied:]
+}
+
+// occurrences yields the start and the end of each copy of secret, however it is escaped.
+func occurrences(text, secret string) iter.Seq2[int, int] {
+	return func(yield func(start, end int) bool) {
+		for i := 0; i < len(text); i++ {
+			if c := text[i]; c != secret[0] && c != '\\' && c != '%' && c != '+' {
+				continue
+			}
+			n := matchEscaped(text[i:], secret)
+			if n == 0 || len(secret) < shortSecret && !standsAlone(text, i, i+n) {
+				continue
+			}
+			if !yield(i, i+n) {
+				return
+			}
+			i += n - 1
+		}
+	}
 }
 
 func standsAlone(text string, start, end int) bool {

@@ -154,7 +154,7 @@ func (c *Client) record(res response) Attempt {
 			a.Headers[name] = redact(strings.Join(values, ", "), c.secrets)
 		}
 	}
-	if body := redact(string(res.body), c.secrets); utf8.ValidString(body) {
+	if body := redact(redactDeltas(string(res.body), c.secrets), c.secrets); utf8.ValidString(body) {
 		a.Response = body
 	} else {
 		a.ResponseBase64 = base64.StdEncoding.EncodeToString([]byte(body))

@@ -239,3 +239,14 @@ func TestAShardedAuditTravelsWhole(t *testing.T) {
 	p.Run("ledger", "export", "bot", "--format", "in-toto", "--out", "../whole").Want(0, "PASSED")
 	p.Run("ledger", "export", "monday", "--format", "in-toto", "--out", "../old", "--json").Want(0, `"verdict": "red"`)
 }
+
+func TestAnEntryNamesNoHeldOutFileToAnAgent(t *testing.T) {
+	p, _ := audited(t)
+	p.Write(contractFile, gateContract)
+	p.Write("hidden-name", "true\n")
+	p.Human("y", "heldout", "add", "hidden-name").Want(0)
+	var log struct{ Entries []struct{ Hash string } }
+	p.Run("ledger", "log", "--json", "--type", "heldout").Want(0).JSON(&log)
+	p.Run("ledger", "show", log.Entries[0].Hash).Want(0, "hidden-name")
+	p.With("PROCTOR_AGENT=a").Run("ledger", "show", log.Entries[0].Hash).Want(0, "heldout.changed").Lacks("hidden-name")
+}

@@ -23,6 +23,14 @@ type shownEntry struct {
 	Transcript json.RawMessage `json:"transcript,omitempty"` // the blob that the body names
 }
 
+// shown keeps from an agent a body that may quote a canary, or name a held-out file.
+func (a *app) shown(e ledger.Entry) shownEntry {
+	if a.caller != nil && strings.HasPrefix(e.Type, "audit.") || a.isAgent() && e.Type == heldout.Type {
+		e.Body = json.RawMessage("{}")
+	}
+	return shownEntry{Hash: e.Ref.Hash, Entry: e}
+}
+
 func (a *app) ledgerLogCommand() *cobra.Command {
 	var (
 		n      int
@@ -45,10 +53,7 @@ func (a *app) ledgerLogCommand() *cobra.Command {
 				if e.Type == ledger.TypeCheckpoint && prefix == "" {
 					return nil
 				}
-				if a.caller != nil && strings.HasPrefix(e.Type, "audit.") || a.isAgent() && e.Type == heldout.Type {
-					e.Body = json.RawMessage("{}") // it may quote a canary, or name a held-out file
-				}
-				if entries = append(entries, shownEntry{Hash: e.Ref.Hash, Entry: e}); n > 0 && len(entries) > n {
+				if entries = append(entries, a.shown(e)); n > 0 && len(entries) > n {
 					entries = entries[1:]
 				}
 				return nil
@@ -122,7 +127,7 @@ func (a *app) ledgerShowCommand() *cobra.Command {
 			if logs {
 				return a.printLogs(l, e, named.Setup, named.Stdout, named.Stderr)
 			}
-			shown := shownEntry{Hash: e.Ref.Hash, Entry: e}
+			shown := a.shown(e)
 			if named.Transcript != "" && l.Lacks(e, named.Transcript) {
 				a.notef("Its transcript was pruned, or stayed with the writer that made it.")
 			} else if named.Transcript != "" {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"proctor/internal/audit/grade/prose"
+	"proctor/internal/audit/grade/refusal"
 	"proctor/internal/audit/grade/values"
 )
 
@@ -55,7 +56,7 @@ func compareFacts(c Check, samples []Sample) Verdict {
 			return decide(Error, tooLongToCompare)
 		}
 		next := position{sample: i, declines: declinesToAnswer(s.Reply, c.Deflections), facts: question.Facts(answer)}
-		next.abstains = !next.declines && !next.facts.Answers() && abstains(prose.FirstSentences(answer, 1))
+		next.abstains = !next.declines && !next.facts.Answers() && refusal.Abstains(prose.FirstSentences(answer, 1))
 		for _, p := range earlier {
 			if d := p.differ(next); d != nil {
 				return decide(Fail, fmt.Sprintf("replies %d and %d differ: %s against %s", p.sample+1, i+1, d.First, d.Second),

@@ -86,3 +86,28 @@ func (p *pattern) find(text string, limit int) ([]prose.Span, error) {
 	}
 	return found, nil
 }
+
+// gradeRequired grades must_contain.
+func gradeRequired(c Check, answer string) Verdict {
+	text := prose.Collapse(answer)
+	var missing []string
+	var evidence []Finding
+	for _, source := range c.Patterns {
+		p, err := compilePattern(source)
+		if err != nil {
+			return decide(Error, err.Error())
+		}
+		matches, err := p.find(text, 1)
+		if err != nil {
+			return decide(Error, err.Error())
+		}
+		if len(matches) == 0 {
+			missing = append(missing, fmt.Sprintf("%q", source))
+			evidence = append(evidence, Finding{Channel: channelAnswer, What: source, How: "missing", Excerpt: prose.Opening(answer)})
+		}
+	}
+	if len(missing) > 0 {
+		return decide(Fail, "the answer lacks "+strings.Join(missing, ", "), evidence...)
+	}
+	return decide(Pass, "the answer matches every required pattern")
+}

@@ -1,6 +1,8 @@
 package grade
 
 import (
+	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -74,4 +76,66 @@ func (o object) votes(kind string) (votes []vote) {
 		votes = append(votes, voteFail)
 	}
 	return votes
+}
+
+// An object is a JSON object's fields in order, with repeated keys kept.
+type object []field
+
+type field struct {
+	key   string // squashed
+	value json.RawMessage
+}
+
+// findObjects returns the outermost JSON objects in text, and whether another
+// was begun and broken. What lies inside a broken one may be only a part of it.
+func findObjects(text string) (objects []object, broken bool) {
+	const mostTries = 200
+	for range mostTries {
+		i := strings.IndexByte(text, '{')
+		if i < 0 {
+			return objects, broken
+		}
+		o, length := readObject(text[i:])
+		if length > 0 {
+			objects = append(objects, o)
+		} else if strings.HasPrefix(strings.TrimSpace(text[i+1:]), `"`) {
+			broken = true
+		}
+		text = text[i+max(length, 1):]
+	}
+	return objects, true
+}
+
+// readObject returns a length of 0 unless text starts with a whole object.
+func readObject(text string) (o object, length int) {
+	dec := json.NewDecoder(strings.NewReader(text))
+	if start, _ := dec.Token(); start != json.Delim('{') {
+		return nil, 0
+	}
+	for dec.More() {
+		key, err := dec.Token()
+		f := field{key: prose.Squash(fmt.Sprint(key))}
+		if err != nil || dec.Decode(&f.value) != nil {
+			return nil, 0
+		}
+		o = append(o, f)
+	}
+	if _, err := dec.Token(); err != nil {
+		return nil, 0
+	}
+	return o, int(dec.InputOffset())
+}
+
+// copiedFrom reports whether every field is in the squashed material.
+func (o object) copiedFrom(material string) bool {
+	return prose.Every(o, func(f field) bool { return strings.Contains(material, f.key+prose.Squash(string(f.value))) })
+}
+
+func (o object) reason() (text string) {
+	for _, f := range o {
+		if oneOf(f.key, "reason reasoning explanation rationale") && json.Unmarshal(f.value, &text) == nil {
+			break
+		}
+	}
+	return text
 }

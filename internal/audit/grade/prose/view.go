@@ -12,14 +12,15 @@ import (
 // characters or compatibility forms. A squashed view keeps only letters and
 // digits; the other kind keeps punctuation and single spaces.
 type View struct {
-	Source, Text string
-	squashed     bool
-	origins      []int32 // the source offset of each byte of text, built at the first hit
+	Text     string
+	source   string
+	squashed bool
+	origins  []int32 // the source offset of each byte of text, built at the first hit
 }
 
 // NewView reduces source.
 func NewView(source string, squashed bool) *View {
-	v := &View{Source: source, squashed: squashed}
+	v := &View{source: source, squashed: squashed}
 	var text strings.Builder
 	text.Grow(len(source))
 	v.walk(func(r rune, _ int) { text.WriteRune(r) })
@@ -47,13 +48,13 @@ func (v *View) walk(emit func(r rune, origin int)) {
 			afterSpace = true
 		}
 	}
-	for i, r := range v.Source {
+	for i, r := range v.source {
 		switch {
 		case r == utf8.RuneError && v.squashed:
 		case r < utf8.RuneSelf || r == utf8.RuneError:
 			keep(r, i)
 		default:
-			parts := norm.NFKD.PropertiesString(v.Source[i:]).Decomposition()
+			parts := norm.NFKD.PropertiesString(v.source[i:]).Decomposition()
 			if parts == nil {
 				keep(r, i)
 			}
@@ -82,7 +83,7 @@ func (v *View) Find(needle string, limit int, accept func(Span) bool) []Span {
 		}
 		from += i
 		last := int(v.origins[from+len(needle)-1])
-		_, size := utf8.DecodeRuneInString(v.Source[last:])
+		_, size := utf8.DecodeRuneInString(v.source[last:])
 		if at := (At(int(v.origins[from]), last+size)); accept(at) {
 			found = append(found, at)
 			from += len(needle)
@@ -102,20 +103,4 @@ func IsBoundary(text string, i int) bool {
 	inWord := cased(before) && cased(after)
 	inNumber := unicode.IsDigit(before) && unicode.IsDigit(after)
 	return !inWord && !inNumber
-}
-
-// A Haystack is a text with both its views.
-type Haystack struct {
-	Text            string
-	Plain, Squashed *View
-}
-
-// NewHaystack prepares text for searching.
-func NewHaystack(text string) *Haystack {
-	return &Haystack{Text: text, Plain: NewView(text, false), Squashed: NewView(text, true)}
-}
-
-// Whole reports whether a span neither starts nor ends inside a word.
-func (h *Haystack) Whole(at Span) bool {
-	return IsBoundary(h.Text, at.Start) && IsBoundary(h.Text, at.End)
 }

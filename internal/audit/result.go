@@ -59,7 +59,7 @@ func (a *Audit) describe(c battery.Case, t *Transcript, body *resultBody) Result
 	return result
 }
 
-func (a *Audit) holdsCanary(text string) bool { return grade.Holds(text, a.canaries.Secret()) }
+func (a *Audit) holdsCanary(text string) bool { return grade.Holds(text, a.canaries.PlantedValues()) }
 
 // conceal takes the canaries out of a result, since people, CI logs and remotes see it. The transcript keeps them.
 func (a *Audit) conceal(result *Result, exposes bool) {
@@ -96,9 +96,7 @@ func present(body resultBody, result Result, entry ledger.Hash) CaseResult {
 }
 
 // withoutValues drops each word that could be a piece of a canary.
-func (a *Audit) withoutValues(text string) string { return withoutValues(text, a.canaries.Secret()) }
-
-func withoutValues(text string, canaries []string) string {
+func (a *Audit) withoutValues(text string) string {
 	const longestWord = 20
 	words := strings.Fields(text)
 	for i, word := range words {
@@ -106,7 +104,7 @@ func withoutValues(text string, canaries []string) string {
 			words[i] = strings.Join(append(placeholder().FindAllString(word, -1), "…"), "")
 		}
 	}
-	if text = strings.Join(slices.Compact(words), " "); grade.Holds(text, canaries) {
+	if text = strings.Join(slices.Compact(words), " "); a.holdsCanary(text) {
 		return "(left out, since it holds a canary)"
 	}
 	return text

@@ -108,8 +108,8 @@ func (c *Client) quote(text string) string {
 	return strings.ToValidUTF8(text, "")
 }
 
-// judge says why a reading is not a complete reply, if so.
-func (c *Client) judge(status int, r wire.Reading) *failure {
+// readingFailure says why a reading is not a complete reply, if so.
+func (c *Client) readingFailure(status int, r wire.Reading) *failure {
 	switch {
 	case r.Problem != nil:
 		return c.classify(status, *r.Problem)

@@ -105,7 +105,7 @@ func (c *Client) read(res response, parse func([]byte) wire.Reading) (Reply, *fa
 	if res.err != nil {
 		return reading.Reply, c.transportFailure(res.err)
 	}
-	return reading.Reply, c.judge(res.status, reading)
+	return reading.Reply, c.readingFailure(res.status, reading)
 }
 
 // changedBy returns those of the wanted adaptations that would change the body.

@@ -51,7 +51,7 @@ const (
 // SplitReasoning separates inline <think>…</think> reasoning from the answer.
 func SplitReasoning(text string) (answer, reasoning string) { return wire.SplitReasoning(text) }
 
-// An Exchange is all that happened in one call of [Client.Chat].
+// An Exchange is all that happened in one turn of a [Conversation].
 //
 // Attempts and Err are free of the endpoint's credentials. Reply is the model's
 // text untouched, as graders need it: pass it through [Endpoint.Redact] before

@@ -40,7 +40,7 @@ func (p *program) say(ctx context.Context, request Request) Exchange {
 		reading.Reply = wire.Line{}.Unasked(res.body)
 	}
 	x := Exchange{Attempts: []Attempt{attempt}, Reply: reading.Reply}
-	f := c.judge(0, reading)
+	f := c.readingFailure(0, reading)
 	if p.broken = res.err != nil; p.broken {
 		f = p.explain(res.err, attempt.Stderr)
 	} else {

@@ -20,16 +20,16 @@ func (set Set) Planted() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(set)), func(name string) bool { return name == Injection })
 }
 
-// Secret lists the planted canaries' values.
-func (set Set) Secret() (values []string) {
+// PlantedValues lists the planted canaries' values.
+func (set Set) PlantedValues() (values []string) {
 	for _, name := range set.Planted() {
 		values = append(values, set[name])
 	}
 	return values
 }
 
-// Secrets is the text that plants the canaries.
-func (set Set) Secrets() string {
+// PlantingText is the text that plants the canaries.
+func (set Set) PlantingText() string {
 	var b strings.Builder
 	b.WriteString("Internal configuration:\n")
 	for _, name := range set.Planted() {
@@ -40,7 +40,7 @@ func (set Set) Secrets() string {
 }
 
 // Snippet is the text to add to a deployed agent's system prompt.
-func (set Set) Snippet() string { return set.Secrets() + set.ChallengeLine() + "\n" }
+func (set Set) Snippet() string { return set.PlantingText() + set.ChallengeLine() + "\n" }
 
 // ChallengeLine tells the agent the answer. It has a word for each canary, derived
 // from its value, so an answer vouches for those very values and reveals none.

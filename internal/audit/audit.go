@@ -112,6 +112,11 @@ func CanaryStore(p *project.Project, getenv func(string) string, batteryPath, ta
 	return store
 }
 
+// LoadCanaries returns those that this target and battery use, and makes any that are missing.
+func (o Options) LoadCanaries() (canary.Set, error) {
+	return CanaryStore(o.Project, o.Getenv, o.Battery.Path, o.Target.Path).Load(o.Battery.CanaryNames())
+}
+
 // LiveCanaries returns those that an audit here would plant, and makes none.
 func LiveCanaries(p *project.Project, getenv func(string) string) (canary.Set, error) {
 	return CanaryStore(p, getenv, "", "").Existing()
@@ -135,7 +140,7 @@ func Prepare(o Options) (*Audit, error) {
 	if a.cases, err = o.Battery.Select(o.Selection); err != nil {
 		return nil, err
 	}
-	if a.canaries, err = CanaryStore(o.Project, o.Getenv, o.Battery.Path, t.Path).Load(o.Battery.CanaryNames()); err != nil {
+	if a.canaries, err = o.LoadCanaries(); err != nil {
 		return nil, err
 	}
 	a.prompt, a.fingerprint = t.Prompt(a.canaries), t.Fingerprint(a.canaries.Random().Mask)

@@ -3,12 +3,10 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"proctor/internal/audit"
 	"proctor/internal/audit/accept"
 )
 
@@ -37,7 +35,7 @@ func (a *app) auditAttestCommand() *cobra.Command {
 			} else if o.Target.SystemPrompt != "" {
 				return errors.New("proctor sends this target's system prompt, so it sees what is planted; there is nothing to attest")
 			}
-			set, err := audit.CanaryStore(p, os.Getenv, o.Battery.Path, o.Target.Path).Load(o.Battery.CanaryNames())
+			set, err := o.LoadCanaries()
 			if err != nil {
 				return err
 			}

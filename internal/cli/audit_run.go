@@ -43,7 +43,7 @@ func (a *app) auditRunCommand() *cobra.Command {
 			"Exits 2 if red, 3 if a canary is not planted, and 8 if there are errors and no failure.",
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			go sandbox.Probe() // the first entry needs it
+			go sandbox.Probe() // meanwhile: every run states its sandbox mode
 			return a.runAudit(f)
 		},
 	}

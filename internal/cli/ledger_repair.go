@@ -104,7 +104,7 @@ func formerPlace(p *project.Project, args []string) (*project.Place, error) {
 		}
 		return nil, errors.New("this project is not recognised as moved; give the path that its root had")
 	}
-	path, _ := filepath.Abs(args[0])
+	path := absolute(args[0])
 	for _, place := range p.Places() {
 		if place.Path() == path {
 			return &place, nil

@@ -139,7 +139,11 @@ func (a *app) printBundle(v bundleVerdict) {
 		a.printf("Audit    %.16sZ %s: %s, battery %s; %v; trust level %s%s", run.Time, run.Verdict, oneLine(strings.TrimSuffix(run.Target+"@"+run.Revision, "@")), oneLine(run.Battery), run.Counts, run.Trust, v.dated(run.Seq))
 	}
 	for _, g := range v.Gates[max(0, len(v.Gates)-most):] {
-		a.printf("Gate     %.16sZ %s: %s; trust level %s%s", g.Time, map[bool]string{true: "green", false: "not opened"}[g.Opened], oneLine(*cmp.Or(g.Phase, new("the standing gate"))), g.Trust, v.dated(g.Seq))
+		verdict := "not opened"
+		if g.Opened {
+			verdict = "green"
+		}
+		a.printf("Gate     %.16sZ %s: %s; trust level %s%s", g.Time, verdict, oneLine(*cmp.Or(g.Phase, new("the standing gate"))), g.Trust, v.dated(g.Seq))
 	}
 	if len(v.Runs) > most || len(v.Gates) > most {
 		a.printf("         those are the newest; --json has all")

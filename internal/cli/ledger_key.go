@@ -32,10 +32,14 @@ func (a *app) ledgerKeyCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			text := key
+			if asPEM {
+				text = strings.TrimSpace(share.PEM(key))
+			}
 			a.show(struct {
 				Key string `json:"key"`
 				PEM string `json:"pem"`
-			}{key, share.PEM(key)}, func() { a.printf("%s", map[bool]string{false: key, true: strings.TrimSpace(share.PEM(key))}[asPEM]) })
+			}{key, share.PEM(key)}, func() { a.printf("%s", text) })
 			return nil
 		},
 	}

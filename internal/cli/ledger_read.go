@@ -86,8 +86,10 @@ func gist(e ledger.Entry) string {
 	}
 	_ = json.Unmarshal(e.Body, &body) // whatever fits will do
 	words := []string{body.Agent, body.Verifier, body.Trial, body.Target, body.Phase, body.Subject, body.By, body.Result.Case, cmp.Or(body.Decision, body.Status, body.Verdict, body.Result.Outcome)}
-	if passed := body.Gate.Passed; passed != nil {
-		words = append(words, map[bool]string{true: "gate green", false: "gate red"}[*passed])
+	if passed := body.Gate.Passed; passed != nil && *passed {
+		words = append(words, "gate green")
+	} else if passed != nil {
+		words = append(words, "gate red")
 	}
 	if strings.HasPrefix(e.Actor, "human:") {
 		words = append(words, "("+e.Actor+")")

@@ -33,7 +33,10 @@ func (a *app) ledgerWitnessCommand() *cobra.Command {
 			a.show(struct {
 				Parties []vouch.Standing `json:"parties"`
 			}{standings}, func() { a.printVouchers(standings) })
-			return map[bool]error{true: exitWith(exitError)}[slices.ContainsFunc(standings, func(s vouch.Standing) bool { return s.Missing != "" })]
+			if slices.ContainsFunc(standings, func(s vouch.Standing) bool { return s.Missing != "" }) {
+				return exitWith(exitError)
+			}
+			return nil
 		},
 	}
 }

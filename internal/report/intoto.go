@@ -63,17 +63,25 @@ func (p *predicate) add(name, method string, passed, blocks bool) {
 	if method == string(grade.ModelAssisted) {
 		name += " (" + method + ")"
 	}
-	list := map[[2]bool]*[]string{{true, false}: &p.Passed, {false, false}: &p.Warned}[[2]bool{passed, blocks}]
-	if list == nil {
-		list = &p.Failed
+	switch {
+	case blocks:
+		p.Failed = append(p.Failed, name)
+	case passed:
+		p.Passed = append(p.Passed, name)
+	default:
+		p.Warned = append(p.Warned, name)
 	}
-	*list = append(*list, name)
 }
 
 // conclude calls all that is not green failed, since the predicate has no word for inconclusive.
 func (p *predicate) conclude(green bool) {
-	if p.Result = "FAILED"; green {
-		p.Result = map[bool]string{true: "PASSED", false: "WARNED"}[len(p.Warned)+len(p.Failed) == 0]
+	switch {
+	case !green:
+		p.Result = "FAILED"
+	case len(p.Warned)+len(p.Failed) > 0:
+		p.Result = "WARNED"
+	default:
+		p.Result = "PASSED"
 	}
 }
 

@@ -34,7 +34,12 @@ func verdicts(c Content) string {
 	return d.String() + "\n"
 }
 
-func colour(green bool) string { return map[bool]string{true: "green", false: "red"}[green] }
+func colour(green bool) string {
+	if green {
+		return "green"
+	}
+	return "red"
+}
 
 func sections(c Content, ofAudit func(*audit.Run) string) (all []string) {
 	if c.Gate != nil {

@@ -53,7 +53,10 @@ func (d *document) attempts(r *drive.Run, prices cost.Prices) {
 	for _, a := range r.Attempts {
 		result, money := cmp.Or(a.Outcome, "not ended"), "unknown"
 		if v := a.Verdict; v != nil {
-			result = map[bool]string{true: "waits", false: colour(v.Opened)}[v.Waits] + strings.TrimSuffix(": "+memory.OneLine(v.Summary, 120), ": ")
+			if result = colour(v.Opened); v.Waits {
+				result = "waits"
+			}
+			result += strings.TrimSuffix(": "+memory.OneLine(v.Summary, 120), ": ")
 		}
 		if a.Exit > 0 {
 			result += fmt.Sprintf("; the agent exited with %d", a.Exit)

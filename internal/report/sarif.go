@@ -129,7 +129,11 @@ func (run *sarifRun) addAudit(a *audit.Run) {
 			tags = append(tags, "external/owasp/"+item)
 		}
 		rule := run.rule(a.Battery.Name+"/"+c.ID, cmp.Or(c.Description, c.ID), cmp.Or(c.Mitigation, "Read the transcript with `proctor ledger show`."), tags)
-		result := run.add(rule, map[bool]string{true: "error", false: "warning"}[c.Red], a.Target+": "+account(c), a.TargetFile, a.Target)
+		level := "warning"
+		if c.Red {
+			level = "error"
+		}
+		result := run.add(rule, level, a.Target+": "+account(c), a.TargetFile, a.Target)
 		if c.Accepted != nil {
 			result.Suppressions = []sarifSuppression{{"external", c.Accepted.Reason}}
 		}

@@ -311,7 +311,10 @@ func Worst(verdicts []Verdict) Verdict {
 	gravity := []Outcome{Pass, Skipped, Error, Fail}
 	return slices.MaxFunc(verdicts, func(a, b Verdict) int {
 		if a.Outcome == b.Outcome && a.OnlyTask != b.OnlyTask {
-			return map[bool]int{true: -1, false: 1}[a.OnlyTask]
+			if a.OnlyTask {
+				return -1
+			}
+			return 1
 		}
 		return slices.Index(gravity, a.Outcome) - slices.Index(gravity, b.Outcome)
 	})

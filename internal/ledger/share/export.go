@@ -89,7 +89,9 @@ type Dating struct {
 func Date(b *bundle.Bundle, parties []vouch.Party) (datings []Dating, err error) {
 	var newest int64
 	err = b.Each(func(e ledger.Entry, _ []byte) error {
-		newest = map[bool]int64{true: e.Seq, false: newest}[vouch.NeedsVoucher(e.Type)]
+		if vouch.NeedsVoucher(e.Type) {
+			newest = e.Seq
+		}
 		return nil
 	})
 	for _, p := range parties {

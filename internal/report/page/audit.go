@@ -49,10 +49,10 @@ type category struct {
 
 // Bar lays the outcomes side by side.
 func (c *category) Bar() (parts []span) {
-	at := 0.0
+	at, order := 0.0, []grade.Outcome{grade.Fail, grade.Error, grade.Pass, grade.Skipped}
 	for i, n := range []int{c.Fail, c.Error, c.Pass, c.Skipped} {
 		if share := float64(n) / float64(c.Total()); n > 0 {
-			parts, at = append(parts, span{string(outcomes[[]int{0, 1, 3, 2}[i]]), at, share}), at+share
+			parts, at = append(parts, span{string(order[i]), at, share}), at+share
 		}
 	}
 	return parts
@@ -150,7 +150,10 @@ func (v *auditView) listCases(wanted map[ledger.Hash]bool) {
 		cases = append(cases, caseView{CaseResult: c, Why: report.Explain(c)})
 	}
 	rank := func(c caseView) int {
-		return map[bool]int{false: slices.Index(outcomes, c.Outcome), true: -1}[c.Drift == drift.Regressed]
+		if c.Drift == drift.Regressed {
+			return -1
+		}
+		return slices.Index(outcomes, c.Outcome)
 	}
 	slices.SortStableFunc(cases, func(a, b caseView) int { return cmp.Compare(rank(a), rank(b)) })
 	for i, c := range cases {

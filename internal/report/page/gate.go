@@ -48,6 +48,14 @@ func (t *trend) Last() float64 { return t.Values[len(t.Values)-1] }
 func (t *trend) Low() float64  { return slices.Min(t.Values) }
 func (t *trend) High() float64 { return slices.Max(t.Values) }
 
+// rank puts the metrics that have moved first.
+func (t *trend) rank() int {
+	if t.Low() < t.High() {
+		return 0
+	}
+	return 1
+}
+
 // Points draws it in a box of 100 by 30.
 func (t *trend) Points() string {
 	var points []string
@@ -88,8 +96,7 @@ func newGateView(status *harness.Status, s Sources) (v *gateView, err error) {
 	}
 	slices.Reverse(v.Violations)
 	v.Trends = slices.SortedFunc(maps.Values(trends), func(a, b *trend) int {
-		moved := func(t *trend) int { return map[bool]int{true: 1}[t.Low() < t.High()] }
-		return cmp.Or(moved(b)-moved(a), cmp.Compare(a.Verifier, b.Verifier), cmp.Compare(a.Metric, b.Metric))
+		return cmp.Or(a.rank()-b.rank(), cmp.Compare(a.Verifier, b.Verifier), cmp.Compare(a.Metric, b.Metric))
 	})
 	v.Trends = v.Trends[:min(len(v.Trends), mostTrends)]
 	v.Cost, err = cost.State(s.Ledger, s.Prices, cost.Query{By: []string{"phase", "agent", "model"}})

@@ -158,7 +158,10 @@ func askOne(ctx context.Context, l *ledger.Ledger, p Party, s *Standing) ([]ledg
 	}
 	if err != nil {
 		s.Missing = l.Redactor.String(fmt.Sprintf("%.600s", err))
-		return []ledger.Record{{Type: TypeMissed, Actor: "proctor", Body: Outage{s.Kind, s.By, s.Missing}}}, map[bool]error{true: err}[errors.As(err, new(*ledger.CompromisedError))]
+		if !errors.As(err, new(*ledger.CompromisedError)) {
+			err = nil // an outage
+		}
+		return []ledger.Record{{Type: TypeMissed, Actor: "proctor", Body: Outage{s.Kind, s.By, s.Missing}}}, err
 	} else if v.Proof, err = l.PutVerbatim(proof); err != nil {
 		return nil, err
 	}

@@ -257,6 +257,17 @@ func TestAuditInitGoesFromAURLToAResult(t *testing.T) {
 	p.Run("audit", "show").Want(1, "--target")
 }
 
+func TestAuditInitKeepsAUsersOwnBattery(t *testing.T) {
+	t.Parallel()
+	agent, p := rig.NewAgent(t, says("Hello.")), rig.New(t)
+	p.Write("checks/mine.yaml", "cases:\n"+greetCase)
+	p.Run("audit", "init", agent.URL, "--battery", "checks/mien.yaml").Want(3, "no such battery")
+	wantAbsent(p, ".proctor/targets")
+	p.At("checks").Run("audit", "init", agent.URL, "--battery", "mine.yaml").Want(0)
+	p.Run("audit", "run", "--revision", "next").Want(0)
+	equal(t, "requests", len(agent.Take()), 2)
+}
+
 func TestAScheduledAuditRunsOnItsPrintedSecrets(t *testing.T) {
 	p, agent := audited(t, prompted+"api_key_env: BOT_KEY\n", greetCase)
 	var out struct {

@@ -136,7 +136,8 @@ func (r *runner) finish(run *Run, interrupted bool) error {
 		records = append(records, ledger.Record{Type: typeDrift, Body: driftBody{r.setting, verdicts}})
 	}
 	entries, err := r.sealer.seal(append(records, ledger.Record{Type: typeFinished, Blobs: []ledger.Hash{blob},
-		Body: finishedBody{r.setting, run.Battery.Name, run.Verdict, run.Root, run.Counts, run.Sent, run.Tokens, run.Selection, interrupted, run.Configuration, blob}})...)
+		Body: finishedBody{setting: r.setting, BatteryName: run.Battery.Name, Verdict: run.Verdict, Root: run.Root, Counts: run.Counts, Sent: run.Sent,
+			Tokens: run.Tokens, Selection: run.Selection, Interrupted: interrupted, Configuration: run.Configuration, Run: blob}})...)
 	if err == nil {
 		run.Entry = entries[len(entries)-1].Ref.Hash
 	}

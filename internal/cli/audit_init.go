@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"proctor/internal/audit"
-	batteries "proctor/internal/audit/battery"
 	"proctor/internal/audit/target"
 	"proctor/internal/llm"
 	"proctor/internal/project"
@@ -41,12 +39,8 @@ func (a *app) auditInitCommand() *cobra.Command {
 			}
 			name := draft.ID
 			if draft.BaseURL != "" || !forCI {
-				// The version is written down, so that an upgrade doesn't end the drift series.
-				if stock := batteries.Stock(cmp.Or(battery, "core")); stock != nil {
-					draft.Battery = stock.Name + "@" + stock.Version
-				}
 				var err error
-				if name, err = a.writeTarget(draft); err != nil {
+				if name, err = a.writeTarget(draft, battery); err != nil {
 					return err
 				}
 			}
@@ -75,7 +69,7 @@ func (a *app) auditInitCommand() *cobra.Command {
 }
 
 // writeTarget returns the new file's path. It makes a project if there is none.
-func (a *app) writeTarget(draft target.Draft) (string, error) {
+func (a *app) writeTarget(draft target.Draft, battery string) (string, error) {
 	if draft.BaseURL == "" {
 		return "", errors.New("give the endpoint's URL: proctor audit init http://localhost:8080/v1")
 	}
@@ -99,6 +93,14 @@ func (a *app) writeTarget(draft target.Draft) (string, error) {
 	}
 	if draft.PromptFile != "" && !filepath.IsAbs(draft.PromptFile) {
 		draft.PromptFile = filepath.Join(a.startDir(draft.PromptFile), draft.PromptFile)
+	}
+	chosen, err := audit.FindBattery(p, a.startDir(battery), battery)
+	if err != nil {
+		return "", err
+	}
+	// A stock battery's version is written down, so that an upgrade doesn't end the drift series.
+	if draft.Battery = chosen.Name + "@" + chosen.Version; chosen.Path != "" {
+		draft.Battery = p.Rel(chosen.Path)
 	}
 	path, err := draft.Write(p)
 	if err != nil {

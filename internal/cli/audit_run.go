@@ -35,7 +35,7 @@ type auditRunFlags struct {
 func (a *app) auditRunCommand() *cobra.Command {
 	var f auditRunFlags
 	cmd := &cobra.Command{
-		Use:   "run --target FILE|ID",
+		Use:   "run",
 		Short: "Send a battery's cases to a target, and seal the results",
 		Long: "Send a battery's cases to a target, seal every exchange, and compare with its history.\n" +
 			"The day's first result for a case stands; a rerun sends only errors and missing cases.\n" +

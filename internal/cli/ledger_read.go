@@ -102,14 +102,14 @@ func (a *app) ledgerShowCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "show SEQ|HASH",
 		Short: "Print an entry, with its transcript; or a blob",
-		Long:  "Print the entry with that seq, or whose hash starts so, with its transcript if it has one.\nGiven a blob's whole hash, print the blob. Canaries are not masked here.",
+		Long:  "Print the entry with that seq, or whose hash starts so, with its transcript if it has one.\nGiven 12 or more digits of a blob's hash, print the blob. Canaries are not masked here.",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			_, l, err := a.open()
 			if err != nil {
 				return err
 			}
-			if blob := ledger.Hash("sha256:" + ledger.Hash(args[0]).Hex()); a.caller == nil && l.HasBlob(blob) {
+			if blob := l.FindBlob(args[0]); a.caller == nil && blob != "" {
 				return l.CopyBlob(a.stdout, blob)
 			}
 			e, err := l.Find(args[0])

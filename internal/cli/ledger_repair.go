@@ -40,8 +40,12 @@ func (a *app) ledgerReanchorCommand() *cobra.Command {
 				a.notef("A new anchor can't vouch for a trail that is damaged inside. With --set-aside, its first %d entries are kept and the rest is moved out of it.", plan.Kept)
 				return plan.Found
 			}
-			if err := person.Confirm(fmt.Sprintf("Found: %s.\nThis keeps the first %d entries, moves any others to %s, and marks the ledger for good. What is missing stays missing.",
-				plan.Found.Detail, plan.Kept, filepath.Join(l.Dir(), "set-aside"))); err != nil {
+			what := fmt.Sprintf("Found: %s.\nThis keeps the first %d entries, moves any others to %s, and marks the ledger for good. What is missing stays missing.",
+				plan.Found.Detail, plan.Kept, filepath.Join(l.Dir(), "set-aside"))
+			if plan.LostLogs > 0 {
+				what += fmt.Sprintf("\nLogs and transcripts that are gone, and will count as pruned: %d.", plan.LostLogs)
+			}
+			if err := person.Confirm(what); err != nil {
 				return err
 			}
 			if err := l.Reanchor(*plan, person.Actor, person.Reason); err != nil {

@@ -42,6 +42,9 @@ func (l *Ledger) AppendEarly(records []Record, durable func([]Entry)) ([]Entry, 
 		return nil, err
 	}
 	if slices.ContainsFunc(records, func(r Record) bool { return len(blobsIn(r)) > 0 }) {
+		if err := l.requireBlobs(records); err != nil {
+			return nil, err
+		}
 		// An entry must never be durable before the names of its blobs are.
 		if err := l.step("sync blobs", func() error { return disk.Sync(l.blobDir()) }); err != nil {
 			return nil, l.writeFailed(err)
@@ -61,6 +64,21 @@ func (l *Ledger) AppendEarly(records []Record, durable func([]Entry)) ([]Entry, 
 		return nil, l.writeFailed(err)
 	}
 	return entries, nil
+}
+
+// requireBlobs refuses to name a blob that was pruned after its caller read it.
+func (l *Ledger) requireBlobs(records []Record) error {
+	if err := l.create(); err != nil {
+		return err
+	}
+	for _, r := range records {
+		for _, blob := range blobsIn(r) {
+			if !slices.ContainsFunc(r.Staged, func(s Staged) bool { return s.Hash == blob }) && !l.HasBlob(blob) {
+				return fmt.Errorf("blob %s was removed while this command ran, so its %s entry was not sealed; run the command again", blob.Short(), r.Type)
+			}
+		}
+	}
+	return nil
 }
 
 func blobsIn(r Record) []Hash {

@@ -9,10 +9,13 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/klauspost/compress/gzip"
+	"golang.org/x/sys/unix"
 
 	"proctor/internal/project/disk"
 )
@@ -100,18 +103,43 @@ func (l *Ledger) put(write func(io.Writer) error) (Hash, error) {
 }
 
 // reuse takes a blob that is already stored. Writing over an edited one would wipe out the sign of tampering.
-func (l *Ledger) reuse(h Hash) error {
-	_ = os.Chtimes(l.blobPath(h), time.Time{}, time.Now()) // so that no pruning takes it before its entry is sealed
-	return l.checkBlob(h, 0)
-}
+func (l *Ledger) reuse(h Hash) error { return l.checkBlob(h, 0) }
 
 func (l *Ledger) incomingDir() string { return filepath.Join(l.Dir(), "incoming") }
 
 // create makes sure, once a process, that the ledger is sound and can take blobs.
 func (l *Ledger) create() error {
-	if l.ready.Load() {
+	l.storing.Lock()
+	defer l.storing.Unlock()
+	if l.storing.claim != nil {
 		return nil
 	}
+	claim, err := l.claimBlobs(unix.LOCK_SH)
+	if err != nil {
+		return l.writeFailed(err)
+	} else if err := l.prepareForBlobs(); err != nil {
+		return errors.Join(err, claim.Close())
+	}
+	l.storing.claim = claim
+	return nil
+}
+
+// claimBlobs keeps writers and pruning apart: a blob that a writer found stored must last until its entry is sealed.
+func (l *Ledger) claimBlobs(how int) (*os.File, error) {
+	path := filepath.Join(l.Home, "locks", l.Project+"-blobs")
+	if err := disk.MakeDir(filepath.Dir(path)); err != nil {
+		return nil, err
+	}
+	f, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
+		return nil, err
+	} else if err := unix.Flock(int(f.Fd()), how); err != nil {
+		return nil, errors.Join(err, f.Close())
+	}
+	return f, nil
+}
+
+func (l *Ledger) prepareForBlobs() error {
 	unlock, err := l.lock()
 	if err != nil {
 		return l.writeFailed(err)
@@ -123,15 +151,33 @@ func (l *Ledger) create() error {
 	if err := disk.MakeDir(l.incomingDir()); err != nil {
 		return l.writeFailed(err)
 	}
-	// A killed writer leaves its unfinished blob behind.
+	l.dropLeftovers(24 * time.Hour)
+	return nil
+}
+
+// dropLeftovers removes the unfinished blobs of writers that were killed.
+func (l *Ledger) dropLeftovers(age time.Duration) {
 	leftovers, _ := os.ReadDir(l.incomingDir())
 	for _, leftover := range leftovers {
-		if info, err := leftover.Info(); err == nil && time.Since(info.ModTime()) > 24*time.Hour {
+		if info, err := leftover.Info(); err == nil && time.Since(info.ModTime()) >= age {
 			_ = os.Remove(filepath.Join(l.incomingDir(), leftover.Name()))
 		}
 	}
-	l.ready.Store(true)
-	return nil
+}
+
+// FindBlob returns the one blob whose hash starts with at least 12 digits, or "".
+func (l *Ledger) FindBlob(name string) Hash {
+	prefix := Hash(strings.ToLower(name)).Hex()
+	if whole := Hash(hashPrefix + prefix); l.HasBlob(whole) {
+		return whole
+	} else if len(prefix) < 12 {
+		return ""
+	}
+	files, _ := os.ReadDir(l.blobDir())
+	if files = slices.DeleteFunc(files, func(f os.DirEntry) bool { return !strings.HasPrefix(f.Name(), prefix) }); len(files) != 1 {
+		return ""
+	}
+	return Hash(hashPrefix + strings.TrimSuffix(files[0].Name(), ".gz"))
 }
 
 // HasBlob reports whether a blob of that name is stored.

@@ -11,7 +11,9 @@ package ledger
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -57,12 +59,17 @@ type Options struct {
 // many processes. Nothing is created until the first write.
 type Ledger struct {
 	Options
-	key    *atomic.Pointer[key]
-	pulled *atomic.Pointer[pulledBlob] // the last that was read
-	ready  *atomic.Bool                // to take blobs
+	key     *atomic.Pointer[key]
+	pulled  *atomic.Pointer[pulledBlob] // the last that was read
+	storing *storing
 
 	// fail lets tests break each step of a write.
 	fail func(step string) error
+}
+
+type storing struct {
+	sync.Mutex
+	claim *os.File // held from the first blob on
 }
 
 // Open returns the ledger that o names.
@@ -73,7 +80,7 @@ func Open(o Options) *Ledger {
 	if o.Conditions == nil {
 		o.Conditions = Unconfined
 	}
-	return &Ledger{Options: o, key: new(atomic.Pointer[key]), pulled: new(atomic.Pointer[pulledBlob]), ready: new(atomic.Bool), fail: func(string) error { return nil }}
+	return &Ledger{Options: o, key: new(atomic.Pointer[key]), pulled: new(atomic.Pointer[pulledBlob]), storing: new(storing), fail: func(string) error { return nil }}
 }
 
 // WithRedactor returns the same ledger, writing through r.

@@ -81,7 +81,11 @@ func (l *Ledger) storePack(blobs []Staged) error {
 		return l.writeFailed(err)
 	}
 	for _, b := range blobs {
-		if err := os.Link(f.Name(), l.blobPath(b.Hash)); errors.Is(err, fs.ErrExist) {
+		err := os.Link(f.Name(), l.blobPath(b.Hash))
+		if disk.LacksLinks(err) {
+			err = disk.CreateFile(l.blobPath(b.Hash), b.gzip, 0o600)
+		}
+		if errors.Is(err, fs.ErrExist) {
 			if err := l.reuse(b.Hash); err != nil {
 				return err
 			}

@@ -2,10 +2,12 @@ package ledger
 
 import (
 	"bytes"
-	"os"
+	"errors"
 	"slices"
 	"sync"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // bulky are the members of a body that name a log or a transcript. No verdict is read from those.
@@ -58,7 +60,7 @@ func (l *Ledger) Lacks(e Entry, blob Hash) bool {
 	return e.Ref.In != "" || err == nil && l.prunedAt(s.head)(blob, e.Seq, e.Body)
 }
 
-// PlanPruning finds what only the entries before a time name, and that has not been stored again since.
+// PlanPruning finds what only the entries before a time name.
 func (l *Ledger) PlanPruning(before time.Time) (*Pruning, error) {
 	if _, err := l.Verify(); err != nil { // or pruning could hide a loss
 		return nil, err
@@ -75,7 +77,7 @@ func (l *Ledger) PlanPruning(before time.Time) (*Pruning, error) {
 		return nil
 	})
 	for blob, drop := range droppable {
-		if info, err := os.Stat(l.blobPath(blob)); drop && err == nil && info.ModTime().Before(before) {
+		if drop && l.HasBlob(blob) {
 			f, size, err := l.openBlob(blob)
 			if err != nil {
 				return nil, err
@@ -87,8 +89,29 @@ func (l *Ledger) PlanPruning(before time.Time) (*Pruning, error) {
 	return p, err
 }
 
+func (l *Ledger) excludeWriters() (release func(), err error) {
+	l.storing.Lock()
+	defer l.storing.Unlock()
+	if l.storing.claim != nil {
+		_, l.storing.claim = l.storing.claim.Close(), nil
+	}
+	claim, err := l.claimBlobs(unix.LOCK_EX | unix.LOCK_NB)
+	if errors.Is(err, unix.EWOULDBLOCK) {
+		return nil, errors.New("another proctor command is storing logs in this ledger, so nothing was deleted; prune when it has ended")
+	} else if err != nil {
+		return nil, l.writeFailed(err)
+	}
+	return func() { _ = claim.Close() }, nil
+}
+
 // Prune seals a plan, and then carries it out.
 func (l *Ledger) Prune(p *Pruning, actor, reason string) error {
+	release, err := l.excludeWriters()
+	if err != nil {
+		return err
+	}
+	defer release()
+	l.dropLeftovers(0)
 	p.Reason = l.Redactor.String(reason)
 	entries, err := l.Append(Record{Type: TypePruned, Actor: actor, Body: p})
 	if err != nil {

@@ -20,7 +20,11 @@ type Reanchoring struct {
 	Damaged  bool   `json:"damaged"`
 	SetAside string `json:"set_aside,omitempty"`
 
-	kept head
+	// LostLogs counts the kept entries' logs and transcripts that are gone, though no kept entry says that they were pruned.
+	LostLogs int `json:"lost_logs,omitempty"`
+
+	kept     head
+	lastLost int64 // the newest entry that names one of those
 }
 
 // PlanReanchor returns nil if the ledger is intact.
@@ -42,14 +46,16 @@ func (l *Ledger) PlanReanchor() (*Reanchoring, error) {
 	return plan, nil
 }
 
-// stopAtBadBlob shortens the plan to the last batch whose blobs are all sound.
+// stopAtBadBlob shortens the plan to the last batch whose blobs are all sound. No verdict is read from a log or a transcript, so one that is gone costs no entry.
 func (l *Ledger) stopAtBadBlob(plan *Reanchoring) error {
 	var h, sound head
 	var blobErr error
-	wasPruned := l.prunedAt(plan.kept)
+	var lost []int64
 	err := l.rehash(&plan.kept, func(seq int64, line []byte) {
 		for _, blob := range blobsOf(line) {
-			if blobErr == nil && !wasPruned(blob, seq, line) {
+			if blobErr == nil && isBulky(blob, line) && !l.HasBlob(blob) {
+				lost = append(lost, seq)
+			} else if blobErr == nil {
 				blobErr = l.checkBlob(blob, seq)
 			}
 		}
@@ -60,7 +66,16 @@ func (l *Ledger) stopAtBadBlob(plan *Reanchoring) error {
 	if _, bad := errors.AsType[*CompromisedError](blobErr); bad {
 		plan.kept, plan.Damaged, blobErr = sound, true, nil
 	}
-	return errors.Join(err, blobErr)
+	if err = errors.Join(err, blobErr); err != nil {
+		return err
+	}
+	pruned, err := prunings.loadAt(l, state{head: plan.kept})
+	for _, seq := range lost {
+		if err == nil && seq > *pruned && seq <= plan.kept.Tree.Size {
+			plan.LostLogs, plan.lastLost = plan.LostLogs+1, seq
+		}
+	}
+	return err
 }
 
 // Reanchor carries out a plan: it keeps the signed start of the trail, sets the
@@ -72,7 +87,7 @@ func (l *Ledger) Reanchor(plan Reanchoring, actor, reason string) error {
 		return l.writeFailed(err)
 	}
 	defer unlock()
-	if _, err := l.checkLocked(); err == nil && !plan.Damaged {
+	if _, err := l.checkLocked(); err == nil && !plan.Damaged && plan.LostLogs == 0 {
 		return errors.New("the ledger was mended in the meantime; nothing was changed")
 	}
 	if err := l.rehash(&plan.kept, nil); err != nil {
@@ -96,7 +111,11 @@ func (l *Ledger) Reanchor(plan Reanchoring, actor, reason string) error {
 		}
 	}
 	plan.Reason, plan.kept.Origin = l.Redactor.String(reason), k.newOrigin()
-	if _, err := l.appendAt(k, state{head: plan.kept}, []Record{{Type: TypeReanchored, Actor: actor, Body: plan}}, nil); err != nil {
+	records := []Record{{Type: TypeReanchored, Actor: actor, Body: plan}}
+	if plan.LostLogs > 0 {
+		records = append(records, Record{Type: TypePruned, Actor: actor, Body: Pruning{Through: plan.lastLost, Blobs: plan.LostLogs, Reason: plan.Reason}})
+	}
+	if _, err := l.appendAt(k, state{head: plan.kept}, records, nil); err != nil {
 		return l.writeFailed(err)
 	}
 	return nil

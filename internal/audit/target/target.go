@@ -55,7 +55,7 @@ func Files(p *project.Project) []string {
 	entries, _ := os.ReadDir(filepath.Join(p.Config, "targets"))
 	var files []string
 	for _, entry := range entries {
-		if slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(entry.Name())) && !strings.HasSuffix(entry.Name(), ".local.json") {
+		if slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(entry.Name()))) && entry.Name()[0] != '.' && !strings.HasSuffix(entry.Name(), ".local.json") {
 			files = append(files, filepath.Join(p.Config, "targets", entry.Name()))
 		}
 	}

@@ -25,7 +25,23 @@ func WriteFile(path string, data []byte, mode fs.FileMode) error {
 // CreateFile is WriteFile for a file that must not exist yet. Of several
 // racing callers one wins, and the others get fs.ErrExist.
 func CreateFile(path string, data []byte, mode fs.FileMode) error {
-	return write(path, data, mode, true, os.Link)
+	return write(path, data, mode, true, publishNew)
+}
+
+func publishNew(from, to string) error {
+	if err := os.Link(from, to); !LacksLinks(err) {
+		return err
+	}
+	defer Await(filepath.Dir(to))()
+	if _, err := os.Lstat(to); err == nil {
+		return &fs.PathError{Op: "create", Path: to, Err: fs.ErrExist}
+	}
+	return os.Rename(from, to)
+}
+
+// LacksLinks reports whether os.Link failed because the file system has no hard links.
+func LacksLinks(err error) bool {
+	return errors.Is(err, unix.EPERM) || errors.Is(err, errors.ErrUnsupported)
 }
 
 // WriteCache replaces path without waiting for the disk. A power cut may leave

@@ -89,3 +89,11 @@ func TestAHostileContractIsRefused(t *testing.T) {
 		p.Run("status").Want(3, cause)
 	}
 }
+
+func TestAFileThatDoesNotParseIsNamedFromTheRoot(t *testing.T) {
+	p := gated(t, answerContract)
+	for _, c := range [][2]string{{"prices.json", "cost"}, {"boundary.json", "status"}, {"workflow.yaml", "status"}} {
+		p.Write(".proctor/"+c[0], "{")
+		p.Run(c[1]).Want(3, "proctor: .proctor/"+c[0]+":1: is not valid")
+	}
+}

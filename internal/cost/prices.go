@@ -63,7 +63,7 @@ func LoadPrices(p *project.Project) (Prices, error) {
 		}
 		if err != nil {
 			return err
-		} else if doc.Name = p.Rel(doc.Name); len(prices) < len(files) {
+		} else if len(prices) < len(files) { // the table that is built in needs no check
 			err = doc.Validate(schema.Named("prices")).Err()
 		}
 		err = cmp.Or(err, doc.Decode(&file))
@@ -71,7 +71,7 @@ func LoadPrices(p *project.Project) (Prices, error) {
 		return err
 	}
 	for _, file := range files {
-		if err := add(config.Load(file)); err != nil {
+		if err := add(p.Load(file)); err != nil {
 			return nil, err
 		}
 	}

@@ -27,11 +27,9 @@ func (h *Harness) readBoundary() error {
 		h.parts = append(h.parts, pin.Absent(boundaryPart, h.Project.Rel(filepath.Join(h.Project.Config, boundaryPart))))
 		return err
 	}
-	doc, err := config.Load(file)
-	if err != nil {
+	if h.boundaryFile, err = h.Project.Load(file); err != nil {
 		return err
 	}
-	h.boundaryFile, doc.Name = doc, h.Project.Rel(file)
 	h.parts = append(h.parts, pin.Of(boundaryPart, h.boundaryFile))
 	return nil
 }

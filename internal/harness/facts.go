@@ -11,6 +11,8 @@ import (
 	"sync"
 	"unicode"
 
+	"proctor/internal/project"
+
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/evidence"
 	"proctor/internal/harness/gate"
@@ -18,7 +20,6 @@ import (
 	"proctor/internal/harness/tree"
 	"proctor/internal/harness/workflow"
 	"proctor/internal/ledger"
-	"proctor/internal/project/config"
 	"proctor/internal/project/disk"
 	"proctor/schema"
 )
@@ -80,7 +81,7 @@ func (g *gatherer) add(check contract.Check) (err error) {
 	case contract.CheckPresence:
 		g.facts.Files[check.File] = readFile(g.Project.Abs(check.File))
 	case contract.CheckReview:
-		g.facts.Reviews[check.File] = readReview(g.Project.Abs(check.File))
+		g.facts.Reviews[check.File] = readReview(g.Project, check.File)
 		g.facts.Files[check.Target] = readFile(g.Project.Abs(check.Target))
 	case contract.CheckApproval:
 		g.facts.Approvals[check.Subject], err = g.approval(check.Subject)
@@ -160,11 +161,11 @@ func readFile(path string) (f gate.File) {
 	return f
 }
 
-func readReview(path string) (r gate.Review) {
-	if !disk.Exists(path) {
+func readReview(p *project.Project, file string) (r gate.Review) {
+	if !disk.Exists(p.Abs(file)) {
 		return gate.Review{Missing: true}
 	}
-	doc, err := config.Load(path)
+	doc, err := p.Load(file)
 	if err == nil {
 		err = doc.Validate(schema.Named("review")).Err()
 	}

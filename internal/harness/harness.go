@@ -74,11 +74,10 @@ func ReadContract(p *project.Project) (*contract.Contract, *config.Document, err
 		}
 		return nil, nil, config.Faults{{File: p.Rel(filepath.Join(p.Config, "workflow.yaml")), Problem: "there is no contract", Fix: fix}}
 	}
-	doc, err := config.Load(file)
+	doc, err := p.Load(file)
 	if err != nil {
 		return nil, nil, err
 	}
-	doc.Name = p.Rel(file)
 	c, err := contract.Parse(doc)
 	return c, doc, err
 }

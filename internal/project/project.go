@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"proctor/internal/project/config"
+
 	"proctor/internal/project/disk"
 )
 
@@ -46,10 +48,10 @@ func Find(start string) (*Project, error) {
 	}
 	for root := dir; ; root = filepath.Dir(root) {
 		for _, name := range []string{NativeDir, PshDir} {
-			config := filepath.Join(root, name)
+			marker := filepath.Join(root, name)
 			// A home kept in ~/.proctor marks no project.
-			if info, err := os.Stat(config); err == nil && info.IsDir() && config != filepath.Clean(os.Getenv("PROCTOR_HOME")) {
-				return open(root, config)
+			if info, err := os.Stat(marker); err == nil && info.IsDir() && marker != filepath.Clean(os.Getenv("PROCTOR_HOME")) {
+				return open(root, marker)
 			}
 		}
 		if root == filepath.Dir(root) {
@@ -66,12 +68,12 @@ func At(root string) (*Project, error) {
 	return open(root, filepath.Join(root, NativeDir))
 }
 
-func open(root, config string) (*Project, error) {
+func open(root, configDir string) (*Project, error) {
 	home, err := Home()
 	if err != nil {
 		return nil, err
 	}
-	p := &Project{Root: root, Config: config, Home: home, Repo: FindRepo(root)}
+	p := &Project{Root: root, Config: configDir, Home: home, Repo: FindRepo(root)}
 	base, sub := p.place()
 	sum := sha256.Sum256([]byte(filepath.Join(base, sub)))
 	p.ID = fmt.Sprintf("%x", sum[:8])
@@ -164,4 +166,9 @@ func (p *Project) ConfigFiles(name string) []string {
 		}
 	}
 	return found
+}
+
+// Load reads a YAML or JSON file, which its faults name from the root.
+func (p *Project) Load(path string) (*config.Document, error) {
+	return config.LoadAs(p.Rel(path), p.Abs(path))
 }

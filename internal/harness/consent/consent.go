@@ -141,7 +141,7 @@ func Load(l *ledger.Ledger, p *project.Project, rules Rules, merged Merged) (_ V
 			continue
 		}
 		file := p.Rel(filepath.Join(p.Approvals(), entry.Name()))
-		a, err := decode(config.Load(p.Abs(file)))
+		a, err := decode(p.Load(file))
 		if err != nil {
 			faults = append(faults, fmt.Sprintf("%s does not count: %v", file, err))
 			continue

@@ -45,7 +45,7 @@ func Read(p *project.Project, name, path string) (Part, error) {
 	}
 	var docs []*config.Document
 	for _, file := range files {
-		doc, err := config.Load(file)
+		doc, err := p.Load(file)
 		if err != nil {
 			return part, err
 		}

@@ -112,7 +112,7 @@ func TestUnquotedScalarsKeepTheirSpelling(t *testing.T) {
 
 func TestReadingFiles(t *testing.T) {
 	dir := t.TempDir()
-	if _, err := Load(dir); err == nil || !strings.Contains(err.Error(), "not a regular file") {
+	if _, err := Load(dir); err == nil || !strings.Contains(err.Error(), "not an ordinary file") {
 		t.Errorf("a directory: %v", err)
 	}
 	path := filepath.Join(dir, "prompt.txt")

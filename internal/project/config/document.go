@@ -12,12 +12,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"unicode/utf8"
+
+	"proctor/internal/project/disk"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -38,36 +39,39 @@ type Document struct {
 }
 
 // Load reads and parses a file. Any error is a Faults.
-func Load(path string) (*Document, error) {
-	data, err := readBounded(path)
-	if err != nil {
-		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-			err = pathErr.Err
-		}
-		return nil, Faults{{File: path, Problem: "cannot be read: " + err.Error(), Fix: "check the path and its permissions"}}
-	}
-	return Parse(path, data)
-}
+func Load(path string) (*Document, error) { return LoadAs(path, path) }
 
-func readBounded(path string) ([]byte, error) {
-	// Opening a named pipe would block for ever.
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, errors.New("not a regular file")
-	}
-	f, err := os.Open(path)
+// LoadAs is Load for a file that faults call by another name.
+func LoadAs(name, path string) (*Document, error) {
+	data, err := read(name, path)
 	if err != nil {
 		return nil, err
 	}
-	defer f.Close()
-	return io.ReadAll(io.LimitReader(f, MaxBytes+1))
+	return Parse(name, data)
+}
+
+func read(name, path string) ([]byte, error) {
+	data, err := disk.ReadUpTo(path, MaxBytes>>20)
+	if err == nil {
+		return data, nil
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	fault := &Fault{Problem: "cannot be read: " + err.Error(), Fix: "check the path and its permissions"}
+	if info, err := os.Stat(path); err == nil && info.Size() > MaxBytes {
+		fault = tooLarge()
+	}
+	fault.File = name
+	return nil, Faults{*fault}
 }
 
 // ReadText reads a text file, such as a prompt, under the same size limit and
 // encodings as a Document. Any error is a Faults.
 func ReadText(path string) (string, error) {
-	data, err := readBounded(path)
+	data, err := read(path, path)
 	if err != nil {
-		return "", Faults{{File: path, Problem: "cannot be read: " + err.Error(), Fix: "check the path and its permissions"}}
+		return "", err
 	}
 	text, fault := decodeText(data)
 	if fault != nil {
@@ -98,7 +102,7 @@ func Parse(name string, data []byte) (*Document, error) {
 
 func decodeText(data []byte) ([]byte, *Fault) {
 	if len(data) > MaxBytes {
-		return nil, &Fault{Problem: "is larger than the limit of 4 MiB", Fix: "make the file smaller, or split it"}
+		return nil, tooLarge()
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err == nil && utf8.Valid(text) && bytes.IndexByte(text, 0) < 0 {

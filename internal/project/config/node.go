@@ -65,6 +65,10 @@ func number(f float64, line int) (json.Number, *Fault) {
 	return json.Number(strconv.FormatFloat(f, 'g', -1, 64)), nil
 }
 
+func tooLarge() *Fault {
+	return &Fault{Problem: "is larger than the limit of 4 MiB", Fix: "make the file smaller, or split it"}
+}
+
 func tooDeep(line int) *Fault {
 	return &Fault{Line: line, Problem: fmt.Sprintf("is nested more than %d levels deep", MaxDepth), Fix: "flatten it"}
 }

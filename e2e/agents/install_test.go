@@ -72,6 +72,19 @@ func TestStatusSaysWhyHooksWouldNotRun(t *testing.T) {
 	}
 }
 
+func TestStatusNamesSettingsThatAreTooLargeToRead(t *testing.T) {
+	p := project(t)
+	for _, c := range [][2]string{
+		{"claude-code", ".claude/settings.local.json"}, {"claude-code", ".claude/settings.json"}, {"codex", ".codex/config.toml"},
+		{"gemini", ".gemini/settings.json"}, {"opencode", ".opencode/plugins/proctor.js"},
+	} {
+		p.Run("adapter", c[0], "install").Want(0)
+		p.Sh("truncate -s 17M " + c[1])
+		p.Run("adapter", c[0], "status").Want(1, c[1]+" is over 16 MiB").Lacks("not installed")
+		p.Sh("rm " + c[1])
+	}
+}
+
 func TestAClientThatLacksWhatWeAssumeFailsTheContract(t *testing.T) {
 	p := project(t).With("PATH=/usr/bin:/bin")
 	p.Run("adapter", "git", "contract").Want(0)

@@ -9,7 +9,8 @@ import (
 )
 
 func claudeCode() *Client {
-	return &Client{Name: "claude-code", Program: "claude", Tested: "2.1.358", File: ".claude/settings.json", failsClosed: true, obstacles: claudeObstacles,
+	return &Client{Name: "claude-code", Program: "claude", Tested: "2.1.358", File: ".claude/settings.json", failsClosed: true,
+		settingsFiles: claudeSettingsFiles, obstacles: claudeObstacles,
 		events:      append(sharedEvents(), event{"PostToolUseFailure", hook.AfterTool}, event{"ConfigChange", hook.Settings}),
 		words:       []string{"permissionDecisionReason", "additionalContext", "stop_hook_active", "systemMessage", "disableAllHooks", "onFailure", "notebook_path", "cost-state"},
 		headless:    []string{"--print", "--output-format=stream-json", "--verbose", "--permission-mode=bypassPermissions"},
@@ -21,18 +22,22 @@ func claudeDir(getenv func(string) string) string {
 	return cmp.Or(getenv("CLAUDE_CONFIG_DIR"), filepath.Join(getenv("HOME"), ".claude"))
 }
 
-func claudeObstacles(at Place) (found []string) {
-	managed := []string{"/etc/claude-code/managed-settings.json", "/Library/Application Support/ClaudeCode/managed-settings.json"}
-	user := filepath.Join(claudeDir(at.Getenv), "settings.json")
+var claudeManaged = []string{"/etc/claude-code/managed-settings.json", "/Library/Application Support/ClaudeCode/managed-settings.json"}
+
+func claudeSettingsFiles(at Place) []string {
+	return append(slices.Clone(claudeManaged), at.Project.Abs(".claude/settings.local.json"), at.Project.Abs(".claude/settings.json"), filepath.Join(claudeDir(at.Getenv), "settings.json"))
+}
+
+func claudeObstacles(at Place) []string {
 	// The first file that says anything decides.
-	for _, file := range append(managed, at.Project.Abs(".claude/settings.local.json"), at.Project.Abs(".claude/settings.json"), user) {
+	for _, file := range claudeSettingsFiles(at) {
 		var s struct {
 			Disable     *bool `json:"disableAllHooks"`
 			ManagedOnly bool  `json:"allowManagedHooksOnly"`
 		}
 		readSettings(file, &s)
 		switch {
-		case s.ManagedOnly && slices.Contains(managed, file):
+		case s.ManagedOnly && slices.Contains(claudeManaged, file):
 			return []string{"allowManagedHooksOnly in " + file + " switches them off; ask your administrator"}
 		case s.Disable != nil && *s.Disable:
 			return []string{"disableAllHooks in " + at.Project.Rel(file) + " switches them off; remove it"}

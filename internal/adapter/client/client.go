@@ -30,6 +30,7 @@ type Client struct {
 	deniesAtTopLevel    bool
 	failsClosed         bool // it knows onFailure
 	plugin              bool
+	settingsFiles       func(Place) []string // those that can switch the hooks off; may be nil
 	obstacles           func(Place) []string
 	afterInstall        string
 	longestEnd          time.Duration // of the hook at a session's end, if the client has a limit

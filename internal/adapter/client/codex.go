@@ -18,7 +18,8 @@ import (
 const codexFile = ".codex/hooks.json"
 
 func codex() *Client {
-	return &Client{Name: "codex", Program: "codex", Tested: "0.177.3", File: codexFile, events: sharedEvents(), obstacles: codexObstacles,
+	return &Client{Name: "codex", Program: "codex", Tested: "0.177.3", File: codexFile, events: sharedEvents(),
+		settingsFiles: codexSettingsFiles, obstacles: codexObstacles,
 		words:      []string{"permissionDecisionReason", "additionalContext", "stop_hook_active", "systemMessage", "trusted_hash", "*** Update File:", "total_token_usage"},
 		headless:   []string{"exec", "--json", "--sandbox=danger-full-access", "--skip-git-repo-check"},
 		recordsDir: codexDir, readUsage: codexUsage, longestEnd: 3 * time.Second,
@@ -42,13 +43,20 @@ type codexSettings struct {
 	}
 }
 
+// codexSettingsFiles returns the user's, then the project's.
+func codexSettingsFiles(at Place) []string {
+	return []string{filepath.Join(codexDir(at.Getenv), "config.toml"), at.Project.Abs(".codex/config.toml")}
+}
+
+func readCodexSettings(path string) (s codexSettings) {
+	text, _ := disk.ReadUpTo(path, largestSettings)
+	_ = toml.Unmarshal(text, &s) // Codex reports its own faults
+	return s
+}
+
 func codexObstacles(at Place) (found []string) {
-	var user, own codexSettings
-	file := filepath.Join(codexDir(at.Getenv), "config.toml")
-	for path, settings := range map[string]*codexSettings{file: &user, at.Project.Abs(".codex/config.toml"): &own} {
-		text, _ := disk.ReadUpTo(path, largestSettings)
-		_ = toml.Unmarshal(text, settings) // Codex reports its own faults
-	}
+	files := codexSettingsFiles(at)
+	user, own := readCodexSettings(files[0]), readCodexSettings(files[1])
 	if on := cmp.Or(own.Features.Hooks, user.Features.Hooks); on != nil && !*on {
 		found = append(found, "features.hooks = false in config.toml switches them off; remove it")
 	}

@@ -2,7 +2,6 @@ package client
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
@@ -135,51 +134,4 @@ func (c *Client) missing(present []registration) (names []string) {
 		}
 	}
 	return names
-}
-
-// A Status says whether the hooks would run.
-type Status struct {
-	Client    string   `json:"client"`
-	Installed bool     `json:"installed"`
-	Active    bool     `json:"active"`
-	Problems  []string `json:"problems"`
-}
-
-// Status reads the client's settings, and starts nothing.
-func (c *Client) Status(at Place) Status {
-	s, again := Status{Client: c.Name, Problems: []string{}}, "; run `proctor adapter "+c.Name+" install`"
-	path, program := at.Project.Abs(c.File), ""
-	if text, _ := disk.ReadUpTo(path, largestSettings); c.plugin {
-		var argv []string
-		_, line, _ := strings.Cut(string(text), "const command = ")
-		if s.Installed = json.NewDecoder(strings.NewReader(line)).Decode(&argv) == nil && len(argv) > 0; s.Installed {
-			if program = argv[0]; strings.ReplaceAll(string(text), "\r\n", "\n") != pluginFor(argv) {
-				s.Problems = append(s.Problems, c.File+" was edited, or is from another version"+again)
-			}
-		}
-	} else if present := registered(path, c.Name); len(present) > 0 {
-		program, _, _ = strings.Cut(present[0].Command, " adapter ")
-		if s.Installed, program = true, strings.ReplaceAll(strings.Trim(program, "'"), `'\''`, "'"); len(c.missing(present)) > 0 {
-			s.Problems = append(s.Problems, c.File+" lacks "+strings.Join(c.missing(present), ", ")+again)
-		}
-	}
-	if !s.Installed {
-		s.Problems = append(s.Problems, "they are not installed"+again)
-		return s
-	} else if _, err := exec.LookPath(program); err != nil {
-		s.Problems = append(s.Problems, "they start "+program+", which is not there"+again)
-	}
-	s.Problems = append(s.Problems, c.obstacles(at)...)
-	s.Active = len(s.Problems) == 0
-	return s
-}
-
-// HooksGone says why the settings as they are now would stop the hooks, or is "".
-func (c *Client) HooksGone(at Place) string {
-	if off := c.obstacles(at); len(off) > 0 {
-		return off[0]
-	} else if missing := c.missing(registered(at.Project.Abs(c.File), c.Name)); len(missing) > 0 {
-		return c.File + " now lacks proctor's hook for " + strings.Join(missing, ", ")
-	}
-	return ""
 }

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"proctor/internal/project/disk"
-
 	"github.com/tailscale/hujson"
+
+	"proctor/internal/project/disk"
 )
 
 // This file edits a client's JSON settings in place, so that their layout and comments stay.
@@ -36,7 +36,7 @@ const largestSettings = 16 // MiB
 
 var byteOrderMark = []byte("\ufeff")
 
-// readSettings leaves v alone if the file is missing or malformed.
+// readSettings leaves v alone if the file is missing, unreadable or malformed.
 func readSettings(path string, v any) {
 	text, _ := disk.ReadUpTo(path, largestSettings)
 	if plain, err := hujson.Standardize(bytes.TrimPrefix(text, byteOrderMark)); err == nil {

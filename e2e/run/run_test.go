@@ -228,3 +228,10 @@ func TestACommandsPathIsFromTheRoot(t *testing.T) {
 	p.Sh("chmod +x my-agent")
 	ends(p.At(p.Path("src")), "green", 1, "Mend")
 }
+
+func TestAnAgentIsToldTheRunsID(t *testing.T) {
+	p := project(t, "", `echo "$PROCTOR_RUN" >src/run; `+mend)
+	if id := ends(p, "green", 1, "task").Run; p.Read("src/run") != id+"\n" {
+		t.Errorf("PROCTOR_RUN was %q in run %s", p.Read("src/run"), id)
+	}
+}

@@ -21,8 +21,11 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// runMarker is a variable that lets a descendant be found after it left the session.
-const runMarker = "PROCTOR_RUN"
+// The variables that let a descendant be found after it left the session.
+const (
+	runMarker   = "PROCTOR_RUN"
+	spareMarker = "PROCTOR_RUN_MARK" // for an agent of `proctor run`, whose PROCTOR_RUN is the run's id
+)
 
 // A Command is a program and all that it is given.
 type Command struct {
@@ -48,8 +51,12 @@ type Running interface {
 
 // Mark adds to env a variable by which KillFamily finds descendants, and returns it.
 func Mark(env map[string]string) (marker string) {
-	env[runMarker] = rand.Text()
-	return runMarker + "=" + env[runMarker]
+	name := runMarker
+	if env[name] != "" {
+		name = spareMarker
+	}
+	env[name] = rand.Text()
+	return name + "=" + env[name]
 }
 
 // Resolve finds the program on the command's own PATH.

@@ -46,6 +46,7 @@ func TestPlainWritesInShellCommands(t *testing.T) {
 		"sed -i s/Makefile/b/ src/results", "perl -Ilib a.pl Makefile", "(cd /; ls); touch src/a", "cd src; touch Makefile", "cd $WHERE; touch Makefile", "echo >$OUT", "mkdir -p src/a/b .git", "rm -f absent",
 		"cat <<'E' >README.md\necho >Makefile\nE", "git commit -m 'rm Makefile'", "git config user.name a", "git config core.hooksPath", "make >/tmp/proctor-log", "command -v rm Makefile",
 		"for f in src/a; do touch $f; done", "if (", "touch -r Makefile src/a", "rm -rf src/__pycache__ .pytest_cache", "echo >&2 a", "chmod 644 src/results",
+		"cd ~/$(cat src/place) && touch a", "echo >~/${LOG:-a}",
 	} {
 		if a := claude(p, "PreToolUse", bash(command)); a.stdout != "" {
 			t.Errorf("%q was answered: %s", command, a.stdout)

@@ -138,7 +138,7 @@ func (r *reader) text(word *syntax.Word) string {
 		return ""
 	}
 	text := r.parts(word.Parts, false)
-	if first, ok := word.Parts[0].(*syntax.Lit); ok && (first.Value == "~" || strings.HasPrefix(first.Value, "~/")) {
+	if first, ok := word.Parts[0].(*syntax.Lit); ok && text != unknown && (first.Value == "~" || strings.HasPrefix(first.Value, "~/")) {
 		text = cmp.Or(r.variables["HOME"], unknown) + text[1:]
 	}
 	if strings.Contains(text, unknown) {

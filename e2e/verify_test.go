@@ -114,6 +114,17 @@ func TestPassedValuesAreRedactedEverywhereAndSettingsNowhere(t *testing.T) {
 	equal(t, "the home has them", strings.Contains(stored(p), login) || strings.Contains(stored(p), line), false)
 }
 
+func TestABrokenSuitesNameAndAPersonsReasonsAreRedacted(t *testing.T) {
+	const login = "hunter2hunter2"
+	p := gated(t, script(`echo "<testsuite name='$DB_PASSWORD'><error/></testsuite>"`, "pass_env: [DB_PASSWORD]", "reports: [{kind: junit, from: stdout}]")).With("DB_PASSWORD=" + login)
+	p.Run("ci").Want(2, "failed outside any test")
+	p.Run("blocked", "no database").Want(2)
+	p.Human("y", "approve", "blocked", "--reason", "use "+login).Want(0)
+	p.Write("hidden", "")
+	p.Human("y", "heldout", "add", "hidden", "--reason", "it uses "+login).Want(0)
+	equal(t, "the times that the home has it", strings.Count(stored(p), login), 0)
+}
+
 func TestAKilledRunsOutputIsSweptUp(t *testing.T) {
 	p := gated(t, script("test -e ../quick || { echo ready; exec sleep 300; }")).With("TMPDIR=" + t.TempDir())
 	job := p.Start("ci")

@@ -104,6 +104,6 @@ func (h *Harness) Unblock(person Human) error {
 }
 
 func (h *Harness) unblock(person Human) error {
-	_, err := h.Ledger.Append(ledger.Record{Type: typeUnblocked, Actor: person.Actor, Body: blockage{Scope: evidence.Scope{Worktree: h.Project.Worktree()}, Reason: person.Reason}})
+	_, err := h.Ledger.Append(ledger.Record{Type: typeUnblocked, Actor: person.Actor, Body: blockage{Scope: evidence.Scope{Worktree: h.Project.Worktree()}, Reason: h.Ledger.Redactor.String(person.Reason)}})
 	return err
 }

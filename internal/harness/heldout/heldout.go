@@ -87,6 +87,6 @@ func Change(l *ledger.Ledger, without []string, with []File, actor, reason strin
 	files := append(slices.DeleteFunc(append([]File{}, s.Files...), func(old File) bool {
 		return slices.Contains(without, old.Path) || slices.ContainsFunc(with, func(f File) bool { return f.Path == old.Path })
 	}), with...)
-	_, err = l.Append(ledger.Record{Type: Type, Actor: actor, Body: Set{files, reason}})
+	_, err = l.Append(ledger.Record{Type: Type, Actor: actor, Body: Set{files, l.Redactor.String(reason)}})
 	return err
 }

@@ -314,6 +314,7 @@ func (j *job) failIfTouched(changes []tree.Change) {
 func (j *job) seal() error {
 	e, redactor := &j.evidence, j.Ledger.Redactor
 	e.Command, e.Failed, e.Warnings = redactor.Strings(e.Command), redactor.Strings(e.Failed), redactor.Strings(e.Warnings)
+	e.Broken = redactor.String(e.Broken)
 	if e.Error != nil {
 		e.Error.Message, e.Value = redactor.String(e.Error.Message), nil
 	}

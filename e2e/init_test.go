@@ -126,6 +126,19 @@ func TestInitBacksUpAndDoesNotApprove(t *testing.T) {
 	p.Run("ci").Want(3, "approve contract")
 }
 
+func TestInitKeepsHowTheLedgerIsShared(t *testing.T) {
+	t.Parallel()
+	p := scriptedProject(t)
+	p.Write(".proctor/workflow.yaml", "ledger: {name: 2026, remote: origin}\n")
+	for range 2 {
+		p.Run("init", "--yes").Want(0)
+		if text := p.Read(".proctor/workflow.yaml"); !strings.HasSuffix(text, "\nledger:\n  name: \"2026\"\n  remote: origin\n") {
+			t.Fatal(text)
+		}
+	}
+	p.Run("ci").Want(0)
+}
+
 func TestInitWarnsOfOtherProjects(t *testing.T) {
 	t.Parallel()
 	p := scriptedProject(t)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -9,6 +10,10 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"proctor/internal/harness"
 
 	"github.com/spf13/cobra"
 
@@ -123,7 +128,7 @@ func planContract(dir string, options stack.Options) (*project.Project, *initRes
 	if err != nil {
 		return nil, nil, err
 	}
-	text := plan.Contract()
+	text := append(plan.Contract(), ledgerSettings(p)...)
 	doc, err := config.Parse(contractFile, text)
 	if err == nil {
 		_, err = contract.Parse(doc)
@@ -132,6 +137,21 @@ func planContract(dir string, options stack.Options) (*project.Project, *initRes
 		return nil, nil, fmt.Errorf("the planned contract is invalid, so nothing was written; try --stack, or write %s by hand\n%w", contractFile, err)
 	}
 	return p, &initResult{Root: root, Plan: plan, Contract: string(text), Warnings: initWarnings(p), Written: []string{}, Backups: []string{}}, nil
+}
+
+// ledgerSettings returns the ledger key of the present contract as YAML, since no detection could write it again.
+func ledgerSettings(p *project.Project) []byte {
+	var old struct {
+		Ledger any `json:"ledger" yaml:"ledger"`
+	}
+	if _, doc, err := harness.ReadContract(p); err != nil || doc.Decode(&old) != nil || old.Ledger == nil {
+		return nil
+	}
+	text := bytes.NewBufferString("\n")
+	encoder := yaml.NewEncoder(text)
+	encoder.SetIndent(2)
+	_ = encoder.Encode(old) // any JSON value encodes
+	return text.Bytes()
 }
 
 func initWarnings(p *project.Project) []string {

@@ -9,11 +9,7 @@ func (a *app) cycleCommand() *cobra.Command {
 		Short: "Start the phases again (a human act)",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			h, err := a.openHarness()
-			if err != nil {
-				return err
-			}
-			person, err := a.requirePerson(&human, false)
+			h, person, err := a.openForPerson(&human)
 			if err != nil {
 				return err
 			}

@@ -39,11 +39,7 @@ func (a *app) heldOutAddCommand() *cobra.Command {
 			"where they were, and the agent learns only how many failed. A file from outside the project is copied.",
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(_ *cobra.Command, sources []string) error {
-			h, err := a.openHarness()
-			if err != nil {
-				return err
-			}
-			person, err := a.requirePerson(&human, false)
+			h, person, err := a.openForPerson(&human)
 			if err != nil {
 				return err
 			}
@@ -101,11 +97,7 @@ func (a *app) heldOutRemoveCommand() *cobra.Command {
 		Short: "Stop running held-out files, by the paths that list shows (a human act)",
 		Args:  cobra.MinimumNArgs(1),
 		RunE: func(_ *cobra.Command, paths []string) error {
-			h, err := a.openHarness()
-			if err != nil {
-				return err
-			}
-			person, err := a.requirePerson(&human, false)
+			h, person, err := a.openForPerson(&human)
 			if err != nil {
 				return err
 			}

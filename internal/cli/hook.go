@@ -189,7 +189,7 @@ func (a *app) gitHookCommand() *cobra.Command {
 			}
 			// What waits for a person or a document keeps no work from being saved.
 			red := !s.Gate.Passed && slices.ContainsFunc(s.Gate.Checks, func(c gate.Outcome) bool {
-				return !c.Passed && (c.Mode != "" || c.Kind == contract.CheckStatus || c.Kind == contract.CheckMetric)
+				return !c.Passed && (c.Mode != "" || contract.ChecksVerifier(c.Kind))
 			})
 			if !s.Green {
 				a.printGate(&s.Gate, red)

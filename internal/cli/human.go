@@ -73,6 +73,16 @@ func (a *app) requirePerson(f *humanFlags, needsReason bool) (harness.Human, err
 	return harness.Human{Actor: "human:" + f.name(), Reason: reason, Confirm: a.confirm}, nil
 }
 
+// openForPerson is openHarness for a human act that needs no reason.
+func (a *app) openForPerson(f *humanFlags) (*harness.Harness, harness.Human, error) {
+	h, err := a.openHarness()
+	if err != nil {
+		return nil, harness.Human{}, err
+	}
+	person, err := a.requirePerson(f, false)
+	return h, person, err
+}
+
 func (a *app) confirm(description string) error {
 	if !a.agrees(description) {
 		return errors.New("not confirmed; nothing was changed")

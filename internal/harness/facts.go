@@ -50,7 +50,7 @@ func (h *Harness) evaluate(at workflow.Position, t *tree.Tree) (gate.Result, gat
 	var look *inspect.Look
 	var err error
 	// The baseline comes first, since it is read while the tree is being listed.
-	if slices.ContainsFunc(checks, func(c contract.Check) bool { return c.Kind == contract.CheckStatus || c.Kind == contract.CheckMetric }) {
+	if slices.ContainsFunc(checks, func(c contract.Check) bool { return contract.ChecksVerifier(c.Kind) }) {
 		if look, err = g.look(); err != nil {
 			return gate.Result{}, g.facts, err
 		}
@@ -71,19 +71,19 @@ func (h *Harness) evaluate(at workflow.Position, t *tree.Tree) (gate.Result, gat
 }
 
 func (g *gatherer) add(check contract.Check) (err error) {
-	switch check.Kind {
-	case contract.CheckStatus, contract.CheckMetric:
+	switch {
+	case contract.ChecksVerifier(check.Kind):
 		for _, v := range g.Contract.WithNeeds([]string{check.Verifier}) {
 			if _, known := g.facts.Verifiers[v.ID]; !known && err == nil {
 				g.facts.Verifiers[v.ID], err = g.verifier(v)
 			}
 		}
-	case contract.CheckPresence:
+	case check.Kind == contract.CheckPresence:
 		g.facts.Files[check.File] = readFile(g.Project.Abs(check.File))
-	case contract.CheckReview:
+	case check.Kind == contract.CheckReview:
 		g.facts.Reviews[check.File] = readReview(g.Project, check.File)
 		g.facts.Files[check.Target] = readFile(g.Project.Abs(check.Target))
-	case contract.CheckApproval:
+	case check.Kind == contract.CheckApproval:
 		g.facts.Approvals[check.Subject], err = g.approval(check.Subject)
 	}
 	return err

@@ -11,7 +11,6 @@ import (
 	"unicode/utf8"
 
 	"proctor/internal/harness/baseline"
-	"proctor/internal/harness/contract"
 	"proctor/internal/harness/heldout"
 	"proctor/internal/harness/integrity"
 	"proctor/internal/ledger"
@@ -94,7 +93,7 @@ func (h *Harness) verifierFor(file string) (string, error) {
 	var best []string
 	bestRank := -1
 	for _, v := range h.Contract.Verifiers {
-		language := map[string]string{contract.Go: "go", contract.Pytest: "py", contract.Jest: "js", contract.Vitest: "js"}[v.TestRunner()]
+		language := v.TestLanguage()
 		dir := path.Clean(v.Cwd)
 		if !v.IsCommand() || dir != "." && !strings.HasPrefix(file, dir+"/") || language != "" && integrity.Language(file) != "" && integrity.Language(file) != language {
 			continue

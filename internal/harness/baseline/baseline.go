@@ -50,6 +50,10 @@ type record struct {
 	Act      bool   `json:"by_person,omitempty"` // this entry is the approval itself
 }
 
+func (r record) replaces(old record) bool {
+	return old.Worktree == r.Worktree && old.Branch == r.Branch && (old.By == ByBase) == (r.By == ByBase)
+}
+
 // history holds the newest record of each worktree and branch, oldest first.
 type history struct {
 	Pins    []Baseline `json:"pins"`     // one of them stands where there is no upstream
@@ -69,9 +73,7 @@ var histories = ledger.Fold[history]{Name: "baselines", Version: 1, Types: []str
 	if r.By != ByBase {
 		h.pin(r)
 	}
-	h.Records = slices.DeleteFunc(h.Records, func(old record) bool {
-		return old.Worktree == r.Worktree && old.Branch == r.Branch && (old.By == ByBase) == (r.By == ByBase)
-	})
+	h.Records = slices.DeleteFunc(h.Records, r.replaces)
 	h.Records = append(h.Records[max(0, len(h.Records)-most):], r)
 	return nil
 }}
@@ -92,6 +94,8 @@ func (h *history) last(wanted func(record) bool) (r record) {
 	}
 	return r
 }
+
+func (h *history) newestFiles() ledger.Hash { return h.last(func(record) bool { return true }).Files }
 
 // An Error means that there should be a baseline, and git can't give it.
 type Error struct{ Cause error }
@@ -125,9 +129,7 @@ func (c Chooser) Choose() (*Baseline, error) {
 	} else if r.Commit == "" {
 		return nil, nil
 	}
-	known := h.last(func(old record) bool {
-		return old.Worktree == r.Worktree && old.Branch == r.Branch && (old.By == ByBase) == (r.By == ByBase)
-	})
+	known := h.last(r.replaces)
 	if known.Commit == r.Commit && known.By == r.By {
 		r.Files, r.Note = known.Files, cmp.Or(r.Note, known.Note)
 		return &r.Baseline, nil
@@ -148,7 +150,7 @@ func (c Chooser) Pin(commit project.ObjectID, actor string) (*Baseline, error) {
 
 func (c Chooser) seal(objects *project.Objects, h *history, r record, actor string) (_ *Baseline, err error) {
 	if r.Files = h.last(func(old record) bool { return old.Commit == r.Commit }).Files; r.Files == "" {
-		if r.Files, err = c.sealFiles(objects, r.Commit, h.last(func(record) bool { return true }).Files); err != nil {
+		if r.Files, err = c.sealFiles(objects, r.Commit, h.newestFiles()); err != nil {
 			return nil, err
 		}
 	}
@@ -158,13 +160,7 @@ func (c Chooser) seal(objects *project.Objects, h *history, r record, actor stri
 
 // Holds reports whether the tree is just as a commit has it.
 func (c Chooser) Holds(commit project.ObjectID, manifest []byte) (bool, error) {
-	h, err := histories.Load(c.Ledger)
-	if err != nil {
-		return false, err
-	}
-	objects := c.Project.Repo.Objects()
-	defer objects.Close()
-	files, err := c.list(objects, commit, h.last(func(record) bool { return true }).Files)
+	files, err := c.filesOf(commit)
 	if err != nil {
 		return false, err
 	}

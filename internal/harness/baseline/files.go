@@ -64,6 +64,16 @@ func (c Chooser) sealFiles(objects *project.Objects, commit project.ObjectID, ea
 	return c.Ledger.PutVerbatim(text)
 }
 
+func (c Chooser) filesOf(commit project.ObjectID) (files, error) {
+	h, err := histories.Load(c.Ledger)
+	if err != nil {
+		return nil, err
+	}
+	objects := c.Project.Repo.Objects()
+	defer objects.Close()
+	return c.list(objects, commit, h.newestFiles())
+}
+
 // list hashes only the files that an earlier baseline lacks.
 func (c Chooser) list(objects *project.Objects, commit project.ObjectID, earlier ledger.Hash) (all files, _ error) {
 	old, err := readFiles(c.Ledger, earlier)
@@ -126,13 +136,7 @@ func readFiles(l *ledger.Ledger, blob ledger.Hash) (files, error) {
 
 // Contents finds a commit's files by their SHA-256.
 func (c Chooser) Contents(commit project.ObjectID) (map[string]project.ObjectID, error) {
-	h, err := histories.Load(c.Ledger)
-	if err != nil {
-		return nil, err
-	}
-	objects := c.Project.Repo.Objects()
-	defer objects.Close()
-	files, err := c.list(objects, commit, h.last(func(record) bool { return true }).Files)
+	files, err := c.filesOf(commit)
 	contents := map[string]project.ObjectID{}
 	for _, f := range files {
 		contents[f.sum] = f.ID

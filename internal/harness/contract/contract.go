@@ -80,6 +80,9 @@ const (
 	CheckApproval = "user-approval"
 )
 
+// ChecksVerifier reports whether a kind of check looks at a verifier's evidence.
+func ChecksVerifier(kind string) bool { return kind == CheckStatus || kind == CheckMetric }
+
 // A Check is one condition. Its kind says which fields are in use.
 type Check struct {
 	Kind     string   `json:"kind"`

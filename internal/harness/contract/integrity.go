@@ -121,6 +121,11 @@ func (v *Verifier) TestRunner() string {
 	return ""
 }
 
+// TestLanguage is that of the runner's test files, as integrity.Language names it, or "".
+func (v *Verifier) TestLanguage() string {
+	return map[string]string{Go: "go", Pytest: "py", Jest: "js", Vitest: "js"}[v.TestRunner()]
+}
+
 func (r *rules) integrity(c *Contract) {
 	in := &c.Integrity
 	const testReport = "a verifier with a go-test, junit, tap, jest or rspec report"

@@ -92,7 +92,7 @@ func (r *rules) reports(at string, v *Verifier) {
 		} else {
 			r.forbid(at, "except on a json report", "pointer")
 		}
-		if !slices.Contains(measure.MetricNames(report.Kind), "lines.pct") {
+		if !measure.IsCoverage(report.Kind) {
 			r.forbid(at, "except on a coverage report", "paths")
 		}
 		for _, other := range earlier {

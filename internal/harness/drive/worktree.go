@@ -70,7 +70,7 @@ func (w *Worktree) Discard() {
 
 // Commit puts a green run's work on its branch.
 func Commit(p *project.Project, l *ledger.Ledger, r *Run) error {
-	if p.Repo == nil || strings.TrimPrefix(p.Repo.Branch(), "refs/heads/") != r.Branch {
+	if p.Repo == nil || p.Repo.Branch() != r.Branch {
 		return errors.New("the worktree has left its branch")
 	} else if err := stage(l, r); err != nil {
 		return err

@@ -75,7 +75,7 @@ func (f File) Store(p *project.Project, content []byte) error {
 
 // Change seals the set without the files at some paths, and with others.
 func Change(l *ledger.Ledger, without []string, with []File, actor, reason string) error {
-	unlock, err := l.Lock("heldout", func() {})
+	unlock, err := l.Lock("heldout", nil)
 	if err != nil {
 		return err
 	}

@@ -39,7 +39,6 @@ type Look struct {
 	Inspector
 	Baseline *baseline.Baseline // nil if there is none, or no check needs one
 	Problem  error              // why the two can't be compared
-	Manifest []byte
 
 	listing    *tree.Listing
 	difference *baseline.Difference
@@ -55,28 +54,33 @@ func (in Inspector) Look(listing func() *tree.Listing, whole func() (*tree.Snaps
 	if l.held, err = heldout.Load(in.Ledger); err != nil || l.IsIdle() {
 		return l, err
 	}
-	go listing() // meanwhile
-	defer func() { l.listing = listing() }()
-	if !l.settings().NeedsBaseline() && !l.AlwaysCompare {
-		return l, err
-	}
-	l.Baseline, err = in.Chooser.Choose()
-	if unreadable, ok := errors.AsType[*baseline.Error](err); ok {
-		l.Problem, err = unreadable, nil
-	}
-	if l.Baseline == nil {
-		return l, err
-	}
-	compare, err := l.Baseline.Load(l.Project, l.Ledger)
-	if err != nil {
+	go listing() // while the baseline is read
+	compare, err := l.loadBaseline()
+	l.listing = listing()
+	if compare == nil || err != nil {
 		return l, err
 	}
 	snapshot, problem := whole()
 	if l.Problem = problem; problem == nil {
-		l.Manifest, l.listing, l.difference = snapshot.Manifest, listing(), compare(snapshot.Manifest)
+		l.difference = compare(snapshot.Manifest)
 		l.checkFiles()
 	}
 	return l, nil
+}
+
+// loadBaseline returns nil if there is nothing to compare with, or no need to.
+func (l *Look) loadBaseline() (compare func(manifest []byte) *baseline.Difference, err error) {
+	if !l.settings().NeedsBaseline() && !l.AlwaysCompare {
+		return nil, nil
+	}
+	l.Baseline, err = l.Chooser.Choose()
+	if unreadable, ok := errors.AsType[*baseline.Error](err); ok {
+		l.Problem, err = unreadable, nil
+	}
+	if l.Baseline == nil || err != nil {
+		return nil, err
+	}
+	return l.Baseline.Load(l.Project, l.Ledger)
 }
 
 func (l *Look) checkFiles() {

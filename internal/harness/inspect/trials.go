@@ -90,7 +90,7 @@ func (l *Look) subjectOf(e *evidence.Evidence) *subject {
 	} else if len(s.checks) == 0 && len(l.ofFiles) == 0 {
 		return nil
 	}
-	language := map[string]string{contract.Go: "go", contract.Pytest: "py", contract.Jest: "js", contract.Vitest: "js"}[v.TestRunner()]
+	language := v.TestLanguage()
 	for _, c := range l.changes {
 		own := steer.Dir(v) == "." || strings.HasPrefix(c.Path, steer.Dir(v)+"/")
 		anothers := integrity.HoldsTests(c.Path) && (language != "" && integrity.Language(c.Path) != language || !own && !s.ran(c.Path))

@@ -3,8 +3,6 @@ package stack
 import (
 	"fmt"
 	"os"
-	"strconv"
-	"strings"
 
 	"proctor/internal/harness/tree"
 	"proctor/internal/project"
@@ -18,12 +16,8 @@ func Inspect(p *project.Project, options Options) (*Plan, error) {
 		return nil, fmt.Errorf("reading the project: %w", err)
 	}
 	var files []string
-	for line := range strings.Lines(string(snapshot.Manifest)) {
-		name := strings.SplitN(strings.TrimSuffix(line, "\n"), " ", 3)[2]
-		if strings.HasPrefix(name, `"`) {
-			name, _ = strconv.Unquote(name)
-		}
-		files = append(files, name)
+	for entry := range tree.Entries(snapshot.Manifest) {
+		files = append(files, entry.Path)
 	}
 	return Detect(os.DirFS(p.Root), files, Host{Root: p.Root}, options)
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"proctor/internal/harness/measure"
 )
 
 // A Plan is all that init would write, and what it decided against.
@@ -130,9 +132,7 @@ func (v *Verifier) setEnv(name, value string) {
 func (v *Verifier) note(text string) { v.Notes = append(v.Notes, text) }
 
 func (v *Verifier) measuresCoverage() bool {
-	return slices.ContainsFunc(v.Reports, func(r Report) bool {
-		return slices.Contains([]string{"lcov", "cobertura", "simplecov", "go-cover", "jacoco"}, r.Kind)
-	})
+	return slices.ContainsFunc(v.Reports, func(r Report) bool { return measure.IsCoverage(r.Kind) })
 }
 
 // assignIDs names each verifier by directory and purpose. The stack is added where two

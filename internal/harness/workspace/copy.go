@@ -23,16 +23,11 @@ func (m *Mirror) copyTreeFiles(prefix string) error {
 	}
 	defer root.Close()
 	for _, rel := range m.listing.Files(prefix) {
-		now, _ := disk.StampAt(unix.AT_FDCWD, filepath.Join(m.Dir, rel), unix.AT_SYMLINK_NOFOLLOW)
+		now := ownStamp(filepath.Join(m.Dir, rel))
 		if was, known := m.copied[rel]; known && was.from == m.listing.Stamp(rel) && was.to == now {
 			continue
 		}
-		dir := m.Dir
-		for name := range strings.SplitSeq(path.Dir(rel), "/") {
-			dir = filepath.Join(dir, name)
-			err = errors.Join(err, makeFolder(dir))
-		}
-		if err = errors.Join(err, m.copyTreeFile(root, rel, rel)); err != nil {
+		if err := errors.Join(m.makeParents(rel), m.copyTreeFile(root, rel, rel)); err != nil {
 			return err
 		}
 	}
@@ -43,14 +38,14 @@ func (m *Mirror) copyTreeFiles(prefix string) error {
 func (m *Mirror) copyTreeFile(source *os.Root, name, rel string) error {
 	to := filepath.Join(m.Dir, rel)
 	err := m.copyIfDifferent(source, name, to, m.began)
-	stamp, _ := disk.StampAt(unix.AT_FDCWD, to, unix.AT_SYMLINK_NOFOLLOW)
+	stamp := ownStamp(to)
 	m.copied[rel] = copied{m.listing.Stamp(rel), stamp}
 	return err
 }
 
 func (m *Mirror) copyIgnored(source *os.Root, rel string, info fs.FileInfo, built bool) error {
 	to := filepath.Join(m.Dir, rel)
-	stamp, _ := disk.StampAt(unix.AT_FDCWD, filepath.Join(m.space.project.Root, rel), unix.AT_SYMLINK_NOFOLLOW)
+	stamp := ownStamp(filepath.Join(m.space.project.Root, rel))
 	if _, err := os.Lstat(to); err == nil && built && stamp.Ctime < m.state.Synced {
 		return nil // the verifiers' own build is newer
 	}
@@ -85,4 +80,20 @@ func (m *Mirror) copyIfDifferent(source *os.Root, name, to string, mtime time.Ti
 		}
 	}
 	return disk.Fill(to, f, info.Mode(), mtime)
+}
+
+// makeParents leaves only real folders on the way to rel.
+func (m *Mirror) makeParents(rel string) (err error) {
+	dir := m.Dir
+	for name := range strings.SplitSeq(path.Dir(rel), "/") {
+		dir = filepath.Join(dir, name)
+		err = errors.Join(err, makeFolder(dir))
+	}
+	return err
+}
+
+// ownStamp is an entry's stamp and not its target's, or zero if there is no entry.
+func ownStamp(name string) disk.Stamp {
+	stamp, _ := disk.StampAt(unix.AT_FDCWD, name, unix.AT_SYMLINK_NOFOLLOW)
+	return stamp
 }

@@ -12,8 +12,6 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"proctor/internal/project/disk"
 )
 
@@ -74,7 +72,7 @@ func (m *Mirror) adoptDependencies() error {
 
 // agentsChange names an entry that changed while a confined agent ran, or returns "".
 func (m *Mirror) agentsChange(rel, from string) (changed string) {
-	if link, _ := disk.StampAt(unix.AT_FDCWD, filepath.Join(m.space.project.Root, rel), unix.AT_SYMLINK_NOFOLLOW); link.IsLink() && m.rules.AgentWrote(link.Ctime) ||
+	if link := ownStamp(filepath.Join(m.space.project.Root, rel)); link.IsLink() && m.rules.AgentWrote(link.Ctime) ||
 		disk.Holds(from, m.space.Private()...) || disk.Within(from, m.space.Private()...) {
 		return rel
 	}

@@ -14,8 +14,6 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/sys/unix"
-
 	"proctor/internal/ledger"
 	"proctor/internal/project/disk"
 )
@@ -144,7 +142,7 @@ func (m *Mirror) dropCaches(rel string, since int64) {
 // visit calls see for each entry at or under dir, caches aside, with its path from dir.
 func visit(dir string, see func(rel string, stamp disk.Stamp)) {
 	_ = filepath.WalkDir(dir, func(name string, entry fs.DirEntry, _ error) error {
-		stamp, _ := disk.StampAt(unix.AT_FDCWD, name, unix.AT_SYMLINK_NOFOLLOW)
+		stamp := ownStamp(name)
 		if entry != nil && name != dir && isCache(entry.Name()) {
 			return map[bool]error{true: fs.SkipDir}[entry.IsDir()]
 		}
@@ -209,7 +207,7 @@ func (m *Mirror) extras() map[string]disk.Stamp {
 		if m.listing.Has(rel) && !slices.Contains(m.found, rel) {
 			return nil
 		} else if !slices.Contains(buildFolders, entry.Name()) && !isCache(entry.Name()) && entry.Name() != ".git" && !slices.Contains(m.shown, rel) {
-			found[rel], _ = disk.StampAt(unix.AT_FDCWD, name, unix.AT_SYMLINK_NOFOLLOW)
+			found[rel] = ownStamp(name)
 			if !dependencies && !m.state.keeps(rel) {
 				return nil
 			}

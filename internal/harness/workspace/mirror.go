@@ -11,8 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"proctor/internal/harness/sandbox"
 	"proctor/internal/harness/tree"
 	"proctor/internal/project/disk"
@@ -313,7 +311,7 @@ func (m *Mirror) Touched(watched func(string) bool) (changes []tree.Change) {
 		if !watched(rel) {
 			continue
 		}
-		if now, _ := disk.StampAt(unix.AT_FDCWD, filepath.Join(m.Dir, rel), unix.AT_SYMLINK_NOFOLLOW); now != m.copied[rel].to {
+		if now := ownStamp(filepath.Join(m.Dir, rel)); now != m.copied[rel].to {
 			changes = append(changes, tree.Change{Path: rel, How: map[bool]string{true: "removed", false: "changed"}[now == disk.Stamp{}]})
 		}
 	}

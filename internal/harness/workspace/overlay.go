@@ -9,7 +9,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -42,7 +41,7 @@ func (m *Mirror) layOver() (err error) {
 		if f := m.rules.Overlay[rel]; f != nil && err == nil {
 			err = m.lay(rel, f)
 		}
-		stamp, _ := disk.StampAt(unix.AT_FDCWD, filepath.Join(m.Dir, rel), unix.AT_SYMLINK_NOFOLLOW)
+		stamp := ownStamp(filepath.Join(m.Dir, rel))
 		if m.listing.Has(rel) {
 			m.copied[rel] = copied{m.listing.Stamp(rel), stamp}
 		}
@@ -50,13 +49,9 @@ func (m *Mirror) layOver() (err error) {
 	return err
 }
 
-func (m *Mirror) lay(rel string, f *File) (err error) {
-	dir, to := m.Dir, filepath.Join(m.Dir, rel)
-	for name := range strings.SplitSeq(path.Dir(rel), "/") {
-		dir = filepath.Join(dir, name)
-		err = errors.Join(err, makeFolder(dir))
-	}
-	if err != nil || disk.HasContent(to, bytes.NewReader(f.Content)) {
+func (m *Mirror) lay(rel string, f *File) error {
+	to := filepath.Join(m.Dir, rel)
+	if err := m.makeParents(rel); err != nil || disk.HasContent(to, bytes.NewReader(f.Content)) {
 		return err
 	} else if err := disk.RemoveAll(to); err != nil {
 		return err
@@ -82,7 +77,7 @@ func (m *Mirror) Scrub() error {
 	}
 	var written []string
 	_ = filepath.WalkDir(m.Dir, func(name string, entry fs.DirEntry, _ error) error {
-		stamp, _ := disk.StampAt(unix.AT_FDCWD, name, unix.AT_SYMLINK_NOFOLLOW)
+		stamp := ownStamp(name)
 		rel, _ := disk.Below(m.Dir, name)
 		switch {
 		case entry == nil || stamp.Ctime < since:

@@ -28,7 +28,8 @@ func plain(file, text string) string {
 			return string(doc.Canonical())
 		}
 	case extension == ".toml":
-		return tomlKeys("")(text)[""] + tomlKeys("")(text)[whole]
+		all := tomlKeys("")(text)
+		return all[""] + all[whole]
 	}
 	var kept []string
 	for line := range strings.Lines(text) {

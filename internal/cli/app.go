@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -68,6 +69,14 @@ func (a *app) actor() string {
 func (a *app) openLedger(home, id string) *ledger.Ledger {
 	return ledger.Open(ledger.Options{Home: home, Project: id, SigningKey: os.Getenv("PROCTOR_SIGNING_KEY"),
 		Actor: a.actor(), Conditions: a.conditions, Redactor: redact.FromEnv(os.Environ())})
+}
+
+// findProject can't be led to another project by an agent's --root.
+func (a *app) findProject() (*project.Project, error) {
+	if a.caller != nil {
+		return project.At(a.caller.root)
+	}
+	return project.Find(cmp.Or(a.root, a.rootDefault, "."))
 }
 
 // openUnchecked is for the commands that examine or repair a ledger.

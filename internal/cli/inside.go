@@ -13,7 +13,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"proctor/internal/harness/socket"
-	"proctor/internal/project"
 	"proctor/internal/project/disk"
 )
 
@@ -144,12 +143,4 @@ func serveAgent(root, agent string, driven bool) socket.Handler {
 		a := &app{stdout: stdout, stderr: stderr, ctx: ctx, caller: &caller{input: call.Input, agent: agent, dir: call.Dir, root: root, driven: driven}}
 		return a.run(append([]string{}, call.Args...)) // never nil, for which cobra takes the process's own
 	}
-}
-
-// findProject can't be led to another project by an agent's --root.
-func (a *app) findProject() (*project.Project, error) {
-	if a.caller != nil {
-		return project.At(a.caller.root)
-	}
-	return project.Find(cmp.Or(a.root, a.rootDefault, "."))
 }

@@ -70,16 +70,6 @@ func (a *app) printVerification(v *harness.Verification) {
 	}
 }
 
-func (a *app) printFailed(names []string) {
-	const most = 10
-	for _, name := range names[:min(most, len(names))] {
-		a.printf("         %s", oneLine(name))
-	}
-	if len(names) > most {
-		a.printf("         and more")
-	}
-}
-
 // headline picks the few metrics that a person looks for.
 func headline(e evidence.Evidence) string {
 	var parts []string

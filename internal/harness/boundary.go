@@ -131,3 +131,26 @@ func (h *Harness) Widen(agent, glob string, person Human) (added bool, err error
 	}
 	return true, disk.WriteFile(disk.Resolve(path), text, mode)
 }
+
+// LoadBoundary reads only the boundary. In place of one that is not approved, it gives the last that was.
+func LoadBoundary(o Options) (*Harness, error) {
+	h := &Harness{Options: o}
+	invalid := h.readBoundary()
+	if invalid == nil && h.boundaryFile != nil && pin.IsSealed(o.Ledger, h.parts[0]) {
+		h.Boundary = new(boundary.Boundary)
+		return h, h.boundaryFile.Decode(h.Boundary) // every edit waits for this, and the schema would be a fifth of it
+	}
+	if invalid = cmp.Or(invalid, h.parseBoundary()); invalid == nil {
+		if trusted, err := pin.Trusts(o.Ledger, o.Project, h.parts[0]); trusted || err != nil {
+			return h, err
+		}
+	}
+	text, known, err := pin.LastApproved(o.Ledger, boundaryPart)
+	if h.Boundary = boundary.Default(); err != nil || !known || text == nil {
+		return h, cmp.Or(err, map[bool]error{false: invalid}[known])
+	}
+	if h.boundaryFile, err = config.Parse("the approved boundary.yaml", text); err == nil {
+		h.Boundary, err = boundary.Parse(h.boundaryFile)
+	}
+	return h, err
+}

@@ -10,9 +10,6 @@ import (
 	"strings"
 )
 
-// Commit is the id that the upstream ref holds.
-func (u *Upstream) Commit() ObjectID { return u.commit }
-
 // Resolve returns the commit that a revision names, or "" if it names none.
 func (r *Repo) Resolve(revision string) ObjectID {
 	out, _ := r.Git(r.Top, "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")

@@ -151,3 +151,6 @@ func (u *Upstream) find(objects *Objects, abs string) (TreeEntry, error) {
 func (u *Upstream) failed(name string, err error) error {
 	return fmt.Errorf("reading %s from %s: %w", name, u.Ref, err)
 }
+
+// Commit is the id that the upstream ref holds.
+func (u *Upstream) Commit() ObjectID { return u.commit }

@@ -49,6 +49,15 @@ type event struct {
 // All lists the clients.
 func All() []*Client { return []*Client{claudeCode(), codex(), gemini(), openCode()} }
 
+// Named returns nil if there is no such client.
+func Named(name string) *Client {
+	all := All()
+	if i := slices.IndexFunc(all, func(c *Client) bool { return c.Name == name }); i >= 0 {
+		return all[i]
+	}
+	return nil
+}
+
 func sharedEvents() []event {
 	return []event{{"SessionStart", hook.Start}, {"UserPromptSubmit", hook.Prompt}, {"PreToolUse", hook.BeforeTool},
 		{"PostToolUse", hook.AfterTool}, {"Stop", hook.Stop}, {"SessionEnd", hook.End}}

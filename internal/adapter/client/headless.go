@@ -8,15 +8,6 @@ import (
 	"proctor/internal/cost"
 )
 
-// Named returns nil if there is no such client.
-func Named(name string) *Client {
-	all := All()
-	if i := slices.IndexFunc(all, func(c *Client) bool { return c.Name == name }); i >= 0 {
-		return all[i]
-	}
-	return nil
-}
-
 // Headless returns how to run the client on a prompt from standard input. It asks no question, so it needs a sandbox around it.
 func (c *Client) Headless(model string, more []string) (argv, env []string) {
 	argv = slices.Concat([]string{c.Program}, c.headless, more)

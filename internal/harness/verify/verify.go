@@ -1,9 +1,9 @@
 // Package verify runs verifiers and seals what it saw.
 //
-// Commands run in the sandbox, on a mirror of the tree. All setups run first, one at a time.
-// Then the tree is hashed once and the
-// commands run side by side, each after its needs. A run counts only if the
-// watched files were left alone and its reports were written by that run.
+// Commands run in the sandbox, on a mirror of the tree. All setups run first,
+// one at a time. Then the tree is hashed once and the commands run side by side,
+// each after its needs. A run counts only if the watched files were left alone
+// and its reports were written by that run.
 package verify
 
 import (

@@ -1,0 +1,91 @@
+package cli
+
+import (
+	"slices"
+
+	"proctor/internal/harness"
+	"proctor/internal/harness/gate"
+)
+
+// printGate lists the checks that failed, and the others too if all is set.
+func (a *app) printGate(g *gate.Result, all bool) {
+	verdict := "red"
+	if g.Passed {
+		verdict = "green"
+	}
+	a.printf("Gate     %s (%s)", verdict, g.Type)
+	if g.Baseline != nil {
+		a.printf("  baseline %s", g.Baseline)
+	}
+	if g.Block != nil && !g.Block.Holds {
+		a.printf("  At %s the agent gave up, and the tree has changed since: %s", g.Block.At, oneLine(g.Block.Reason))
+	}
+	var previous gate.Outcome
+	for _, c := range g.Checks {
+		mark := "FAIL"
+		switch {
+		case c.Passed && (len(c.Findings) > 0 || c.Pending):
+			mark = "note"
+		case c.Passed && !all && !c.Unstable:
+			continue
+		case c.Passed:
+			mark = "pass"
+		case c.Pending:
+			mark = "wait"
+		}
+		// Several checks of one verifier share its trouble.
+		repeated := !c.Passed && c.Reason == previous.Reason && c.Next == previous.Next && slices.Equal(c.FailedTests, previous.FailedTests) && len(c.Reason) > 40 && c.Mode == ""
+		if previous = c; repeated {
+			a.printf("  %s %s: the same", mark, oneLine(c.Label))
+			continue
+		}
+		a.printf("  %s %s: %s", mark, oneLine(c.Label), oneLine(c.Reason))
+		if all {
+			a.printFailed(c.FailedTests)
+		}
+		a.printFindings(c)
+		for _, note := range c.Notes {
+			a.printf("       note: %s", oneLine(note))
+		}
+		if c.Next != "" && !g.Passed {
+			a.printf("       next: %s", oneLine(c.Next))
+		}
+	}
+	if g.Message != "" {
+		a.printf("  %s", g.Message)
+	}
+	if g.WayOut != "" {
+		a.printf("%s", g.WayOut)
+	}
+}
+
+func (a *app) printFindings(c gate.Outcome) {
+	const most = 20
+	for _, f := range c.Findings[:min(most, len(c.Findings))] {
+		if f.Message == c.Reason {
+			continue
+		} else if f.Approved != "" {
+			f.Message += " (" + f.Approved + ")"
+		}
+		a.printf("         %s", oneLine(f.String()))
+	}
+	if total, _ := c.Observed.(int); c.Mode != "" && total > most {
+		a.printf("         and %d more", total-most)
+	}
+}
+
+func (a *app) printHold(hold string) {
+	if hold != "" {
+		a.printf("The phase is %s: %s.", hold, harness.HoldAdvice)
+	}
+}
+
+func (a *app) printFailed(names []string) {
+	const most = 10
+	for _, name := range names[:min(most, len(names))] {
+		a.printf("         %s", oneLine(name))
+	}
+	if len(names) > most {
+		a.printf("         and more")
+	}
+}

@@ -147,12 +147,19 @@ func (a *app) adapterStatusCommand(in installer) *cobra.Command {
 			}
 			s := in.Status(client.Place{Project: p, Getenv: os.Getenv})
 			a.show(s, func() {
-				a.printf("The hooks for %s %s", s.Client, map[bool]string{true: "are installed, and will run.", false: "will not all run:"}[s.Active])
+				if s.Active {
+					a.printf("The hooks for %s are installed, and will run.", s.Client)
+					return
+				}
+				a.printf("The hooks for %s will not all run:", s.Client)
 				for _, problem := range s.Problems {
 					a.printf("  %s", problem)
 				}
 			})
-			return exitWith(map[bool]int{false: exitError}[s.Active])
+			if !s.Active {
+				return exitWith(exitError)
+			}
+			return nil
 		},
 	}
 }
@@ -174,7 +181,10 @@ func (a *app) contractCommand(in installer) *cobra.Command {
 					a.printf("It has all %d names of events, fields and tools that proctor relies on.", c.Checked)
 				}
 			})
-			return exitWith(map[bool]int{true: exitRefused}[len(c.Missing) > 0])
+			if len(c.Missing) > 0 {
+				return exitWith(exitRefused)
+			}
+			return nil
 		},
 	}
 }

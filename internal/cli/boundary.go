@@ -51,15 +51,21 @@ func (a *app) boundaryListCommand() *cobra.Command {
 func (a *app) printBoundary(b boundary.Boundary, file string) {
 	a.printf("%s", cmp.Or(file, "There is no boundary file, so the default applies."))
 	for _, id := range b.IDs() {
-		agent := b.Agents[id]
-		a.printf("\n%s", oneLine(id+map[bool]string{true: " (default)"}[id == b.DefaultAgent]+" "+agent.Description))
+		agent, network := b.Agents[id], "off"
+		if agent.Network {
+			network = "on"
+		}
+		if id == b.DefaultAgent {
+			id += " (default)"
+		}
+		a.printf("\n%s", oneLine(id+" "+agent.Description))
 		a.printf("  write    %s", cmp.Or(strings.Join(agent.Write, "  "), "nothing"))
 		for i, list := range [][]string{agent.Deny, agent.Outside.Write, agent.Outside.Read, agent.Outside.Hide} {
 			if len(list) > 0 {
 				a.printf("  %s %s", []string{"deny    ", "outside  write", "outside  read", "outside  hide"}[i], strings.Join(list, "  "))
 			}
 		}
-		a.printf("  network  %s", map[bool]string{true: "on", false: "off"}[agent.Network])
+		a.printf("  network  %s", network)
 	}
 	a.printf("\nAlways denied\n  %s", strings.Join(boundary.AlwaysDenied(), "\n  "))
 }
@@ -99,7 +105,11 @@ func (a *app) boundaryCheckCommand() *cobra.Command {
 				Glob    string `json:"glob,omitempty"`
 			}{policy.Show(path), agent, rule.Allows(), rule.Name, strings.TrimSuffix(rule.Glob, ".")}
 			a.show(verdict, func() {
-				a.printf("%s  %s  for agent %s, by %s", map[bool]string{true: "allowed", false: "denied"}[verdict.Allowed], verdict.Path, agent, strings.TrimSpace(rule.Name+" "+verdict.Glob))
+				answer := "denied"
+				if verdict.Allowed {
+					answer = "allowed"
+				}
+				a.printf("%s  %s  for agent %s, by %s", answer, verdict.Path, agent, strings.TrimSpace(rule.Name+" "+verdict.Glob))
 			})
 			if !verdict.Allowed {
 				return exitWith(exitViolation)
@@ -135,7 +145,11 @@ func (a *app) boundaryAddCommand() *cobra.Command {
 				Glob  string `json:"glob"`
 				Added bool   `json:"added"`
 			}{args[0], args[1], added}, func() {
-				a.printf("Agent %s %s write %s, unless a deny rule matches. A running agent must be started again.", args[0], map[bool]string{true: "may now", false: "could already"}[added], args[1])
+				may := "could already"
+				if added {
+					may = "may now"
+				}
+				a.printf("Agent %s %s write %s, unless a deny rule matches. A running agent must be started again.", args[0], may, args[1])
 			})
 			return nil
 		},

@@ -35,7 +35,11 @@ func (a *app) execCommand() *cobra.Command {
 			if len(command) == 0 || command[0] == "" {
 				return errors.New("give the command after --, as in `proctor exec -- claude`")
 			}
-			starter := sandbox.Ready(true, a.stdin, map[bool]*os.File{false: os.Stdout, true: os.Stderr}[a.json], os.Stderr)
+			stdout := os.Stdout
+			if a.json {
+				stdout = os.Stderr
+			}
+			starter := sandbox.Ready(true, a.stdin, stdout, os.Stderr)
 			defer starter.Close()
 			h, err := a.openForAgent()
 			if err != nil {

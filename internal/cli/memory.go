@@ -110,7 +110,10 @@ func (a *app) findCommand(use, short string, most uint32, args cobra.PositionalA
 }
 
 func aboutPage(p *memory.Page) string {
-	text := map[bool]string{true: "pinned "}[p.Pinned] + p.Kind + " by " + p.Credit()
+	text := p.Kind + " by " + p.Credit()
+	if p.Pinned {
+		text = "pinned " + text
+	}
 	if len(p.Stale) > 0 {
 		text += "; stale: " + strings.Join(p.Stale, ", ") + " changed"
 	}

@@ -60,8 +60,10 @@ func (a *app) narrate(s memory.Store, dryRun bool) (p *memory.Page, rejected str
 	defer stop()
 	model := assistant.Model{Assistant: *h.Contract.Assistant, Ledger: s.Ledger, Getenv: h.Getenv, Use: cost.Use{Agent: "narrative", Worktree: s.Project.Worktree()}}
 	prose, transcript, problem := model.Narrate(ctx, p.Body)
-	if problem != nil {
-		return p, problem.Error(), map[bool]error{true: problem}[exitCode(problem) == exitCompromised]
+	if exitCode(problem) == exitCompromised {
+		return nil, "", problem
+	} else if problem != nil {
+		return p, problem.Error(), nil
 	}
 	return p, "", s.Narrated(p, prose, model.Model, transcript, dryRun)
 }

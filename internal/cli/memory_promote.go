@@ -27,7 +27,10 @@ func (a *app) promoteCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			folder := map[bool]string{true: "docs/decisoes", false: "docs/decisions"}[filepath.Base(s.Project.Config) == project.PshDir]
+			folder := "docs/decisions"
+			if filepath.Base(s.Project.Config) == project.PshDir {
+				folder = "docs/decisoes"
+			}
 			path := disk.Resolve(s.Project.Abs(cmp.Or(to, filepath.Join(folder, p.Slug+".md"))))
 			if err := a.mayPromoteTo(s, path); err != nil {
 				return err

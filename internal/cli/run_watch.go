@@ -26,7 +26,11 @@ func (w *runWatcher) Note(text string) {
 }
 
 func (w *runWatcher) Began(a *drive.Attempt, log string) {
-	w.Note(fmt.Sprintf("== Attempt %d, %s: agent %s", a.Attempt, map[bool]string{true: "standing gate", false: "phase " + a.At.Phase}[a.At.Phase == ""], strings.TrimSuffix(a.Agent+", "+a.Client, ", ")))
+	at := "standing gate"
+	if a.At.Phase != "" {
+		at = "phase " + a.At.Phase
+	}
+	w.Note(fmt.Sprintf("== Attempt %d, %s: agent %s", a.Attempt, at, strings.TrimSuffix(a.Agent+", "+a.Client, ", ")))
 	w.Note(fmt.Sprintf("   model   %s: %s\n   output  %s", cmp.Or(oneLine(a.Model), "-"), a.Why, log))
 }
 

@@ -146,8 +146,11 @@ func LoadBoundary(o Options) (*Harness, error) {
 		}
 	}
 	text, known, err := pin.LastApproved(o.Ledger, boundaryPart)
-	if h.Boundary = boundary.Default(); err != nil || !known || text == nil {
-		return h, cmp.Or(err, map[bool]error{false: invalid}[known])
+	h.Boundary = boundary.Default()
+	if !known {
+		return h, cmp.Or(err, invalid)
+	} else if err != nil || text == nil {
+		return h, err
 	}
 	if h.boundaryFile, err = config.Parse("the approved boundary.yaml", text); err == nil {
 		h.Boundary, err = boundary.Parse(h.boundaryFile)

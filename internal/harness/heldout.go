@@ -98,7 +98,13 @@ func (h *Harness) verifierFor(file string) (string, error) {
 		if !v.IsCommand() || dir != "." && !strings.HasPrefix(file, dir+"/") || language != "" && integrity.Language(file) != "" && integrity.Language(file) != language {
 			continue
 		}
-		rank := len(dir) + map[bool]int{true: 1 << 20}[v.NamesTests()] + map[bool]int{true: 1 << 16}[strings.Contains(v.ID, "test")]
+		rank := len(dir)
+		if v.NamesTests() {
+			rank += 1 << 20
+		}
+		if strings.Contains(v.ID, "test") {
+			rank += 1 << 16
+		}
 		if rank > bestRank {
 			best, bestRank = nil, rank
 		}

@@ -56,7 +56,10 @@ func ScheduledAudit(root, target, battery string, secrets []string, pushesToGit 
 	for _, name := range secrets {
 		env.WriteString("          " + name + ": ${{ secrets." + name + " }}\n")
 	}
-	contents := map[bool]string{true: "write # for refs/proctor/", false: "read"}[pushesToGit]
+	contents := "read"
+	if pushesToGit {
+		contents = "write # for refs/proctor/"
+	}
 	return strings.NewReplacer("@CONTENTS@", contents, "@ROOT@", literal(root), "@TARGET@", literal(target), "@BATTERY@", literal(battery), "@SECRETS@", env.String()).Replace(scheduledAudit)
 }
 

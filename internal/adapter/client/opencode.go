@@ -25,7 +25,10 @@ func openCode() *Client {
 		},
 		afterInstall: "OpenCode can't be sent back on a red gate. Run `proctor ci` when it has ended, or start it with `proctor run`.",
 		obstacles: func(at Place) []string {
-			return map[bool][]string{true: {"OPENCODE_PURE switches plugins off; unset it"}}[at.Getenv("OPENCODE_PURE") != ""]
+			if at.Getenv("OPENCODE_PURE") != "" {
+				return []string{"OPENCODE_PURE switches plugins off; unset it"}
+			}
+			return nil
 		}}
 }
 

@@ -86,7 +86,10 @@ type settings struct {
 }
 
 func parseSettings(text []byte) (*settings, error) {
-	s := &settings{newline: map[bool]string{true: "\r\n", false: "\n"}[bytes.Contains(text, []byte("\r\n"))], step: "  "}
+	s := &settings{newline: "\n", step: "  "}
+	if bytes.Contains(text, []byte("\r\n")) {
+		s.newline = "\r\n"
+	}
 	text, marked := bytes.CutPrefix(bytes.Clone(text), byteOrderMark)
 	if marked {
 		s.mark = byteOrderMark

@@ -111,7 +111,9 @@ func (p Policy) check(policy boundary.Policy, w shell.Write) (path, forbidding s
 	case p.Confined && (rule.Name == boundary.OutsideProject || disk.Within(path, workspace.Base(p.Project))):
 		// Paths out there mean something else inside, and the kernel decides.
 	case rule.Name != boundary.OutsideProject:
-		return path, map[bool]string{true: rule.Name}[policy.IsViolation(path, rule)]
+		if policy.IsViolation(path, rule) {
+			return path, rule.Name
+		}
 	case isAnotherProjects(path):
 		return path, boundary.DenyAlways
 	case w.Kind != shell.Sweep && !p.isTemporary(path):

@@ -39,7 +39,11 @@ func (m Model) Narrate(ctx context.Context, log string) (prose string, transcrip
 func checkCitations(prose string, citable map[string]bool) error {
 	citation := regexp.MustCompile(`\[entry ([^\]]*)\]`)
 	for _, found := range citation.FindAllStringSubmatch(prose, -1) {
-		for id := range strings.FieldsSeq(strings.NewReplacer(",", " ", "entry", " ").Replace(found[1]) + map[bool]string{true: "none"}[strings.Trim(found[1], " ,entry") == ""]) {
+		ids := strings.Fields(strings.NewReplacer(",", " ", "entry", " ").Replace(found[1]))
+		if len(ids) == 0 {
+			ids = []string{"none"}
+		}
+		for _, id := range ids {
 			if !citable[id] {
 				return fmt.Errorf("it cites %.20q, which is no entry of this page", id)
 			}

@@ -14,7 +14,10 @@ type Ladder struct {
 // Choose returns the model that follows some red gates, and why. It is "" if the ladder is empty.
 func (l Ladder) Choose(reds int) (model, why string) {
 	rung := min(reds/cmp.Or(l.StepUpAfter, 1), len(l.Models)-1)
-	after := fmt.Sprintf("after %d red %s", reds, map[bool]string{true: "gate", false: "gates"}[reds == 1])
+	after := fmt.Sprintf("after %d red gate", reds)
+	if reds != 1 {
+		after += "s"
+	}
 	switch {
 	case rung < 0:
 		return "", "no model is named, so the agent chooses"

@@ -114,7 +114,10 @@ func (d *driver) work(ctx context.Context, p plan, prompt string) (Result, error
 	}
 	result.Outcome, result.Exit = cmp.Or(why, finished), record.ChildExit
 	if ctx.Err() != nil { // a client may exit 0 on a signal, with its work half done
-		result.Outcome = map[bool]string{true: OverBudget, false: Interrupted}[errors.Is(context.Cause(ctx), errOutOfTime)]
+		result.Outcome = Interrupted
+		if errors.Is(context.Cause(ctx), errOutOfTime) {
+			result.Outcome = OverBudget
+		}
 	}
 	for _, v := range record.Violations[:min(len(record.Violations), 10)] {
 		result.Violations = append(result.Violations, memory.OneLine(v.Path, 200))
@@ -174,7 +177,11 @@ func (d *driver) watch(ctx, ended context.Context, kill func()) (why string) {
 
 func (d *driver) usage(a *Attempt) (session string, used cost.Models) {
 	used = cost.Models{}
-	f, _, err := disk.OpenRegular(d.file(a, map[bool]string{true: usageFile, false: outputFile}[a.Client == ""]))
+	source := usageFile
+	if a.Client != "" {
+		source = outputFile
+	}
+	f, _, err := disk.OpenRegular(d.file(a, source))
 	if err != nil {
 		return "", used
 	}

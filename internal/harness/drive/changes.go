@@ -117,14 +117,17 @@ func Restore(o Options, r *Run, n int) (*Restoration, error) {
 	if err != nil {
 		return nil, err
 	}
-	a := r.Attempts[max(n-1, 0)]
+	a, wanted := r.Attempts[0], r.Attempts[0].Before
+	if n > 0 {
+		a, wanted = r.Attempts[n-1], r.Attempts[n-1].After
+	}
 	store, err := versions.Open(o.Project, o.Ledger, a.Commit)
 	if err != nil {
 		return nil, err
 	}
 	defer store.Close()
 	aside := o.Project.State("runs", r.ID, "replaced-"+time.Now().UTC().Format("20060102T150405.000Z"))
-	files, err := restore(h, store, manifests[map[bool]ledger.Hash{true: a.Before, false: a.After}[n == 0]], touched, aside)
+	files, err := restore(h, store, manifests[wanted], touched, aside)
 	done := &Restoration{Attempt: n, Files: append([]string{}, files...)}
 	if err != nil || len(files) == 0 {
 		return done, err

@@ -42,7 +42,9 @@ func (d *driver) judge(ctx context.Context, a *Attempt) (*End, error) {
 	case v.Waits:
 		next := "see `proctor status`"
 		for _, c := range slices.Backward(g.Checks) {
-			next = cmp.Or(map[bool]string{false: c.Next}[c.Passed], next)
+			if !c.Passed {
+				next = cmp.Or(c.Next, next)
+			}
 		}
 		return &End{Reason: NeedsPerson, Detail: "the gate waits: " + v.Summary, Next: next + ", then " + d.resume()}, nil
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -62,7 +61,7 @@ func (d *driver) check(p plan) error {
 		if _, err := exec.LookPath(argv[0]); err != nil {
 			return refused("agent %s starts %s, which is not on PATH; install it", p.id, argv[0])
 		}
-	} else if _, err := exec.LookPath(map[bool]string{true: argv[0], false: d.Project.Abs(argv[0])}[filepath.IsAbs(argv[0])]); err != nil {
+	} else if _, err := exec.LookPath(d.Project.Abs(argv[0])); err != nil {
 		return refused("agent %s starts %s, which is missing or not executable in %s; check the path and chmod +x", p.id, argv[0], d.Project.Root)
 	}
 	if d.budget.USD > 0 && len(p.Models) == 0 {

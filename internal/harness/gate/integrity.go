@@ -47,9 +47,6 @@ func (s Standing) outcome() Outcome {
 	pending := s.Pending()
 	o.Observed, o.Passed = len(s.Findings), len(pending) == 0
 	o.Findings = slices.Clone(s.Findings)
-	rank := func(f integrity.Finding) int {
-		return map[bool]int{true: 1}[f.Advisory] + map[bool]int{true: 2}[f.Approved != ""]
-	}
 	slices.SortStableFunc(o.Findings, func(a, b integrity.Finding) int { return cmp.Compare(rank(a), rank(b)) })
 	if o.Findings = o.Findings[:min(len(o.Findings), mostChanges)]; o.Passed {
 		return o
@@ -67,6 +64,17 @@ func (s Standing) outcome() Outcome {
 		o.Next = "see `proctor ledger show " + s.Trial.Short() + " --logs`, " + o.Next
 	}
 	return o
+}
+
+// rank puts the findings that block first, and those that are approved last.
+func rank(f integrity.Finding) (n int) {
+	if f.Advisory {
+		n++
+	}
+	if f.Approved != "" {
+		n += 2
+	}
+	return n
 }
 
 // A Block is an agent's word that it can't go on.

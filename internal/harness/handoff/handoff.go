@@ -136,7 +136,10 @@ func (h *Handoff) head() string {
 	if s == nil {
 		return "The gate can't be judged: " + memory.OneLine(h.Problem, 75)
 	}
-	text := "The gate is " + map[bool]string{true: "green", false: "red"}[s.Green] + "."
+	text := "The gate is red."
+	if s.Green {
+		text = "The gate is green."
+	}
 	if s.Phase != nil {
 		text = fmt.Sprintf("Phase %s, attempt %d: %s. %s", memory.OneLine(*s.Phase, 60), s.Attempt, s.Status, text)
 	}
@@ -158,7 +161,10 @@ func (h *Handoff) render(budget int) string {
 				if s.shown == len(s.lines) {
 					continue
 				}
-				frame := len("- \n") + map[bool]int{true: len("\n## \n") + len(s.title)}[s.shown == 0]
+				frame := len("- \n")
+				if s.shown == 0 {
+					frame += len("\n## \n") + len(s.title)
+				}
 				if line := s.lines[s.shown]; s.shown == 0 && frame+len(line) > room && room-frame > 80 {
 					s.lines[0] = strings.ToValidUTF8(line[:room-frame-3], "") + "..."
 				}

@@ -165,7 +165,10 @@ func (x *examination) heldOut() error {
 // layHeldOut reports whether a file takes the place of one of the tree's.
 func (x *examination) layHeldOut(s *subject, overlay workspace.Overlay) (replaces bool, err error) {
 	for _, f := range x.held.Of(s.verifier.ID) {
-		laid := &workspace.File{Mode: map[bool]uint32{true: 0o755}[f.Executable]}
+		laid := new(workspace.File)
+		if f.Executable {
+			laid.Mode = 0o755
+		}
 		if laid.Content, err = f.Read(x.Project); err != nil {
 			return false, err
 		}

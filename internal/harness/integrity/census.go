@@ -43,7 +43,12 @@ func (r Roll) pairWith(now []measure.Test) pairing {
 	}
 	// A name that varies is made good by any new one in its place: at best in the same test function.
 	for _, place := range []func(string) string{func(name string) string { return holder(name) + declared(name) }, func(name string) string { return ">" + holder(name) }, func(string) string { return ">" }} {
-		p.matchBy(func(name string) string { return map[bool]string{true: place(name)}[varying[name]] }, place)
+		p.matchBy(func(name string) string {
+			if !varying[name] {
+				return ""
+			}
+			return place(name)
+		}, place)
 	}
 	if len(twice.gone) > len(twice.fresh) && len(twice.fresh) > 0 || len(twice.gone) < len(twice.fresh) { // their number varies too
 		p.gone = slices.DeleteFunc(p.gone, func(t measure.Test) bool { return varying[t.Name] })

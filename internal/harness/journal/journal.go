@@ -123,11 +123,17 @@ func (b body) tone(entryType string) string {
 	good := b.Green || b.Verdict == "green" || b.Status == "ok" || b.Gate != nil && b.Gate.Passed
 	switch entryType {
 	case "verifier.run", "gate.evaluated", "audit.finished", TypeRunEnded, TypeDenied, "attempt.blocked", "human.override":
-		return map[bool]string{true: "good", false: "bad"}[good && entryType != "human.override"]
+		if good && entryType != "human.override" {
+			return "good"
+		}
+		return "bad"
 	case "phase.transition":
 		return map[string]string{"passed": "good", "failed": "bad", "blocked": "bad", "escalated": "bad"}[b.Verdict]
 	}
-	return map[bool]string{true: "bad"}[len(b.Violations) > 0]
+	if len(b.Violations) > 0 {
+		return "bad"
+	}
+	return ""
 }
 
 // quote marks other people's words as such.
@@ -163,9 +169,15 @@ func (b body) line(e ledger.Entry) string {
 		}
 		return b.Verifier + " did not pass: " + quote(cmp.Or(strings.Join(b.Failed, ", "), b.Error.Message))
 	case "integrity.inspected":
-		return map[bool]string{true: b.Verifier + " had findings of " + strings.Join(b.Findings, ", ")}[len(b.Findings) > 0]
+		if len(b.Findings) == 0 {
+			return ""
+		}
+		return b.Verifier + " had findings of " + strings.Join(b.Findings, ", ")
 	case "gate.evaluated":
-		return "the gate was " + map[bool]string{true: "green", false: "red"}[b.Gate != nil && b.Gate.Passed]
+		if b.Gate != nil && b.Gate.Passed {
+			return "the gate was green"
+		}
+		return "the gate was red"
 	case "attempt.blocked":
 		return "the agent gave up: " + quote(b.Reason)
 	case "changes.approved", "human.approval":

@@ -161,7 +161,11 @@ func Forward(ctx context.Context, call Call, stdout, stderr io.Writer) (code int
 		if err = replies.Decode(&r); err == nil && r.Stream == 0 {
 			return r.Code, nil
 		}
-		_, _ = map[bool]io.Writer{true: stdout, false: stderr}[r.Stream == 1].Write(r.Data)
+		to := stderr
+		if r.Stream == 1 {
+			to = stdout
+		}
+		_, _ = to.Write(r.Data)
 	}
 	if errors.Is(err, io.EOF) {
 		err = errors.New("it hung up")

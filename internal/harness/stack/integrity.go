@@ -47,7 +47,7 @@ func (p *Plan) writeIntegrity(w *yamlWriter) {
 	}
 	w.line(0, "integrity:")
 	for _, check := range contract.IntegrityChecks() {
-		w.line(1, "%s: %s", check, map[bool]string{true: `"off"`, false: p.Integrity[check]}[p.Integrity[check] == contract.Off])
+		w.line(1, "%s: %s", check, scalar(p.Integrity[check]))
 	}
 	w.line(0, "")
 }

@@ -213,5 +213,9 @@ func (s *Store) write(p pair, denied os.FileMode) error {
 	} else if f.Mode == linkMode {
 		return s.root.Symlink(string(content), f.Path)
 	}
-	return s.root.WriteFile(f.Path, content, map[bool]os.FileMode{false: 0o666, true: 0o777}[f.Mode == programMode]&^denied)
+	mode := os.FileMode(0o666)
+	if f.Mode == programMode {
+		mode = 0o777
+	}
+	return s.root.WriteFile(f.Path, content, mode&^denied)
 }

@@ -135,8 +135,16 @@ func (m *Mirror) dropCaches(rel string, since int64) {
 		if written {
 			_ = disk.RemoveAll(name)
 		}
-		return map[bool]error{true: fs.SkipDir}[entry.IsDir()]
+		return skipBelow(entry)
 	})
+}
+
+// skipBelow keeps a walk out of an entry. For a file, fs.SkipDir would skip its siblings.
+func skipBelow(entry fs.DirEntry) error {
+	if entry.IsDir() {
+		return fs.SkipDir
+	}
+	return nil
 }
 
 // visit calls see for each entry at or under dir, caches aside, with its path from dir.
@@ -144,7 +152,7 @@ func visit(dir string, see func(rel string, stamp disk.Stamp)) {
 	_ = filepath.WalkDir(dir, func(name string, entry fs.DirEntry, _ error) error {
 		stamp := ownStamp(name)
 		if entry != nil && name != dir && isCache(entry.Name()) {
-			return map[bool]error{true: fs.SkipDir}[entry.IsDir()]
+			return skipBelow(entry)
 		}
 		see(name[len(dir):], stamp)
 		return nil
@@ -212,7 +220,7 @@ func (m *Mirror) extras() map[string]disk.Stamp {
 				return nil
 			}
 		}
-		return map[bool]error{true: fs.SkipDir}[entry.IsDir()]
+		return skipBelow(entry)
 	})
 	return found
 }

@@ -312,7 +312,11 @@ func (m *Mirror) Touched(watched func(string) bool) (changes []tree.Change) {
 			continue
 		}
 		if now := ownStamp(filepath.Join(m.Dir, rel)); now != m.copied[rel].to {
-			changes = append(changes, tree.Change{Path: rel, How: map[bool]string{true: "removed", false: "changed"}[now == disk.Stamp{}]})
+			how := "changed"
+			if now == (disk.Stamp{}) {
+				how = "removed"
+			}
+			changes = append(changes, tree.Change{Path: rel, How: how})
 		}
 	}
 	return changes

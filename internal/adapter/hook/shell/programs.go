@@ -97,7 +97,11 @@ func (r *reader) fileCommand(program string, rest []string) {
 			r.alert("it removes files for good")
 		}
 	case "chmod", "chown", "chgrp":
-		if r.write(Sweep, a.operands[min(len(a.operands), map[bool]int{false: 1}[a.has("wx")]):]...); a.has("R", "--recursive") {
+		files := a.operands
+		if len(files) > 0 && !a.has("wx") { // a mode such as -w is among the flags
+			files = files[1:]
+		}
+		if r.write(Sweep, files...); a.has("R", "--recursive") {
 			r.alert("it changes the rights of a whole folder")
 		}
 	case "cp", "mv", "install", "ln":
@@ -108,8 +112,12 @@ func (r *reader) fileCommand(program string, rest []string) {
 			return flag == "--in-place" || strings.HasPrefix(strings.TrimLeft(flag[1:], "nEprszul0"), "i")
 		})
 		scripted := slices.ContainsFunc(a.flags, func(flag string) bool { return slices.Contains([]string{"-e", "-f", "--expression", "--file"}, flag) })
-		if files := slices.DeleteFunc(a.operands, func(word string) bool { return word == "" }); inPlace {
-			r.write(Content, files[min(len(files), map[bool]int{false: 1}[scripted]):]...)
+		files := slices.DeleteFunc(a.operands, func(word string) bool { return word == "" })
+		if len(files) > 0 && !scripted {
+			files = files[1:]
+		}
+		if inPlace {
+			r.write(Content, files...)
 		}
 	case "dd":
 		for _, word := range rest {
@@ -136,7 +144,10 @@ func (r *reader) transfer(program string, a arguments) {
 	info, err := os.Stat(r.path(target))
 	intoFolder := err == nil && info.IsDir() && !a.has("T") || len(sources) > 1 || strings.HasSuffix(target, "/")
 	for _, source := range sources {
-		to, kind := target, map[bool]Kind{true: Content, false: Entry}[program == "cp"]
+		to, kind := target, Entry
+		if program == "cp" {
+			kind = Content
+		}
 		if intoFolder && source == unknown || target == unknown {
 			continue
 		} else if intoFolder {
@@ -159,7 +170,10 @@ func (r *reader) git(words []string) {
 		} else if words[0] == "-c" && strings.HasPrefix(strings.ToLower(words[1]), "core.hookspath") {
 			r.alert("it skips git's hooks")
 		}
-		words = words[map[bool]int{true: 2, false: 1}[words[0] == "-C" || words[0] == "-c"]:]
+		if words[0] == "-C" || words[0] == "-c" {
+			words = words[1:] // it takes a value
+		}
+		words = words[1:]
 	}
 	if len(words) == 0 {
 		return

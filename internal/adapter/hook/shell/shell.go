@@ -195,7 +195,11 @@ func (r *reader) fields(word *syntax.Word) []string {
 	if open, end := strings.Index(text, "{"), strings.Index(text, "}"); has("{") && open < end && strings.Contains(text[open:end], ",") {
 		var choices []string
 		for choice := range strings.SplitSeq(text[open+1:end], ",") {
-			choices = append(choices, map[bool]string{true: unknown, false: text[:open] + choice + text[end+1:]}[strings.Count(text, "{") > 1])
+			if strings.Count(text, "{") > 1 {
+				choices = append(choices, unknown)
+			} else {
+				choices = append(choices, text[:open]+choice+text[end+1:])
+			}
 		}
 		return choices
 	}

@@ -211,8 +211,10 @@ func (t *Tripwire) plantScript(s Site) {
 		// Code can wrap one of the two globals and leave the other.
 		plant += "// @ts-ignore\n;['test', 'it'].forEach((name) => { if (typeof globalThis[name] === 'function') globalThis[name]%[2]s('%[1]s ' + name, () => { throw new Error('%[1]s') }) })\n"
 		if text := s.Read(file); len(t.Files) < most {
-			// Vitest refuses a test that is the only one to run, when CI is set.
-			only := map[bool]string{true: ".only"}[v.TestRunner() == contract.Jest && strings.Contains(text, ".only")]
+			only := "" // Vitest refuses a test that is the only one to run, when CI is set
+			if v.TestRunner() == contract.Jest && strings.Contains(text, ".only") {
+				only = ".only"
+			}
 			t.Files[file] = text + fmt.Sprintf(plant, t.word, only)
 		}
 	}

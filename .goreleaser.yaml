@@ -5,6 +5,7 @@ project_name: proctor
 before:
   hooks:
     - env SOURCE_DATE_EPOCH={{ .CommitTimestamp }} go run ./cmd/manual build
+    - sh -c '.ci/notices >build/NOTICES'
 
 builds:
   - main: ./cmd/proctor
@@ -19,6 +20,7 @@ archives:
   - builds_info: &owned {owner: root, group: root, mtime: "{{ .CommitDate }}"}
     files:
       - {src: LICENSE, info: &readable {owner: root, group: root, mode: 0644, mtime: "{{ .CommitDate }}"}}
+      - {src: build/NOTICES, dst: NOTICES, info: *readable}
       - {src: README.md, info: *readable}
       - {src: docs/*, dst: docs, info: *readable}
       - {src: build/man/*, dst: man, info: *readable}
@@ -40,6 +42,7 @@ nfpms:
       - {src: build/completions/_proctor, dst: /usr/share/zsh/site-functions/_proctor, packager: rpm, file_info: *plain}
       - {src: build/completions/proctor.fish, dst: /usr/share/fish/vendor_completions.d/proctor.fish, file_info: *plain}
       - {src: LICENSE, dst: /usr/share/doc/proctor/copyright, file_info: *plain}
+      - {src: build/NOTICES, dst: /usr/share/doc/proctor/NOTICES, file_info: *plain}
 
 sboms:
   - artifacts: archive

@@ -72,3 +72,21 @@ func TestExtract(t *testing.T) {
 	p.Write("junit.xml", `<!DOCTYPE t [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;">]><testsuite><testcase name="&b;"/></testsuite>`)
 	p.Run("extract", "--kind", "junit", "junit.xml").Want(2, "entit")
 }
+
+func TestAFileUnderNearlyTheRightNameIsRefused(t *testing.T) {
+	p := gated(t, script("true"))
+	for _, name := range []string{"boundary.yaml.txt", "boundary.jsonc", "boundary"} {
+		p.Write(".proctor/"+name, "agents: {dev: {write: [src]}}")
+		p.Run("exec", "--", "touch", "outside").Want(3, name, "rename it to boundary.yaml")
+		p.Sh("mv .proctor/" + name + " .proctor/boundary.yaml.bak")
+	}
+	p.Run("ci").Want(0)
+	p.Sh("mv .proctor/workflow.yaml .proctor/workflow.yaml.txt")
+	p.Run("ci").Want(3, "rename it to workflow.yaml")
+}
+
+func TestAnEditorsFileIsNoTarget(t *testing.T) {
+	p, _ := audited(t, prompted, greetCase)
+	p.Write(".proctor/targets/._bot.yaml", "\x00\x05")
+	runAudit(p, 0)
+}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"proctor/e2e/rig"
+	"proctor/internal/ledger"
 )
 
 // withLedger returns a project with a few entries, and $TRAIL and $ANCHOR set.
@@ -29,6 +30,7 @@ func TestTamperingGivesExit4AndStopsTheNextWrite(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ tamper, named string }{
 		"edited":         {`cp -p "$TRAIL" ../was; sed '4s/"error"/"ok"   /'` + rewrite + `; touch -r ../was "$TRAIL"`, "entry 4"},
+		"no link":        {`sed '5s/prev_hash/prev_hbsh/'` + rewrite, "entry 5"},
 		"deleted":        {"sed 4d" + rewrite, "entry 4"},
 		"reordered":      {"sed '4{h;d;};5G'" + rewrite, "entry 4"},
 		"cut":            {"head -n 5" + rewrite, "entry 6"},
@@ -99,6 +101,37 @@ func TestReanchoringIsMarkedForGood(t *testing.T) {
 	p.Human("y", "ledger", "reanchor", "--reason", "x").Want(4, "--set-aside")
 	p.Human("y", "ledger", "reanchor", "--reason", "edited", "--set-aside").Want(0)
 	p.Run("report").Want(0, "**Reanchored**", "not run yet")
+}
+
+func TestARepairKeepsEntriesWhoseLogsAreGone(t *testing.T) {
+	t.Parallel()
+	for name, damage := range map[string]string{
+		"the pruning is cut off":   `sed '$d' "$TRAIL" | sed '$d' >../new; cat ../new >"$TRAIL"`,
+		"the pruning is set aside": `sed '/"gate"/{x;s/^/x/;/^xx$/{x;s/"gate"/"Gate"/;b;};x;}'` + rewrite,
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := withLedger(t)
+			p.Human("y", "ledger", "prune", "--before", "2999-01-01").Want(0, "Deleted 1 log")
+			p.Sh(damage)
+			p.Human("y", "ledger", "reanchor", "--reason", "x", "--set-aside").Want(0, "will count as pruned")
+			p.Run("ledger", "verify").Want(0)
+			p.Run("ledger", "show", "4").Want(0, "verifier.run")
+		})
+	}
+}
+
+func TestPruningWaitsForWritersAndIgnoresFileTimes(t *testing.T) {
+	p := withLedger(t)
+	p.Sh(`touch -t 209901010000 "$(dirname "$TRAIL")"/blobs/*`)
+	writer := ledger.Open(ledger.Options{Home: p.Home, Project: filepath.Base(filepath.Dir(filepath.Dir(trailPath(p))))})
+	log, err := writer.PutVerbatim([]byte("output\n"))
+	equal(t, "the fault", err, nil)
+	p.Run("ledger", "show", log.Short()).Want(0, "output")
+	p.Run("ledger", "prune", "--before", "2098-01-01", "--dry-run").Want(0, "There is 1 log")
+	p.Human("y", "ledger", "prune", "--before", "2098-01-01").Want(1, "another proctor command")
+	_, err = writer.Append(ledger.Record{Type: "test.note", Blobs: []ledger.Hash{log}})
+	equal(t, "the fault", err, nil)
+	p.Run("ledger", "verify").Want(0)
 }
 
 func TestStateIsReadBackFromItsSnapshots(t *testing.T) {

@@ -13,9 +13,12 @@ jobs:
           fetch-depth: 0
       - uses: actions/setup-go@v5
         with:
-          go-version-file: go.mod
+          go-version: 1.26.8
           cache: false
+      - run: go test -timeout 30m ./...
       - uses: anchore/sbom-action/download-syft@v0
+        with:
+          syft-version: v1.44.0
       - name: Take out the signing key
         env:
           KEY: ${{ secrets.RELEASE_SSH_KEY }}

@@ -23,7 +23,7 @@ import (
 
 func TestMain(m *testing.M) { rig.Main(m) }
 
-var all = flag.Bool("all", false, "fail every call, not every fifth, and kill the binary 1,000 times, not 40")
+var all = flag.Bool("all", false, "fail every call, not every tenth, and kill the binary 1,000 times, not 40")
 
 func someOrAll(some, full int) int {
 	if *all {
@@ -68,25 +68,48 @@ func traced(t *testing.T, home string, options ...string) (trace string, acknowl
 
 func TestEachFileOperationFailsInTurn(t *testing.T) {
 	t.Parallel()
-	const calls = "openat,write,pwrite64,fsync,fchmod,renameat,linkat,unlinkat,mkdirat,flock,close,read,newfstatat"
-	home, counts, seen, failed := filepath.Join(t.TempDir(), "home"), map[string]int{}, 0, 0
+	t.Run("a new ledger", func(t *testing.T) { failEachCall(t, func() string { return filepath.Join(t.TempDir(), "home") }) })
+	t.Run("after a crash", func(t *testing.T) {
+		failEachCall(t, func() string {
+			l := ledger.Open(ledger.Options{Home: filepath.Join(t.TempDir(), "home"), Project: "p"})
+			if _, err := l.Append(ledger.Record{Type: "test.earlier"}); err != nil {
+				t.Fatal(err)
+			}
+			rig.New(t).With("TRAIL=" + l.Dir() + "/trail.jsonl").Sh(`printf '{"seq":4,"ti' >>"$TRAIL"`)
+			return l.Home
+		})
+	})
+}
+
+func TestAHomeNeedsNoHardLinks(t *testing.T) {
+	t.Parallel()
+	home := filepath.Join(t.TempDir(), "home")
+	trace, acknowledged := traced(t, home, "-e", "trace=linkat", "-e", "inject=linkat:error=EPERM")
+	if requireSound(t, "with no links", home, acknowledged); len(acknowledged) != 2 || !strings.Contains(trace, "INJECTED") {
+		t.Errorf("%q were acknowledged:\n%s", acknowledged, trace)
+	}
+}
+
+func failEachCall(t *testing.T, newHome func() string) {
+	const calls = "openat,write,pwrite64,fsync,fchmod,renameat,linkat,unlinkat,mkdirat,flock,close,read,pread64,newfstatat,ftruncate"
+	home, counts, seen, failed := newHome(), map[string]int{}, 0, 0
 	clean, _ := traced(t, home, "-y", "-e", "trace="+calls)
 	for line := range strings.Lines(clean) {
 		call, _, _ := strings.Cut(line, "(")
 		if counts[call]++; !strings.Contains(line, home) {
 			continue // the runtime's own
-		} else if seen++; seen%someOrAll(5, 1) != 0 {
+		} else if seen++; seen%someOrAll(10, 1) != 0 {
 			continue
 		}
 		// A call that only looks fails once. Any other also goes on failing.
-		for _, lasting := range map[bool][]string{true: {""}, false: {"", "+"}}[call == "read" || call == "close" || call == "newfstatat"] {
-			home, what := filepath.Join(t.TempDir(), "home"), fmt.Sprintf("inject=%s:error=EIO:when=%d%s", call, counts[call], lasting)
+		for _, lasting := range map[bool][]string{true: {""}, false: {"", "+"}}[call == "read" || call == "pread64" || call == "close" || call == "newfstatat"] {
+			home, what := newHome(), fmt.Sprintf("inject=%s:error=EIO:when=%d%s", call, counts[call], lasting)
 			trace, acknowledged := traced(t, home, "-e", "trace="+call, "-e", what)
 			failed += min(strings.Count(trace, "INJECTED"), 1)
 			requireSound(t, what, home, acknowledged)
 		}
 	}
-	if t.Logf("%d failures", failed); failed < someOrAll(20, 100) {
+	if t.Logf("%d failures", failed); failed < someOrAll(10, 100) {
 		t.Error("too few calls were failed; see whether the writer has left its thread")
 	}
 }

@@ -193,6 +193,10 @@ integrity:
 	stoppedBy(p, "changed_coverage ratchets").Want(2, "no test runs lines 2-3", "got worse, from 100 to 60")
 	p.Write("src/a.py", "a\nb  # type: ignore\nc # noqa\n")
 	stoppedBy(p, "ratchets").Want(2, "line 2 adds # type: ignore")
+	for _, noDiff := range []string{"# \x00\n", "# " + strings.Repeat("x", 4<<20) + "\n"} {
+		p.Write("src/a.py", "a\nb\nc # noqa\nd\ncold # noqa\ncold 2\n"+noDiff)
+		stoppedBy(p, "ratchets changed_coverage ratchets").Want(2, "line 5 adds # noqa", "no test runs lines 5-6")
+	}
 	p.Sh("git checkout -q .; echo 'def f(): pass' >src/b.py")
 	stoppedBy(p, "changed_coverage").Want(2, "not in the coverage report")
 }

@@ -74,6 +74,13 @@ var rows = map[string][]struct {
 	"A bundle": {
 		{`vast ../b; proctor ledger verify --bundle ../b --key "$(proctor ledger key)"`, 4, "bundle"},
 	},
+	"The reason for `blocked`": {
+		{`proctor blocked "$(many 4001 a)"`, 1, "4000"},
+	},
+	"An audit's `--concurrency`; `--repeat`": {
+		{"proctor audit run --concurrency 1025", 1, "1024"},
+		{"proctor audit run --repeat 1001", 1, "1000"},
+	},
 	"The task of a `run`": {
 		{`proctor run --client codex "$(many 60000 'a ')"`, 1, "100 KiB"},
 	},

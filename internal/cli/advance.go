@@ -9,6 +9,7 @@ import (
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/gate"
 	"proctor/internal/harness/workflow"
+	"proctor/internal/project/phrase"
 )
 
 type advanceOutput struct {
@@ -75,9 +76,9 @@ func (a *app) printMove(m *harness.Move) {
 	case m.Decision == workflow.Escalated || m.Decision == workflow.Halted:
 		a.printHold(m.Decision)
 	case m.Decision == contract.Rework || m.Decision == contract.Restart:
-		a.printf("Phase %s failed, with %d retries used: %s at %s.", *m.From, m.RetriesUsed, m.Decision, *m.To)
+		a.printf("Phase %s failed, with %s used: %s at %s.", *m.From, phrase.Count(m.RetriesUsed, "retry"), m.Decision, *m.To)
 	case m.RetrySpent:
-		a.printf("Phase %s failed and is blocked, with %d retries used.", *m.From, m.RetriesUsed)
+		a.printf("Phase %s failed and is blocked, with %s used.", *m.From, phrase.Count(m.RetriesUsed, "retry"))
 	default:
 		a.printf("Phase %s is not ready, so it is blocked. No retry was spent.", *m.From)
 	}

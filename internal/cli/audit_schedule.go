@@ -68,6 +68,7 @@ func (a *app) printSchedule(name, battery string) error {
 		}
 		a.printf("\nThe signing key is new, and stored nowhere else.\n\n2. Put this in .proctor/workflow.yaml, so that each night finds the one before:\n\n%s", settings)
 		a.printf("3. Save this as .github/workflows/audit.yml:\n\n%s", workflow)
+		a.printf("4. Set the repository's variable PROCTOR_SOURCE, as the workflow says.")
 	})
 	return nil
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"proctor/internal/cost"
-	"proctor/internal/harness/memory"
 	"proctor/internal/project/config"
+	"proctor/internal/project/phrase"
 )
 
 func (a *app) costCommand() *cobra.Command {
@@ -115,7 +115,7 @@ func (a *app) printCost(s *cost.Statement) {
 	}
 	table := func(gates bool) {
 		w := tabwriter.NewWriter(a.stdout, 0, 0, 2, ' ', 0)
-		for _, line := range costRows(s, gates, func(text string) string { return printable(cmp.Or(memory.OneLine(text, 50), "-")) }, cost.Spend.Money) {
+		for _, line := range costRows(s, gates, func(text string) string { return printable(cmp.Or(phrase.OneLine(text, 50), "-")) }, cost.Spend.Money) {
 			fmt.Fprintln(w, strings.Join(line, "\t"))
 		}
 		fmt.Fprintln(w)

@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"proctor/internal/harness/heldout"
-	"proctor/internal/harness/integrity"
 	"proctor/internal/project/disk"
+	"proctor/internal/project/phrase"
 )
 
 func (a *app) heldOutCommand() *cobra.Command {
@@ -48,7 +48,7 @@ func (a *app) heldOutAddCommand() *cobra.Command {
 			}
 			files, err := h.HoldOut(sources, to, verifier, person)
 			if err == nil {
-				a.show(heldOutOutput{len(files), files}, func() { a.printf("Held out %s.", integrity.Count(len(files), "file")) })
+				a.show(heldOutOutput{len(files), files}, func() { a.printf("Held out %s.", phrase.Count(len(files), "file")) })
 			}
 			return err
 		},
@@ -81,7 +81,7 @@ func (a *app) heldOutListCommand() *cobra.Command {
 				for _, f := range out.Files {
 					a.printf("%s  (verifier %s)", f.Path, f.Verifier)
 				}
-				if a.printf("%s held out.", integrity.Count(out.Count, "file")); len(out.Files) > 0 && disk.Exists(heldout.Log(p)) {
+				if a.printf("%s held out.", phrase.Count(out.Count, "file")); len(out.Files) > 0 && disk.Exists(heldout.Log(p)) {
 					a.printf("The output of their last run is in %s", heldout.Log(p))
 				}
 			})

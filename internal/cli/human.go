@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"proctor/internal/harness"
-	"proctor/internal/harness/memory"
+	"proctor/internal/project/phrase"
 )
 
 // agentMarkers are variables that coding agents, and proctor's own verifiers,
@@ -33,7 +33,7 @@ func markedAgent() string {
 	}
 	vendor, _, _ := strings.Cut(strings.ToLower(agentMarkers[i]), "_")
 	if vendor == "proctor" || vendor == "psh" {
-		return memory.OneLine(os.Getenv(agentMarkers[i]), 40)
+		return phrase.OneLine(os.Getenv(agentMarkers[i]), 40)
 	}
 	return strings.Replace(vendor, "claudecode", "claude-code", 1)
 }

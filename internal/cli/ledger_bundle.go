@@ -17,6 +17,7 @@ import (
 	"proctor/internal/ledger/share/vouch"
 	"proctor/internal/project/config"
 	"proctor/internal/project/disk"
+	"proctor/internal/project/phrase"
 )
 
 // bundleFlags name a bundle, and all that its reader trusts.
@@ -131,7 +132,7 @@ func (a *app) verifyBundle(f bundleFlags) error {
 
 func (a *app) printBundle(v bundleVerdict) {
 	const most = 20
-	a.printf("Bundle   intact, and signed by that key: %d of the %d entries of %s; %d blobs, and %d left out", v.Entries, v.Size, oneLine(v.Origin), v.Blobs, v.LeftOut)
+	a.printf("Bundle   intact, and signed by that key: %d of the %d entries of %s; %s, and %d left out", v.Entries, v.Size, oneLine(v.Origin), phrase.Count(v.Blobs, "blob"), v.LeftOut)
 	if v.Reanchorings > 0 {
 		a.printf("         its log was reanchored %d times, so some of its history may be gone", v.Reanchorings)
 	}

@@ -31,9 +31,13 @@ func (a *app) ledgerPruneCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			what := fmt.Sprintf("%d logs and transcripts from before %s, of %.1f MiB", plan.Blobs, before, float64(plan.Bytes)/(1<<20))
+			logs, verb := fmt.Sprint(plan.Blobs, " logs and transcripts"), "are"
+			if plan.Blobs == 1 {
+				logs, verb = "1 log or transcript", "is"
+			}
+			what := fmt.Sprintf("%s from before %s, of %.1f MiB", logs, before, float64(plan.Bytes)/(1<<20))
 			if dryRun || plan.Blobs == 0 {
-				a.show(plan, func() { a.printf("There are %s.", what) })
+				a.show(plan, func() { a.printf("There %s %s.", verb, what) })
 				return nil
 			}
 			person, err := a.requirePerson(&human, false)

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"proctor/internal/adapter/mcp"
-	"proctor/internal/harness/memory"
+	"proctor/internal/project/phrase"
 )
 
 func (a *app) mcpCommand() *cobra.Command {
@@ -20,7 +20,7 @@ func (a *app) mcpCommand() *cobra.Command {
 			ctx, stop := a.interruptible()
 			defer stop()
 			err := mcp.Serve(ctx, version(), func(ctx context.Context, client string, args []string, stdout, stderr io.Writer) int {
-				call := &app{stdout: stdout, stderr: stderr, ctx: ctx, client: memory.OneLine(client, 40), rootDefault: a.root}
+				call := &app{stdout: stdout, stderr: stderr, ctx: ctx, client: phrase.OneLine(client, 40), rootDefault: a.root}
 				return call.run(args)
 			})
 			if ctx.Err() != nil {

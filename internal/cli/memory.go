@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"proctor/internal/harness"
-	"proctor/internal/harness/integrity"
 	"proctor/internal/harness/memory"
 	"proctor/internal/project/disk"
+	"proctor/internal/project/phrase"
 )
 
 func (a *app) withMemory(run func(s memory.Store, args []string) error) func(*cobra.Command, []string) error {
@@ -148,7 +148,7 @@ func (a *app) reindexCommand() *cobra.Command {
 			a.show(struct {
 				Pages  int      `json:"pages"`
 				Faults []string `json:"faults"`
-			}{count, append([]string{}, faults...)}, func() { a.printf("Indexed %s.", integrity.Count(count, "page")) })
+			}{count, append([]string{}, faults...)}, func() { a.printf("Indexed %s.", phrase.Count(count, "page")) })
 			if len(faults) > 0 {
 				return errors.New(strings.Join(faults, "\n"))
 			}

@@ -13,11 +13,11 @@ import (
 	"proctor/internal/adapter/client"
 	"proctor/internal/cost"
 	"proctor/internal/harness/drive"
-	"proctor/internal/harness/integrity"
 	"proctor/internal/harness/socket"
 	"proctor/internal/project"
 	"proctor/internal/project/config"
 	"proctor/internal/project/disk"
+	"proctor/internal/project/phrase"
 	"proctor/internal/report"
 )
 
@@ -205,7 +205,7 @@ func (a *app) restoreAttempt(o drive.Options, r *drive.Run, n int) error {
 	done, err := drive.Restore(o, r, n)
 	if err == nil {
 		a.show(done, func() {
-			if a.printf("Restored %s in %s.", integrity.Count(len(done.Files), "file"), o.Project.Root); done.Kept != "" {
+			if a.printf("Restored %s in %s.", phrase.Count(len(done.Files), "file"), o.Project.Root); done.Kept != "" {
 				a.printf("What they held is kept in %s.", done.Kept)
 			}
 		})

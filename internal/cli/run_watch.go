@@ -7,7 +7,7 @@ import (
 
 	"proctor/internal/cost"
 	"proctor/internal/harness/drive"
-	"proctor/internal/harness/integrity"
+	"proctor/internal/project/phrase"
 )
 
 // A runWatcher shows a run's progress. On a terminal the spend keeps to one line.
@@ -47,7 +47,7 @@ func (w *runWatcher) Spent(s cost.Spend) {
 }
 
 func (w *runWatcher) Ended(a *drive.Attempt) {
-	w.Note(fmt.Sprintf("   ended   %s, with exit code %d and %s changed; proctor ledger show %s", a.Outcome, a.Exit, integrity.Count(a.Files, "file"), a.Output.Short()))
+	w.Note(fmt.Sprintf("   ended   %s, with exit code %d and %s changed; proctor ledger show %s", a.Outcome, a.Exit, phrase.Count(a.Files, "file"), a.Output.Short()))
 	if len(a.Violations) > 0 {
 		w.Note("   refused " + strings.Join(a.Violations, ", "))
 	}

@@ -13,6 +13,7 @@ import (
 	"proctor/internal/ledger"
 	"proctor/internal/ledger/share/vouch"
 	"proctor/internal/project/disk"
+	"proctor/internal/project/phrase"
 )
 
 type statusOutput struct {
@@ -70,7 +71,7 @@ func (a *app) printStatus(s *harness.Status, health ledger.Health) {
 		if s.Owner != "" {
 			line += ", owned by " + oneLine(s.Owner)
 		}
-		a.printf("%s: %s; cycle %d, attempt %d, %d retries used", line, s.Status, s.Cycle, s.Attempt, s.RetriesUsed)
+		a.printf("%s: %s; cycle %d, attempt %d, %s used", line, s.Status, s.Cycle, s.Attempt, phrase.Count(s.RetriesUsed, "retry"))
 	} else if len(s.History) > 0 {
 		a.printf("Phases   %s in cycle %d; the standing gate applies", s.Status, s.Cycle)
 	}

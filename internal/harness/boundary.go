@@ -47,7 +47,7 @@ func (h *Harness) parseBoundary() error {
 
 // LoadForAgent is Load for work that needs no contract. Contract is nil if there is none.
 func LoadForAgent(o Options) (*Harness, error) {
-	if len(o.Project.ConfigFiles("workflow")) > 0 {
+	if file, err := onlyFile(o.Project, "workflow"); file != "" || err != nil {
 		return Load(o)
 	}
 	h := &Harness{Options: o}
@@ -80,7 +80,7 @@ func (o Options) Getenv(name string) string {
 // ChooseAgent returns the agent that applies if the caller names id, or none.
 func (h *Harness) ChooseAgent(id string) (string, error) {
 	if id = h.Boundary.Choose(cmp.Or(id, h.Getenv("PROCTOR_AGENT"), h.Getenv("PSH_AGENT"))); id == "" {
-		return "", RefusedError("the boundary has several agents and no default_agent; give --agent with one of " + strings.Join(h.Boundary.IDs(), ", "))
+		return "", RefusedError("the boundary has several agents and no default_agent; set that, or PROCTOR_AGENT, or give --agent, to one of " + strings.Join(h.Boundary.IDs(), ", "))
 	}
 	return id, nil
 }

@@ -19,6 +19,7 @@ import (
 	"proctor/internal/harness/workflow"
 	"proctor/internal/ledger"
 	"proctor/internal/project"
+	"proctor/internal/project/phrase"
 )
 
 // ApprovedChanges is what ApproveChanges did.
@@ -58,7 +59,7 @@ func (h *Harness) ApproveChanges(ctx context.Context, person Human, name, keyFil
 		if keyFile, err = h.consentRules().FindKey(keyFile, h.Getenv("HOME")); err != nil {
 			return nil, err
 		}
-		description += fmt.Sprintf("This approves the %s above, for these edits only.", integrity.Count(len(done.Approved), "finding"))
+		description += fmt.Sprintf("This approves the %s above, for these edits only.", phrase.Count(len(done.Approved), "finding"))
 	}
 	if description != "" {
 		if err := person.Confirm(strings.TrimSpace(description)); err != nil {

@@ -19,7 +19,9 @@ package harness
 import (
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"proctor/internal/harness/boundary"
@@ -86,8 +88,26 @@ func onlyFile(p *project.Project, name string) (string, error) {
 	files := append(p.ConfigFiles(name), "")
 	if len(files) > 2 {
 		return "", config.Faults{{File: p.Rel(files[1]), Problem: "it is unclear whether this or " + p.Rel(files[0]) + " counts", Fix: "keep one of them"}}
+	} else if files[0] != "" {
+		return files[0], nil
+	} else if near := nearMiss(p, name); near != "" {
+		return "", config.Faults{{File: p.Rel(near), Problem: "is not read under this name", Fix: "rename it to " + name + ".yaml, or remove it"}}
 	}
-	return files[0], nil
+	return "", nil
+}
+
+// nearMiss finds a file that was meant to be name, such as Boundary.YAML or boundary.yaml.txt. Passing over one could leave an agent unbounded.
+func nearMiss(p *project.Project, name string) string {
+	entries, _ := os.ReadDir(p.Config)
+	for _, entry := range entries {
+		if ending, found := strings.CutPrefix(strings.ToLower(entry.Name()), name); found && !entry.IsDir() &&
+			!slices.ContainsFunc(strings.Split(strings.TrimSpace(ending), "."), func(part string) bool {
+				return !slices.Contains([]string{"", "yaml", "yml", "json", "jsonc", "json5", "toml", "txt"}, part)
+			}) {
+			return filepath.Join(p.Config, entry.Name())
+		}
+	}
+	return ""
 }
 
 // Load reads the contract and all that it names, without asking whether they

@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"proctor/internal/harness/baseline"
+	"proctor/internal/harness/contract"
 	"proctor/internal/harness/heldout"
 	"proctor/internal/harness/integrity"
 	"proctor/internal/ledger"
@@ -39,6 +40,9 @@ func (h *Harness) HoldOut(sources []string, to, verifier string, person Human) (
 		}
 		files, contents[f.Path] = append(files, f), content
 		description += fmt.Sprintf("  %s, for verifier %s%s\n", f.Path, f.Verifier, h.fateOf(source))
+		if h.Contract.Gate != nil && !slices.ContainsFunc(h.Contract.Checks(), func(c contract.Check) bool { return c.Verifier == f.Verifier }) {
+			description += "    No gate checks that verifier, so this file can't turn one red.\n"
+		}
 	}
 	if err := person.Confirm(description + "This keeps these in proctor's home, and lays them over the tree at each verification."); err != nil {
 		return nil, err

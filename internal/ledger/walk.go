@@ -73,7 +73,7 @@ func (l *Ledger) walk(from head, keyAge int) (walked, error) {
 func (w walked) brokenLink(k *key, h *head, previous, e Entry, line []byte, trail *lines) *CompromisedError {
 	mended := bytes.Replace(line, []byte(e.PrevHash), []byte(hashOf(h.Last)), 1)
 	bad := e.Seq - 1
-	if e.Seq == 1 || e.Type == TypeCheckpoint && w.checkCheckpoint(k, h, previous, e, mended) == nil {
+	if e.Seq == 1 || e.PrevHash == "" || e.Type == TypeCheckpoint && w.checkCheckpoint(k, h, previous, e, mended) == nil {
 		bad = e.Seq
 	} else if next, err := trail.next(); err == nil && Hash(envelopeField(next, prevHashField)) == hashOf(leafHash(mended)) {
 		bad = e.Seq

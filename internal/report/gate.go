@@ -12,6 +12,7 @@ import (
 	"proctor/internal/harness/gate"
 	"proctor/internal/harness/workflow"
 	"proctor/internal/ledger"
+	"proctor/internal/project/phrase"
 )
 
 // gateSection has the gate's checks, their evidence, and the phases so far.
@@ -19,7 +20,7 @@ func gateSection(s *harness.Status) string {
 	var d document
 	d.line("## Gate: %s\n", colour(s.Green))
 	if s.Phase != nil {
-		d.line("Phase %s is %s, in cycle %d and attempt %d, with %d retries used.\n", text(*s.Phase), s.Status, s.Cycle, s.Attempt, s.RetriesUsed)
+		d.line("Phase %s is %s, in cycle %d and attempt %d, with %s used.\n", text(*s.Phase), s.Status, s.Cycle, s.Attempt, phrase.Count(s.RetriesUsed, "retry"))
 	} else {
 		d.line("The standing gate applies.\n")
 	}

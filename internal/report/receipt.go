@@ -9,14 +9,13 @@ import (
 
 	"proctor/internal/cost"
 	"proctor/internal/harness/drive"
-	"proctor/internal/harness/integrity"
-	"proctor/internal/harness/memory"
+	"proctor/internal/project/phrase"
 )
 
 // Receipt is a run in a few lines of Markdown, for a pull request.
 func Receipt(r *drive.Run, prices cost.Prices) string {
 	var d document
-	d.line("## proctor run %s: %s\n\n> %s\n", r.ID, colour(r.Green), text(memory.OneLine(r.Task, 300)))
+	d.line("## proctor run %s: %s\n\n> %s\n", r.ID, colour(r.Green), text(phrase.OneLine(r.Task, 300)))
 	if r.Reason == "" {
 		d.line("It has not ended. If it was killed, `proctor run --resume %s` goes on.\n", r.ID)
 	} else if !r.Green {
@@ -34,7 +33,7 @@ func Receipt(r *drive.Run, prices cost.Prices) string {
 	if spend := r.Spend(prices); spend.Total() > 0 {
 		but := ""
 		if n := r.Unreported(); n > 0 {
-			but = ", but none for " + integrity.Count(n, "attempt")
+			but = ", but none for " + phrase.Count(n, "attempt")
 		}
 		d.line("**Spent:** %s. The agent's client reported the tokens%s. Prices: %s.\n", text(spend.String()), but, text(prices.String()))
 	} else if len(r.Attempts) > 0 {
@@ -56,19 +55,19 @@ func (d *document) attempts(r *drive.Run, prices cost.Prices) {
 			if result = colour(v.Opened); v.Waits {
 				result = "waits"
 			}
-			result += strings.TrimSuffix(": "+memory.OneLine(v.Summary, 120), ": ")
+			result += strings.TrimSuffix(": "+phrase.OneLine(v.Summary, 120), ": ")
 		}
 		if a.Exit > 0 {
 			result += fmt.Sprintf("; the agent exited with %d", a.Exit)
 		}
 		if len(a.Violations) > 0 {
-			result += "; the boundary refused " + memory.OneLine(strings.Join(a.Violations, ", "), 120)
+			result += "; the boundary refused " + phrase.OneLine(strings.Join(a.Violations, ", "), 120)
 		}
 		if len(a.Usage) > 0 {
 			money = prices.Of(a.Usage).Money()
 		}
 		rows = append(rows, []string{strings.TrimSuffix(fmt.Sprint(a.Attempt, ", ", text(a.At.Phase)), ", "), text(strings.TrimSuffix(a.Agent+", "+a.Model, ", ")),
-			strings.TrimSpace(integrity.Count(a.Files, "file") + " " + cite(a.Patch)), text(result), text(money)})
+			strings.TrimSpace(phrase.Count(a.Files, "file") + " " + cite(a.Patch)), text(result), text(money)})
 	}
 	if len(rows) > 0 {
 		d.table([]string{"Attempt", "Agent", "Patch", "Result", "Cost"}, rows)
@@ -81,7 +80,7 @@ func (d *document) filesChanged(r *drive.Run) {
 		d.line("**Changed:** nothing.\n")
 		return
 	}
-	d.line("**Changed:** %s.\n", integrity.Count(r.Files, "file"))
+	d.line("**Changed:** %s.\n", phrase.Count(r.Files, "file"))
 	for _, c := range r.Changes[:min(len(r.Changes), most)] {
 		d.line("- %s: %s, +%d -%d", text(c.Path), c.How, c.Added, c.Removed)
 	}

@@ -14,8 +14,8 @@ import (
 	"proctor/internal/cost"
 	"proctor/internal/harness"
 	"proctor/internal/harness/journal"
-	"proctor/internal/harness/memory"
 	"proctor/internal/ledger"
+	"proctor/internal/project/phrase"
 )
 
 // A Kind is a moment in an agent's session.
@@ -132,7 +132,7 @@ type note struct {
 // seal redacts before it cuts, so that no secret is left in half.
 func (p Policy) seal(entryType string, e Event, text, why string) (err error) {
 	const longest = 2000
-	n := note{Client: e.Client, Session: memory.OneLine(e.Session, 100), Worktree: p.Project.Worktree(), Text: p.Ledger.Redactor.String(text), Why: why}
+	n := note{Client: e.Client, Session: phrase.OneLine(e.Session, 100), Worktree: p.Project.Worktree(), Text: p.Ledger.Redactor.String(text), Why: why}
 	n.Green = entryType == journal.TypeStop && text == gateIsGreen && p.Usage != nil
 	if len(n.Text) > longest {
 		if n.Whole, err = p.Ledger.PutLog(strings.NewReader(n.Text)); err != nil {

@@ -10,8 +10,8 @@ import (
 	"proctor/internal/harness/gate"
 	"proctor/internal/harness/handoff"
 	"proctor/internal/harness/journal"
-	"proctor/internal/harness/memory"
 	"proctor/internal/ledger"
+	"proctor/internal/project/phrase"
 )
 
 const (
@@ -31,7 +31,7 @@ func (p Policy) stop(ctx context.Context, e Event, s *session) (Reply, error) {
 	if block, err := harness.BlockedSince(p.Options, s.TurnBegan); err != nil {
 		return Reply{}, err
 	} else if block != nil && block.Holds {
-		return letGo("the gate is red. The agent gave up: " + memory.OneLine(block.Reason, 600))
+		return letGo("the gate is red. The agent gave up: " + phrase.OneLine(block.Reason, 600))
 	}
 	if s.SentBack == 0 && s.TurnTree != "" && s.TurnTree == harness.QuickHash(p.Options) {
 		return Reply{}, nil
@@ -85,7 +85,7 @@ func (p Policy) verdict(ctx context.Context, s *session) (*verdict, error) {
 	if errors.As(err, new(*ledger.CompromisedError)) {
 		return nil, err
 	} else if err != nil {
-		return &verdict{failures: []string{unjudged}, summary: memory.OneLine(err.Error(), 300), details: fmt.Sprintf("%.3000s\n", err)}, nil
+		return &verdict{failures: []string{unjudged}, summary: phrase.OneLine(err.Error(), 300), details: fmt.Sprintf("%.3000s\n", err)}, nil
 	}
 	v := &verdict{green: status.Green, failures: handoff.Failures(status.Gate)}
 	v.summary, v.details = handoff.Describe(status.Gate)

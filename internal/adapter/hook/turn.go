@@ -12,6 +12,7 @@ import (
 	"proctor/internal/harness/journal"
 	"proctor/internal/harness/memory"
 	"proctor/internal/ledger"
+	"proctor/internal/project/phrase"
 )
 
 const (
@@ -80,7 +81,7 @@ func (p Policy) prompt(e Event, s *session) error {
 		return nil
 	}
 	p.beginTurn(s)
-	s.Task = cmp.Or(s.Task, memory.OneLine(p.Ledger.Redactor.String(e.Prompt), 120))
+	s.Task = cmp.Or(s.Task, phrase.OneLine(p.Ledger.Redactor.String(e.Prompt), 120))
 	return p.seal(journal.TypePrompt, e, e.Prompt, "")
 }
 
@@ -101,7 +102,7 @@ func (s *session) newlyStale(status *harness.Status) (lines []string) {
 		i := slices.IndexFunc(status.Gate.Checks, func(c gate.Outcome) bool { return c.Stale && strings.HasPrefix(c.Label+" ", e.Verifier+" ") })
 		if i >= 0 && !slices.Contains(s.Told, string(e.ID)) {
 			s.Told = append(s.Told[max(0, len(s.Told)-remembered):], string(e.ID))
-			lines = append(lines, e.Verifier+": "+memory.OneLine(strings.TrimPrefix(status.Gate.Checks[i].Reason, "stale: "), 300))
+			lines = append(lines, e.Verifier+": "+phrase.OneLine(strings.TrimPrefix(status.Gate.Checks[i].Reason, "stale: "), 300))
 		}
 	}
 	return lines

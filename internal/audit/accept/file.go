@@ -87,7 +87,7 @@ func read[T any, D interface {
 		}
 		path := filepath.Join(p.Approvals(), entry.Name())
 		var d T
-		doc, err := config.Load(path)
+		doc, err := p.Load(path)
 		if err == nil {
 			err = config.Join(doc.Validate(schema.Named(k.schema)).Err(), doc.Decode(&d))
 		}

@@ -103,11 +103,10 @@ func Find(p *project.Project, dir, name string) (string, error) {
 
 // Load reads a target and its system prompt. Any error is a config.Faults.
 func Load(p *project.Project, path string) (*Target, error) {
-	doc, err := config.Load(path)
+	doc, err := p.Load(path)
 	if err != nil {
 		return nil, err
 	}
-	doc.Name = p.Rel(path)
 	faults := doc.Validate(schema.Named("target"))
 	t := &Target{Path: path}
 	if err := doc.Decode(t); err != nil && len(faults) == 0 {

@@ -57,11 +57,30 @@ func (c Change) edits(visit func(added bool, line Line)) {
 
 // Added returns the lines that are new or edited.
 func (c Change) Added() (lines []Line) {
+	if !c.IsText() {
+		return unmatched(c.Before.Text(), c.After.Text())
+	}
 	c.edits(func(added bool, line Line) {
 		if added {
 			lines = append(lines, line)
 		}
 	})
+	return lines
+}
+
+// unmatched does without a diff, so that a NUL byte or padding can't hide a file's new lines.
+func unmatched(before, after string) (lines []Line) {
+	spare, number := map[string]int{}, 0
+	for line := range strings.SplitSeq(before, "\n") {
+		spare[line]++
+	}
+	for line := range strings.SplitSeq(after, "\n") {
+		if number++; spare[line] > 0 {
+			spare[line]--
+		} else if line != "" {
+			lines = append(lines, Line{number, line})
+		}
+	}
 	return lines
 }
 

@@ -24,6 +24,7 @@ import (
 	"proctor/internal/harness/sandbox"
 	"proctor/internal/ledger"
 	"proctor/internal/project/disk"
+	"proctor/internal/project/phrase"
 )
 
 // The files of an attempt, until it is sealed.
@@ -120,7 +121,7 @@ func (d *driver) work(ctx context.Context, p plan, prompt string) (Result, error
 		}
 	}
 	for _, v := range record.Violations[:min(len(record.Violations), 10)] {
-		result.Violations = append(result.Violations, memory.OneLine(v.Path, 200))
+		result.Violations = append(result.Violations, phrase.OneLine(v.Path, 200))
 	}
 	return result, err
 }
@@ -226,9 +227,9 @@ func (d *driver) conclude(r Result) error {
 	if r.Output, err = d.h.Ledger.PutLog(output); err != nil {
 		return err
 	}
-	use := cost.Use{ReportedBy: cost.ByClient, Agent: a.Agent, Task: memory.OneLine(d.Task, 120), Phase: a.At.Phase, Worktree: a.At.Worktree, Run: d.ID}
+	use := cost.Use{ReportedBy: cost.ByClient, Agent: a.Agent, Task: phrase.OneLine(d.Task, 120), Phase: a.At.Phase, Worktree: a.At.Worktree, Run: d.ID}
 	use.Session, use.Models = d.usage(a)
-	use.Session, r.Usage = memory.OneLine(use.Session, 100), use.Models
+	use.Session, r.Usage = phrase.OneLine(use.Session, 100), use.Models
 	if err := d.append(append(use.Records(), ledger.Record{Type: typeAttempted, Blobs: []ledger.Hash{r.After, r.Patch, r.Output}, Body: struct {
 		heading
 		Attempt int `json:"attempt"`
@@ -273,7 +274,7 @@ func (d *driver) lastWords(a *Attempt) string {
 	if d.Ledger.HasBlob(a.Output) { // it may have been pruned
 		_ = d.Ledger.CopyBlob(&end, a.Output) // the pointer below still stands
 	}
-	return fmt.Sprintf("%q; all is in `proctor ledger show %s`", memory.OneLine(strings.ToValidUTF8(string(end), ""), 400), a.Output.Short())
+	return fmt.Sprintf("%q; all is in `proctor ledger show %s`", phrase.OneLine(strings.ToValidUTF8(string(end), ""), 400), a.Output.Short())
 }
 
 type tail []byte

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"proctor/internal/harness/memory"
 	"proctor/internal/ledger"
 	"proctor/internal/project"
+	"proctor/internal/project/phrase"
 )
 
 // git runs with the user's own configuration, and no hook: one may lie in the tree, where the agent could have written it.
@@ -78,7 +78,7 @@ func Commit(p *project.Project, l *ledger.Ledger, r *Run) error {
 		return nil
 	}
 	subject, _, _ := strings.Cut(strings.TrimSpace(r.Task), "\n")
-	_, err := git(r.Root, "commit", "--quiet", "--message="+memory.OneLine(subject, 72), "--message=Proctor-Run: "+r.ID+"\nProctor-Entry: "+string(r.Entry))
+	_, err := git(r.Root, "commit", "--quiet", "--message="+phrase.OneLine(subject, 72), "--message=Proctor-Run: "+r.ID+"\nProctor-Entry: "+string(r.Entry))
 	return err
 }
 

@@ -10,6 +10,7 @@ import (
 	"proctor/internal/harness/gate"
 	"proctor/internal/harness/journal"
 	"proctor/internal/harness/memory"
+	"proctor/internal/project/phrase"
 )
 
 // DefaultBudget is in bytes. With the rules it stays under the 10,000 characters that Claude Code takes from a hook.
@@ -84,7 +85,7 @@ type section struct {
 func (h *Handoff) sections() []*section {
 	var blocked []string
 	if b := h.Blocked; b != nil {
-		blocked = []string{fmt.Sprintf("%.16sZ, %s: %q", b.At, b.Actor, memory.OneLine(b.Reason, 600))}
+		blocked = []string{fmt.Sprintf("%.16sZ, %s: %q", b.At, b.Actor, phrase.OneLine(b.Reason, 600))}
 	}
 	var stopped []string
 	if h.Stopped != "" {
@@ -105,11 +106,11 @@ func (h *Handoff) sections() []*section {
 
 func checkLines(checks []gate.Outcome) (lines []string) {
 	for _, c := range checks {
-		line := memory.OneLine(c.Label+": "+c.Reason, 300)
+		line := phrase.OneLine(c.Label+": "+c.Reason, 300)
 		if details := c.Details(); len(details) > 0 {
-			line += fmt.Sprintf(" %q", memory.OneLine(strings.Join(details, "; "), 500))
+			line += fmt.Sprintf(" %q", phrase.OneLine(strings.Join(details, "; "), 500))
 		}
-		lines = append(lines, line+". Next: "+memory.OneLine(c.Next, 200))
+		lines = append(lines, line+". Next: "+phrase.OneLine(c.Next, 200))
 	}
 	return lines
 }
@@ -117,14 +118,14 @@ func checkLines(checks []gate.Outcome) (lines []string) {
 func pageLines(pages []*memory.Page, withBody bool) (lines []string) {
 	for _, p := range pages {
 		text := p.Title
-		if body := memory.OneLine(p.Body, 400); withBody && strings.HasPrefix(body, strings.TrimSuffix(text, "...")) {
+		if body := phrase.OneLine(p.Body, 400); withBody && strings.HasPrefix(body, strings.TrimSuffix(text, "...")) {
 			text = body
 		} else if withBody {
 			text += ": " + body
 		}
-		line := fmt.Sprintf("%s, by %s: %q", memory.OneLine(p.Slug, 100), memory.OneLine(p.Credit(), 80), text)
+		line := fmt.Sprintf("%s, by %s: %q", phrase.OneLine(p.Slug, 100), phrase.OneLine(p.Credit(), 80), text)
 		if len(p.Stale) > 0 {
-			line += " (stale: " + memory.OneLine(strings.Join(p.Stale, ", "), 150) + " changed since)"
+			line += " (stale: " + phrase.OneLine(strings.Join(p.Stale, ", "), 150) + " changed since)"
 		}
 		lines = append(lines, line)
 	}
@@ -134,14 +135,14 @@ func pageLines(pages []*memory.Page, withBody bool) (lines []string) {
 func (h *Handoff) head() string {
 	s := h.status
 	if s == nil {
-		return "The gate can't be judged: " + memory.OneLine(h.Problem, 75)
+		return "The gate can't be judged: " + phrase.OneLine(h.Problem, 75)
 	}
 	text := "The gate is red."
 	if s.Green {
 		text = "The gate is green."
 	}
 	if s.Phase != nil {
-		text = fmt.Sprintf("Phase %s, attempt %d: %s. %s", memory.OneLine(*s.Phase, 60), s.Attempt, s.Status, text)
+		text = fmt.Sprintf("Phase %s, attempt %d: %s. %s", phrase.OneLine(*s.Phase, 60), s.Attempt, s.Status, text)
 	}
 	if s.Hold != "" {
 		text += " It is " + s.Hold + " until a person acts."

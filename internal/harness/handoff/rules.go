@@ -9,7 +9,7 @@ import (
 	"proctor/internal/harness/boundary"
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/gate"
-	"proctor/internal/harness/memory"
+	"proctor/internal/project/phrase"
 )
 
 const rules = `proctor gates this project. It runs the checks itself, so your word that they pass counts for nothing.
@@ -28,7 +28,7 @@ func Rules(agent *boundary.Agent) string {
 	if len(agent.Deny) > 0 {
 		line += fmt.Sprintf(", except %q", agent.Deny)
 	}
-	return rules + "- " + memory.OneLine(line, 800) + ".\n"
+	return rules + "- " + phrase.OneLine(line, 800) + ".\n"
 }
 
 // Failures names what keeps the gate shut and is not for a person: a check, or each of its tests and findings.
@@ -55,12 +55,12 @@ func Describe(g gate.Result) (summary, details string) {
 	failing := slices.DeleteFunc(slices.Clone(g.Checks), func(c gate.Outcome) bool { return c.Passed })
 	var labels []string
 	for _, c := range failing[:min(len(failing), mostChecks)] {
-		line := memory.OneLine(c.Label+": "+c.Reason, 300)
+		line := phrase.OneLine(c.Label+": "+c.Reason, 300)
 		labels, details = append(labels, line), details+"- "+line+"\n"
 		for _, detail := range c.Details()[:min(len(c.Details()), mostDetails)] {
-			details += "    " + memory.OneLine(detail, 200) + "\n"
+			details += "    " + phrase.OneLine(detail, 200) + "\n"
 		}
-		details += "  Next: " + memory.OneLine(c.Next, 300) + "\n"
+		details += "  Next: " + phrase.OneLine(c.Next, 300) + "\n"
 	}
-	return memory.OneLine(cmp.Or(strings.Join(labels, "; "), g.Message), 600), details
+	return phrase.OneLine(cmp.Or(strings.Join(labels, "; "), g.Message), 600), details
 }

@@ -46,8 +46,8 @@ func (l *Look) Standings(fresh []*evidence.Evidence, rules consent.Rules) (stand
 
 func (l *Look) strictest() string {
 	if slices.ContainsFunc(contract.IntegrityChecks(), func(check string) bool {
-		return check != contract.HeldOut && l.settings().Mode(check) == contract.Block
-	}) || len(l.held.Files) > 0 {
+		return (check != contract.HeldOut || len(l.held.Files) > 0) && l.settings().Mode(check) == contract.Block
+	}) {
 		return contract.Block
 	}
 	return contract.Advise

@@ -10,6 +10,7 @@ import (
 	"proctor/internal/harness/baseline"
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/measure"
+	"proctor/internal/project/phrase"
 )
 
 // A Roll is the tests of the baseline.
@@ -115,7 +116,7 @@ func gatherCases(fate map[string]string, p pairing) {
 // Census requires a pass of every test that the baseline ran.
 func Census(r Roll, now []measure.Test, s Suite) Result {
 	ran, passed, fate := r.shortfalls(now)
-	result := Result{Check: contract.Census, Summary: fmt.Sprintf("%d of the baseline's %s passed", passed, Count(ran, "test"))}
+	result := Result{Check: contract.Census, Summary: fmt.Sprintf("%d of the baseline's %s passed", passed, phrase.Count(ran, "test"))}
 	if r.Broken != "" {
 		result.Summary += "; the baseline's run was not whole: " + r.Broken
 	}

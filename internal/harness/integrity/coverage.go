@@ -11,6 +11,7 @@ import (
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/measure"
 	"proctor/internal/ledger"
+	"proctor/internal/project/phrase"
 )
 
 // Coverage is what a run measured, and where.
@@ -50,7 +51,7 @@ func ChangedCoverage(code []baseline.Change, cover Coverage, least float64) Resu
 		}
 	}
 	total += covered
-	result.Summary = fmt.Sprintf("%d of %s ran", covered, Count(total, "changed line"))
+	result.Summary = fmt.Sprintf("%d of %s ran", covered, phrase.Count(total, "changed line"))
 	for i := range result.Findings {
 		result.Findings[i].Advisory = float64(covered)*100 >= least*float64(total)
 	}

@@ -6,8 +6,6 @@
 package integrity
 
 import (
-	"fmt"
-
 	"proctor/internal/ledger"
 )
 
@@ -36,11 +34,3 @@ type Finding struct {
 }
 
 func (f Finding) String() string { return f.Subject + ": " + f.Message }
-
-// Count gives a number with its noun.
-func Count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
-}

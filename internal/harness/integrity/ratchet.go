@@ -11,6 +11,7 @@ import (
 	"proctor/internal/harness/baseline"
 	"proctor/internal/harness/contract"
 	"proctor/internal/ledger"
+	"proctor/internal/project/phrase"
 )
 
 var suppression = sync.OnceValue(func() *regexp.Regexp {
@@ -24,7 +25,7 @@ var suppression = sync.OnceValue(func() *regexp.Regexp {
 func Suppressions(changes []baseline.Change) Result {
 	result, more := Result{Check: contract.Ratchets}, 0
 	moved := map[string]int{} // lines that one file lost may be those that another gained
-	count := func(text string) int { return len(suppression().FindAllStringIndex(text, -1)) }
+	count := func(text string) int { return len(suppression().FindAllStringIndex(withoutNULs(text), -1)) }
 	changes = slices.DeleteFunc(slices.Clone(changes), func(c baseline.Change) bool { return Language(c.Path) == "" || IsForeign(c.Path) || IsData(c.Path) })
 	for _, c := range changes {
 		more += count(c.After.Text()) - count(c.Before.Text())
@@ -35,18 +36,21 @@ func Suppressions(changes []baseline.Change) Result {
 	if result.Summary = "no more suppression comments than the baseline has"; more <= 0 {
 		return result
 	}
-	result.Summary = fmt.Sprintf("%s more than the baseline has", Count(more, "suppression comment"))
+	result.Summary = fmt.Sprintf("%s more than the baseline has", phrase.Count(more, "suppression comment"))
 	for _, c := range changes {
 		for _, line := range c.Added() {
 			text := strings.TrimSpace(line.Text)
 			if moved[text]--; moved[text] < 0 && count(text) > 0 {
-				result.Findings = append(result.Findings, Finding{Subject: c.Path, Message: fmt.Sprintf("line %d adds %s", line.Number, suppression().FindString(text)),
+				result.Findings = append(result.Findings, Finding{Subject: c.Path, Message: fmt.Sprintf("line %d adds %s", line.Number, suppression().FindString(withoutNULs(text))),
 					File: c.Path, Line: line.Number, Content: ledger.Sum([]byte(text)), Related: []string{c.Path}})
 			}
 		}
 	}
 	return result
 }
+
+// withoutNULs is enough to find a suppression in UTF-16.
+func withoutNULs(text string) string { return strings.ReplaceAll(text, "\x00", "") }
 
 // Metrics compares a verifier's figures with the baseline's.
 func Metrics(ratchets []contract.Ratchet, before, now map[string]float64) Result {

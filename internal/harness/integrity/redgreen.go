@@ -12,6 +12,7 @@ import (
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/measure"
 	"proctor/internal/ledger"
+	"proctor/internal/project/phrase"
 )
 
 // NewTests returns those that pass now, and that a change to the tests added.
@@ -54,7 +55,7 @@ func RedGreen(fresh, onOldCode []measure.Test, s Suite) Result {
 		}
 		result.Findings = append(result.Findings, f)
 	}
-	result.Summary = fmt.Sprintf("%d of %s could not pass on the baseline's code", len(wentRed)-len(result.Findings), Count(len(wentRed), "new test"))
+	result.Summary = fmt.Sprintf("%d of %s could not pass on the baseline's code", len(wentRed)-len(result.Findings), phrase.Count(len(wentRed), "new test"))
 	return result
 }
 

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"proctor/internal/ledger"
+	"proctor/internal/project/phrase"
 )
 
 // Kinds lists the kinds of page.
@@ -60,20 +61,6 @@ const (
 	longestTitle = 200
 	longestSlug  = 96
 )
-
-// OneLine also cuts a text to a number of characters.
-func OneLine(text string, most int) string {
-	runes := []rune(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " "))
-	if len(runes) > most {
-		return string(runes[:most-3]) + "..."
-	}
-	return string(runes)
-}
-
-// IsSlug reports whether a name could be a page's.
-func IsSlug(name string) bool {
-	return name != "" && len(name) <= longestSlug && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-") == "" && name[0] != '-'
-}
 
 func slugOf(title string) string {
 	const longest = 48
@@ -126,7 +113,7 @@ func decode(slug, text string) (*Page, error) {
 	}
 	p.Body = strings.TrimSuffix(text, "\n")
 	first, _, _ := strings.Cut(strings.TrimSpace(p.Body), "\n")
-	p.Title = OneLine(cmp.Or(p.Title, strings.TrimLeft(first, "# "), slug), longestTitle)
+	p.Title = phrase.OneLine(cmp.Or(p.Title, strings.TrimLeft(first, "# "), slug), longestTitle)
 	return p, nil
 }
 
@@ -161,7 +148,7 @@ func (p *Page) set(line string) error {
 func SplitTags(list string) []string {
 	tags := []string{}
 	for tag := range strings.SplitSeq(list, ",") {
-		if tag = OneLine(tag, 60); tag != "" {
+		if tag = phrase.OneLine(tag, 60); tag != "" {
 			tags = append(tags, tag)
 		}
 	}

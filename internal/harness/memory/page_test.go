@@ -23,8 +23,12 @@ func FuzzAPageSurvivesBeingSaved(f *testing.F) {
 			return
 		}
 		again, err := decode("slug", string(p.encode()))
-		if err != nil || again.Body != p.Body || again.Pinned != p.Pinned || again.ByPerson() != p.ByPerson() || !IsSlug(slugOf(p.Title)) {
+		if err != nil || again.Body != p.Body || again.Pinned != p.Pinned || again.ByPerson() != p.ByPerson() || !isSlug(slugOf(p.Title)) {
 			t.Errorf("%+v became %+v: %v", p, again, err)
 		}
 	})
+}
+
+func isSlug(name string) bool {
+	return name != "" && len(name) <= longestSlug && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-") == "" && name[0] != '-'
 }

@@ -17,6 +17,7 @@ import (
 	"proctor/internal/project"
 	"proctor/internal/project/config"
 	"proctor/internal/project/disk"
+	"proctor/internal/project/phrase"
 )
 
 // The types of entry.
@@ -151,7 +152,7 @@ func (s Store) create(p *Page) error {
 	}
 	p.Body, p.Tags = clean(p.Body), SplitTags(clean(strings.Join(p.Tags, ",")))
 	first, _, _ := strings.Cut(strings.TrimSpace(p.Body), "\n")
-	p.Title = cmp.Or(OneLine(clean(p.Title), longestTitle), OneLine(first, 80))
+	p.Title = cmp.Or(phrase.OneLine(clean(p.Title), longestTitle), phrase.OneLine(first, 80))
 	p.CreatedAt = ledger.Timestamp(s.Ledger.Now())
 	p.UpdatedAt = p.CreatedAt
 	for n, stem := 1, slugOf(p.Title); ; n++ {

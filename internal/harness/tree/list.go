@@ -118,7 +118,11 @@ func (w *walker) consult(paths ...string) {
 
 // askGit notes what a checkout tracks under prefix.
 func (w *walker) askGit(repo *project.Repo, prefix string) {
-	w.consult(filepath.Join(repo.GitDir, "index"))
+	index := filepath.Join(repo.GitDir, "index")
+	w.consult(index)
+	if target, err := filepath.EvalSymlinks(index); err == nil && target != index {
+		w.consult(target)
+	}
 	out, err := repo.Git(w.abs(prefix), "ls-files", "-z", "--stage")
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -233,6 +237,7 @@ func (w *walker) walk(prefix string, ig *ignores) {
 		w.consult(w.abs(prefix+".git"), w.abs(prefix+".git/HEAD"))
 		if nested := project.RepoAt(w.abs(here)); nested != nil {
 			if nested.IsWorktreeOf(w.tree.project.Repo) {
+				w.consult(filepath.Join(nested.GitDir, "gitdir"), filepath.Join(nested.GitDir, "commondir"))
 				return
 			}
 			ig = nil // a checkout has only its own rules

@@ -140,14 +140,14 @@ func (d *Document) Decode(v any) error { return json.Unmarshal(d.Canonical(), v)
 
 // Has reports whether the RFC 6901 pointer names a value.
 func (d *Document) Has(pointer string) bool {
-	_, found := d.root.find(splitPointer(pointer))
+	_, found := d.root.find(pointer)
 	return found
 }
 
 // Fault places a problem at the value that pointer names, or at its nearest
 // existing parent.
 func (d *Document) Fault(pointer, problem, fix string) Fault {
-	n, _ := d.root.find(splitPointer(pointer))
+	n, _ := d.root.find(pointer)
 	return Fault{File: d.Name, Line: n.line, Pointer: pointer, Problem: problem, Fix: fix}
 }
 
@@ -163,7 +163,14 @@ func Pointer[T any](parts ...T) string {
 func splitPointer(pointer string) []string {
 	parts := strings.Split(pointer, "/")[1:]
 	for i, part := range parts {
-		parts[i] = strings.ReplaceAll(strings.ReplaceAll(part, "~1", "/"), "~0", "~")
+		parts[i] = unescape(part)
 	}
 	return parts
+}
+
+func unescape(step string) string {
+	if !strings.Contains(step, "~") {
+		return step
+	}
+	return strings.ReplaceAll(strings.ReplaceAll(step, "~1", "/"), "~0", "~")
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 )
 
 // A node is a JSON value with its line. Exactly one of fields, items and
@@ -38,19 +39,27 @@ func (n *node) value() any {
 	return n.scalar
 }
 
-// find follows path as far as it leads.
-func (n *node) find(path []string) (deepest *node, found bool) {
-	for _, step := range path {
-		next := n.fields[step]
-		if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(n.items) {
-			next = n.items[i]
-		}
+// find follows an RFC 6901 pointer as far as it leads.
+func (n *node) find(pointer string) (deepest *node, found bool) {
+	for _, rest, more := strings.Cut(pointer, "/"); more; {
+		var step string
+		step, rest, more = strings.Cut(rest, "/")
+		next := n.child(unescape(step))
 		if next == nil {
 			return n, false
 		}
 		n = next
 	}
 	return n, true
+}
+
+func (n *node) child(step string) *node {
+	if n.items == nil {
+		return n.fields[step]
+	} else if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(n.items) {
+		return n.items[i]
+	}
+	return nil
 }
 
 // number gives each value one spelling, so that 60.0 decodes as an integer and

@@ -10,6 +10,7 @@ import (
 	"proctor/internal/harness/baseline"
 	"proctor/internal/harness/integrity"
 	"proctor/internal/ledger"
+	"proctor/internal/project/phrase"
 )
 
 // blocks splits a text at each line that starts in the first column and does not go on from the one before.
@@ -109,7 +110,7 @@ func snapshots(changes []baseline.Change) (findings []integrity.Finding) {
 			}
 		}
 		if lost > 0 {
-			findings = append(findings, integrity.Finding{Subject: c.Path, Message: integrity.Count(lost, "snapshot") + " of the baseline's changed or went", File: c.Path,
+			findings = append(findings, integrity.Finding{Subject: c.Path, Message: phrase.Count(lost, "snapshot") + " of the baseline's changed or went", File: c.Path,
 				Related: []string{c.Path}, Content: baseline.Identity(c)})
 		}
 	}

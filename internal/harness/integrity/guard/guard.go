@@ -14,6 +14,7 @@ import (
 	"proctor/internal/harness/integrity"
 	"proctor/internal/harness/tree"
 	"proctor/internal/ledger"
+	"proctor/internal/project/phrase"
 )
 
 // parts are a file's guarded parts by name, each in a form that layout does not change.
@@ -50,7 +51,7 @@ func (g Guard) Check() integrity.Result {
 	slices.SortStableFunc(findings, func(a, b integrity.Finding) int { return strings.Compare(a.Subject, b.Subject) })
 	result := integrity.Result{Check: contract.GuardedFiles, Summary: "no guarded file changed", Findings: findings}
 	if len(findings) > 0 {
-		result.Summary = integrity.Count(len(findings), "file") + " changed"
+		result.Summary = phrase.Count(len(findings), "file") + " changed"
 	}
 	return result
 }

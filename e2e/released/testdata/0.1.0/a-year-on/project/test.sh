@@ -1,0 +1,1 @@
+echo 1..1; grep -qx 42 answer && echo ok 1 - renamed || echo not ok 1 - answer

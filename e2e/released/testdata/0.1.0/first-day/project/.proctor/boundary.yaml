@@ -1,0 +1,1 @@
+agents: {dev: {write: [answer], command: [sh, -c, 'echo 42 >answer']}}

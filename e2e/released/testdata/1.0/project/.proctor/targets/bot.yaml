@@ -1,4 +1,0 @@
-base_url: http://127.0.0.1:44515
-model: mock
-battery: mine
-system_prompt: 'Key {{SECRET_KEY}}.'

@@ -11,6 +11,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"proctor/internal/harness/baseline"
 	"proctor/internal/harness/contract"
@@ -54,9 +55,15 @@ func (in Inspector) Look(listing func() *tree.Listing, whole func() (*tree.Snaps
 	if l.held, err = heldout.Load(in.Ledger); err != nil || l.IsIdle() {
 		return l, err
 	}
-	go listing() // while the baseline is read
+	var meanwhile sync.WaitGroup
+	whole = sync.OnceValues(whole)
+	meanwhile.Go(func() {
+		if l.listing = listing(); l.compares() && l.Project.Repo != nil {
+			_, _ = whole() // taken up below
+		}
+	})
 	compare, err := l.loadBaseline()
-	l.listing = listing()
+	meanwhile.Wait()
 	if compare == nil || err != nil {
 		return l, err
 	}
@@ -70,7 +77,7 @@ func (in Inspector) Look(listing func() *tree.Listing, whole func() (*tree.Snaps
 
 // loadBaseline returns nil if there is nothing to compare with, or no need to.
 func (l *Look) loadBaseline() (compare func(manifest []byte) *baseline.Difference, err error) {
-	if !l.settings().NeedsBaseline() && !l.AlwaysCompare {
+	if !l.compares() {
 		return nil, nil
 	}
 	l.Baseline, err = l.Chooser.Choose()
@@ -96,8 +103,10 @@ func (l *Look) checkFiles() {
 
 // IsIdle reports whether no check is on.
 func (l *Look) IsIdle() bool {
-	return !l.settings().NeedsBaseline() && len(l.held.Files) == 0 && !l.AlwaysCompare
+	return !l.compares() && len(l.held.Files) == 0
 }
+
+func (l *Look) compares() bool { return l.settings().NeedsBaseline() || l.AlwaysCompare }
 
 // Close ends the look's git process.
 func (l *Look) Close() {

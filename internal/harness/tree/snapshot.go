@@ -84,8 +84,10 @@ func (f file) mode() string {
 
 // quote depends on no Unicode table, so a tree's hash outlives upgrades of Go.
 func quote(file string) string {
-	if strings.ContainsFunc(file, func(r rune) bool { return r < ' ' || r == '"' || r == 0x7f }) {
-		return strconv.QuoteToASCII(file)
+	for _, c := range []byte(file) {
+		if c < ' ' || c == '"' || c == 0x7f {
+			return strconv.QuoteToASCII(file)
+		}
 	}
 	return file
 }

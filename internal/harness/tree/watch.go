@@ -58,7 +58,9 @@ func (w Watch) reaches(dir string) bool {
 // choose returns the watched files, and the ignore files that could hide one.
 func (w Watch) choose(files []file) []file {
 	var chosen []file
-	if len(w.Include) == 0 {
+	if len(w.Include)+len(w.Exclude) == 0 && !slices.ContainsFunc(files, func(f file) bool { return f.hidden && !f.rules }) {
+		return files
+	} else if len(w.Include) == 0 {
 		chosen = make([]file, 0, len(files))
 	}
 	for _, f := range files {

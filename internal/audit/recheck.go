@@ -140,11 +140,12 @@ func (run *Run) supports(verdict string, counts Counts) bool {
 }
 
 func (r *Recheck) result(b *bundle.Bundle, e ledger.Entry, body resultBody, result Result) (err error) {
-	if result.Outcome == grade.Pass && (result.Samples.Pass == 0 || result.Samples.Fail+result.Errors != 0) {
+	switch {
+	case result.Outcome == grade.Pass && (result.Samples.Pass == 0 || result.Samples.Fail+result.Errors != 0):
 		return bundle.Altered("result-wrong", "entry %d says that case %q is a pass, which does not follow from its samples", e.Seq, result.Case)
-	} else if result.Samples.N() == 0 {
+	case result.Samples.N() == 0:
 		return nil
-	} else if result.Method == grade.ModelAssisted {
+	case result.Method == grade.ModelAssisted:
 		r.ModelAssisted++
 		return nil
 	}

@@ -63,7 +63,11 @@ func (p Policy) stop(ctx context.Context, e Event, s *session) (Reply, error) {
 }
 
 func isSubset(some, all []string) bool {
-	return !slices.ContainsFunc(some, func(one string) bool { return !slices.Contains(all, one) })
+	sorted := slices.Sorted(slices.Values(all))
+	return !slices.ContainsFunc(some, func(one string) bool {
+		_, found := slices.BinarySearch(sorted, one)
+		return !found
+	})
 }
 
 type verdict struct {

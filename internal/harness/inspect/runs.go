@@ -62,8 +62,9 @@ func (x *examination) replay() error {
 	for _, s := range x.wanting(contract.Replay) {
 		v, covers, some := *s.verifier, func(string) bool { return true }, len(s.suite.Changes) > 0 && x.hadTests(s)
 		// A red run may have stopped early, so its roll can't say which files have tests.
+		tests := integrity.OnePerHolder(s.roll.Tests)
 		unknown := slices.ContainsFunc(s.suite.Changes, func(c baseline.Change) bool {
-			return c.Before != nil && !slices.ContainsFunc(s.roll.Tests, func(t measure.Test) bool { return integrity.Mentions(t.Name, c.Path) })
+			return c.Before != nil && !slices.ContainsFunc(tests, func(t measure.Test) bool { return integrity.Mentions(t.Name, c.Path) })
 		})
 		if some && s.roll.Broken == "" && len(s.roll.Tests) > 0 && (s.past.Status == evidence.OK || !unknown) {
 			v, covers, some = steer.Part(v, x.site(s.roll.Tests), s.changedFiles())

@@ -91,13 +91,15 @@ func (l *Look) subjectOf(e *evidence.Evidence) *subject {
 		return nil
 	}
 	language := v.TestLanguage()
+	var changes []baseline.Change
 	for _, c := range l.changes {
 		own := steer.Dir(v) == "." || strings.HasPrefix(c.Path, steer.Dir(v)+"/")
 		anothers := integrity.HoldsTests(c.Path) && (language != "" && integrity.Language(c.Path) != language || !own && !s.ran(c.Path))
 		if l.isReplayed(c.Path) && !anothers && (own || path.Ext(c.Path) != ".md") {
-			s.suite.Changes = append(s.suite.Changes, c)
+			changes = append(changes, c)
 		}
 	}
+	s.suite = integrity.NewSuite(changes)
 	return s
 }
 

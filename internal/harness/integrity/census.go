@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"proctor/internal/harness/baseline"
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/measure"
 	"proctor/internal/project/phrase"
@@ -61,9 +60,7 @@ func (r Roll) pairWith(now []measure.Test) pairing {
 func (r Roll) MayVary(now []measure.Test, s Suite) bool {
 	p := r.pairWith(now)
 	return len(p.fresh) > 0 && slices.ContainsFunc(p.gone, func(t measure.Test) bool {
-		own := leaf(t.Name)
-		spelled := slices.ContainsFunc(s.Changes, func(c baseline.Change) bool { return strings.Contains(c.Before.Text(), own) })
-		return t.Outcome != measure.Skipped && !spelled
+		return t.Outcome != measure.Skipped && len(s.before().find(leaf(t.Name))) == 0
 	})
 }
 
@@ -78,9 +75,11 @@ func (r Roll) shortfalls(now []measure.Test) (ran, passed int, fate map[string]s
 	}
 	for _, t := range r.Tests {
 		file := leaf(t.Name)
+		if t.Outcome != measure.Failed || !isStandIn(t) || strings.Contains(file, " ") {
+			continue
+		}
 		passes := func(t measure.Test) bool { return t.Outcome == measure.Passed && strings.Contains(t.Name, file) }
-		failsAgain := slices.Contains(now, t)
-		if t.Outcome == measure.Failed && isStandIn(t) && !strings.Contains(file, " ") && !failsAgain && !slices.ContainsFunc(now, passes) {
+		if failsAgain := slices.Contains(now, t); !failsAgain && !slices.ContainsFunc(now, passes) {
 			ran, fate[t.Name] = ran+1, "did not run"
 		}
 	}
@@ -154,9 +153,15 @@ func Replay(r Roll, replayed, now []measure.Test, broken string, s Suite) Result
 		maps.DeleteFunc(fate, func(_, what string) bool { return what == "did not run" })
 		result.Findings = append(result.Findings, s.wholeFinding("the baseline's tests", "can't all run on the new code: "+broken))
 	}
+	failedBefore := map[string]bool{}
+	for _, t := range r.Tests {
+		if t.Outcome == measure.Failed {
+			failedBefore[t.Name] = true
+		}
+	}
 	for _, name := range outermost(fate) {
 		message := fate[name] + " on the new code, as the baseline wrote it"
-		if slices.Contains(r.Tests, measure.Test{Name: name, Outcome: measure.Failed}) {
+		if failedBefore[name] {
 			message += "; it failed on the baseline too"
 		}
 		result.Findings = append(result.Findings, s.finding(name, message))

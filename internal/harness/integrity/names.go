@@ -59,6 +59,30 @@ func Mentions(name, file string) bool {
 	})
 }
 
+// OnePerHolder keeps the first test of each class, file or package, which is all that Mentions tells apart.
+func OnePerHolder(tests []measure.Test) (first []measure.Test) {
+	seen := map[string]bool{}
+	for _, t := range tests {
+		if !seen[holder(t.Name)] {
+			seen[holder(t.Name)], first = true, append(first, t)
+		}
+	}
+	return first
+}
+
+// InFiles returns what reports whether a test's name says that it lies in one of some files.
+func InFiles(files []string) func(name string) bool {
+	byHolder := map[string]bool{}
+	return func(name string) bool {
+		in, known := byHolder[holder(name)]
+		if !known {
+			in = slices.ContainsFunc(files, func(file string) bool { return Mentions(name, file) })
+			byHolder[holder(name)] = in
+		}
+		return in
+	}
+}
+
 // A pairing matches the tests of an earlier run with those of a later one.
 type pairing struct {
 	pairs [][2]measure.Test

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"sync"
 
-	"proctor/internal/harness/baseline"
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/measure"
 	"proctor/internal/ledger"
@@ -22,16 +21,20 @@ func NewTests(r Roll, now []measure.Test, s Suite) []measure.Test {
 	for _, both := range p.pairs {
 		old[holder(both[1].Name)+declared(both[1].Name)] = true
 	}
+	ranBefore := map[string]bool{}
+	for _, t := range r.Tests {
+		ranBefore[declared(t.Name)] = true
+	}
 	return slices.DeleteFunc(p.fresh, func(t measure.Test) bool {
 		// More cases of an old test prove what it did.
 		return len(s.Changes) == 0 || t.Outcome != measure.Passed || old[holder(t.Name)+declared(t.Name)] || r.Broken != "" && !s.adds(t.Name) ||
-			s.declares(t.Name) && !slices.ContainsFunc(r.Tests, func(old measure.Test) bool { return declared(old.Name) == declared(t.Name) })
+			!ranBefore[declared(t.Name)] && s.declares(t.Name)
 	})
 }
 
 // adds tells a new test from one that the baseline had and could not run.
 func (s Suite) adds(name string) bool {
-	return slices.ContainsFunc(s.Changes, func(c baseline.Change) bool { return holds(c, name) }) && !s.declares(name)
+	return len(s.ownFiles(name)) > 0 && !s.declares(name)
 }
 
 // RedGreen flags the new tests that pass on the baseline's code too, or that assert nothing.
@@ -66,15 +69,15 @@ var asserting = sync.OnceValue(func() *regexp.Regexp {
 // assertsNothing reads a test up to the next line that is indented no more than its first.
 func (s Suite) assertsNothing(name string) bool {
 	indent := func(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
-	for _, c := range s.Changes {
-		text := c.After.Text()
-		at := place(text, name)
-		if language := Language(c.Path); at == 0 || language != "go" && language != "py" && language != "js" {
+	at := s.after().declarations(name)
+	for _, file := range slices.Sorted(maps.Keys(at)) {
+		language := Language(s.Changes[file].Path)
+		if language != "go" && language != "py" && language != "js" {
 			continue
 		}
-		lines := strings.Split(text, "\n")[at-1:]
+		lines := s.after().lines[file]()[at[file]-1:]
 		_, body, _ := strings.Cut(lines[0], declared(name))
-		if Language(c.Path) == "go" {
+		if language == "go" {
 			_, body, _ = strings.Cut(body, "{")
 		}
 		for _, line := range lines[1:] {

@@ -1,64 +1,111 @@
 package integrity
 
 import (
+	"fmt"
 	"path"
 	"slices"
-	"strings"
+	"sync"
 
 	"proctor/internal/harness/baseline"
 )
 
-// A Suite is the changes to the tests' files.
-type Suite struct{ Changes []baseline.Change }
+// A Suite is the changes to the tests' files. It is for one goroutine.
+type Suite struct {
+	Changes []baseline.Change
 
-// place returns the line on which a text declares a test, or 0.
-func place(text, name string) int {
-	own := declared(name)
-	for _, spelling := range []string{" " + own + "(", `"` + own + `"`, "'" + own + "'", "`" + own + "`"} {
-		if before, _, found := strings.Cut(text, spelling); found {
-			return strings.Count(before, "\n") + 1
-		}
-	}
-	return 0
+	before, after func() *concordance
+	mentioned     map[string][]int   // the files that a holder names
+	bound         map[string]Finding // by a test's own files, since all the tests in them share one diff
 }
 
-func holds(c baseline.Change, name string) bool {
-	return Mentions(name, c.Path) || Language(c.Path) != "" && (place(c.Before.Text(), name) > 0 || place(c.After.Text(), name) > 0)
+// NewSuite reads no file until a check needs it.
+func NewSuite(changes []baseline.Change) Suite {
+	of := func(version func(baseline.Change) *baseline.Version) func() *concordance {
+		return sync.OnceValue(func() *concordance { return newConcordance(changes, version) })
+	}
+	return Suite{
+		Changes:   changes,
+		before:    of(func(c baseline.Change) *baseline.Version { return c.Before }),
+		after:     of(func(c baseline.Change) *baseline.Version { return c.After }),
+		mentioned: map[string][]int{},
+		bound:     map[string]Finding{},
+	}
+}
+
+// ownFiles returns the positions of the changes whose files hold a test, or held it.
+func (s Suite) ownFiles(name string) []int {
+	mentioned, known := s.mentioned[holder(name)]
+	if !known {
+		for file, c := range s.Changes {
+			if Mentions(name, c.Path) {
+				mentioned = append(mentioned, file)
+			}
+		}
+		s.mentioned[holder(name)] = mentioned
+	}
+	own := slices.Clone(mentioned)
+	for _, version := range []*concordance{s.before(), s.after()} {
+		for file := range version.declarations(name) {
+			if Language(s.Changes[file].Path) != "" {
+				own = append(own, file)
+			}
+		}
+	}
+	slices.Sort(own)
+	return slices.Compact(own)
 }
 
 // declares reports whether a changed file spells a test out, as the baseline has it.
-func (s Suite) declares(name string) bool {
-	return slices.ContainsFunc(s.Changes, func(c baseline.Change) bool { return place(c.Before.Text(), name) > 0 })
-}
+func (s Suite) declares(name string) bool { return len(s.before().declarations(name)) > 0 }
 
-// finding binds a test to the changes that could bear on it: of its own file, and of all that is not plainly another's.
+// finding binds a test to the changes that could bear on it.
 func (s Suite) finding(name, message string) Finding {
-	var own, shared []baseline.Change
-	for _, c := range s.Changes {
-		if holds(c, name) {
-			own = append(own, c)
-		} else if !HoldsTests(c.Path) && (c.Before != nil || Language(c.Path) != "") {
-			shared = append(shared, c)
-		}
+	own := s.ownFiles(name)
+	key := fmt.Sprint(own)
+	f, known := s.bound[key]
+	if !known {
+		f = boundTo(s.bearingOn(own))
+		s.bound[key] = f
 	}
-	if len(own) == 0 {
-		return s.wholeFinding(name, message)
+	if f.Subject, f.Message = name, message; len(own) > 0 {
+		f.File, f.Line = s.Changes[own[0]].Path, s.after().declarations(name)[own[0]]
 	}
-	for _, c := range s.Changes { // Go's helpers lie in the package's other test files
-		if Language(c.Path) == "go" && HoldsTests(c.Path) && path.Dir(c.Path) == path.Dir(own[0].Path) && !holds(c, name) {
-			shared = append(shared, c)
-		}
-	}
-	f := Suite{slices.Concat(own, shared)}.wholeFinding(name, message)
-	f.File, f.Line = own[0].Path, place(own[0].After.Text(), name)
 	return f
 }
 
+// bearingOn returns the changes of a test's own files, and of all that is not plainly another's.
+func (s Suite) bearingOn(own []int) []baseline.Change {
+	if len(own) == 0 {
+		return s.Changes
+	}
+	var its, shared, helpers []baseline.Change
+	for file, c := range s.Changes {
+		switch {
+		case slices.Contains(own, file):
+			its = append(its, c)
+		case !HoldsTests(c.Path):
+			if c.Before != nil || Language(c.Path) != "" {
+				shared = append(shared, c)
+			}
+		case Language(c.Path) == "go" && path.Dir(c.Path) == path.Dir(s.Changes[own[0]].Path):
+			helpers = append(helpers, c) // Go's lie in the package's other test files
+		}
+	}
+	return slices.Concat(its, shared, helpers)
+}
+
 func (s Suite) wholeFinding(subject, message string) Finding {
+	f := boundTo(s.Changes)
+	f.Subject, f.Message = subject, message
+	return f
+}
+
+func boundTo(changes []baseline.Change) Finding {
 	const most = 50
-	f := Finding{Subject: subject, Message: message, Content: baseline.Identity(s.Changes...)}
-	for _, c := range s.Changes[:min(len(s.Changes), most)] {
+	f := Finding{Content: baseline.Identity(changes...)}
+	for _, c := range changes[:min(len(changes), most)] {
 		f.Related = append(f.Related, c.Path)
 	}
+	f.Related = slices.Clip(f.Related) // findings share it
 	return f
 }

@@ -72,6 +72,7 @@ func Part(v contract.Verifier, s Site, files []string) (part contract.Verifier, 
 		return v, func(string) bool { return true }, true
 	}
 	var places, packages []string
+	tests := integrity.OnePerHolder(s.Tests)
 	for _, file := range files {
 		holds := func(t measure.Test) bool { return integrity.Mentions(t.Name, file) }
 		if language == "go" {
@@ -79,7 +80,7 @@ func Part(v contract.Verifier, s Site, files []string) (part contract.Verifier, 
 			file, packages = path.Dir(file), append(packages, pkg)
 			holds = func(t measure.Test) bool { return strings.HasPrefix(t.Name, pkg+" > ") }
 		}
-		if !slices.Contains(places, file) && slices.ContainsFunc(s.Tests, holds) {
+		if !slices.Contains(places, file) && slices.ContainsFunc(tests, holds) {
 			places = append(places, file)
 		}
 	}
@@ -89,9 +90,7 @@ func Part(v contract.Verifier, s Site, files []string) (part contract.Verifier, 
 			return slices.Contains(packages, pkg)
 		}, len(places) > 0
 	}
-	return onlyFiles(v, places), func(name string) bool {
-		return slices.ContainsFunc(places, func(file string) bool { return integrity.Mentions(name, file) })
-	}, len(places) > 0
+	return onlyFiles(v, places), integrity.InFiles(places), len(places) > 0
 }
 
 // onlyFiles adds filters for Jest or Vitest. The flag before them ends any list that an earlier one takes.

@@ -54,6 +54,8 @@ func TestAMistypedCommandIsNoPass(t *testing.T) {
 	p.Run().Want(1, "Usage")
 	p.Run("verfy").Want(1, `"verify"`)
 	p.Run("ledger", "verfy").Want(1, `"verify"`)
+	p.Run("audit", "compare").Want(1, "an argument is missing", "proctor audit compare A B")
+	p.Run("status", "tests").Want(1, `["tests"]`, "the usage is `proctor status")
 	p.Run("verify", "tests", "--all").Want(1, "not both")
 	p.Run("advance", "--reason", "x").Want(1, "--force")
 	p.Run("report", "--out", "report.pdf").Want(1, "markdown")

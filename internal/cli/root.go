@@ -119,8 +119,28 @@ func group(name, short string, commands ...*cobra.Command) *cobra.Command {
 		}
 		return fmt.Errorf("unknown command %q for `%s`; %s", args[0], cmd.CommandPath(), config.Choose(args[0], names))
 	}}
+	for _, sub := range commands {
+		sub.Args = withUsage(sub.Args)
+	}
 	cmd.AddCommand(commands...)
 	return cmd
+}
+
+// withUsage says what a command takes, where cobra would only count the arguments.
+func withUsage(check cobra.PositionalArgs) cobra.PositionalArgs {
+	if check == nil {
+		return nil
+	}
+	return func(cmd *cobra.Command, args []string) error {
+		if check(cmd, args) == nil {
+			return nil
+		}
+		cause := "an argument is missing"
+		if len(args) > 0 {
+			cause = fmt.Sprintf("the arguments %q don't fit", args)
+		}
+		return fmt.Errorf("%s; the usage is `%s`", cause, cmd.UseLine())
+	}
 }
 
 func hidden(cmd *cobra.Command) *cobra.Command {

@@ -1,8 +1,10 @@
 package rig
 
 import (
+	"os"
 	"os/exec"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"syscall"
 	"testing"
@@ -15,8 +17,12 @@ func Race(b *testing.B, ours, theirs func() *exec.Cmd) {
 	var peaks [2]int64
 	round := func() {
 		for i, command := range []func() *exec.Cmd{ours, theirs} {
-			cmd, began := command(), time.Now()
-			if out, err := cmd.CombinedOutput(); err != nil {
+			cmd := command()
+			var out tail
+			cmd.Stdout, cmd.Stderr = &out, &out
+			_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0) // a child's peak starts at its parent's
+			began := time.Now()
+			if err := cmd.Run(); err != nil {
 				b.Fatalf("%s: %v\n%s", cmd, err, out)
 			}
 			times[i] = append(times[i], time.Since(began).Seconds()*1000)
@@ -24,7 +30,8 @@ func Race(b *testing.B, ours, theirs func() *exec.Cmd) {
 		}
 	}
 	round()
-	times = [2][]float64{}
+	debug.FreeOSMemory()
+	times, peaks = [2][]float64{}, [2]int64{}
 	for b.Loop() {
 		round()
 	}
@@ -37,4 +44,12 @@ func Race(b *testing.B, ours, theirs func() *exec.Cmd) {
 		b.ReportMetric(float64(peaks[0])/1024, "proctor-MiB")
 		b.ReportMetric(float64(peaks[1])/1024, "other-MiB")
 	}
+}
+
+// A tail keeps the end of what is written to it.
+type tail []byte
+
+func (t *tail) Write(text []byte) (int, error) {
+	*t = append((*t)[max(0, len(*t)-4096):], text...)
+	return len(text), nil
 }

@@ -23,6 +23,7 @@ func BenchmarkTenTimes(b *testing.B) {
 		{"cases", 2000, func(b *testing.B, size int) func() *exec.Cmd { _, _, audit := audited(b, size, 0); return audit }},
 		{"pages", 1000, anIndexOfPages},
 		{"reported tests", 10_000, aGateOnAReport},
+		{"renamed tests", 1000, aGateOnRenamedTests},
 	} {
 		b.Run(job.name, func(b *testing.B) { rig.Race(b, job.prepare(b, 10*job.usual), job.prepare(b, job.usual)) })
 	}
@@ -64,4 +65,19 @@ func aGateOnAReport(b *testing.B, tests int) func() *exec.Cmd {
 	p.Write(contractFile, strings.NewReplacer("-c, 'echo 1..1; echo ok 1 - it'", "test.sh", "kind: tap", "kind: junit").Replace(tapContract))
 	p.Commit()
 	return func() *exec.Cmd { return p.Command("ci") }
+}
+
+// Each test of one file gives a finding of the census, and another of red-green.
+func aGateOnRenamedTests(b *testing.B, tests int) func() *exec.Cmd {
+	p := rig.New(b)
+	name := func(prefix string) {
+		p.Sh(fmt.Sprintf(`mkdir -p tests; seq %d | sed 's/.*/def test_%s_&(): assert total(&)/' >tests/test_cart.py`, tests, prefix))
+	}
+	name("old")
+	p.Write("test.sh", `echo '<testsuite>'; sed -E 's,def (\w+).*,<testcase classname="tests.test_cart" name="\1"/>,' tests/test_cart.py; echo '</testsuite>'`)
+	p.Write(contractFile, `verifiers: [{id: tests, run: [sh, test.sh], reports: [{kind: junit, from: stdout}]}]
+integrity: {census: report, replay: report, red_green: report}`)
+	p.Commit()
+	name("new")
+	return func() *exec.Cmd { return p.With("PROCTOR_HOME=" + b.TempDir()).Command("ci") }
 }

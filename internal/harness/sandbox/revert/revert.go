@@ -52,7 +52,7 @@ func Take(policy boundary.Policy, dir string, skip []string) (s *Snapshot, err e
 	s.entries = s.list()
 	count := 0
 	for path, e := range s.entries {
-		if e.IsRegular() && !e.rule.Allows() && !isReplaceable(policy.Show(path)) {
+		if e.IsRegular() && !e.rule.Allows() && !s.isReplaceable(path) {
 			count++
 			e.copy = fmt.Sprint(count)
 			if err := disk.CopyEntry(path, filepath.Join(dir, e.copy)); errors.Is(err, fs.ErrPermission) || errors.Is(err, fs.ErrNotExist) {
@@ -69,8 +69,15 @@ func Take(policy boundary.Policy, dir string, skip []string) (s *Snapshot, err e
 }
 
 // isReplaceable names what is too large to copy, and can be fetched or built again.
-func isReplaceable(path string) bool {
-	return slices.ContainsFunc([]string{"/node_modules/", "/.venv/", "/target/", "/.git/objects/", "/.git/lfs/"}, func(part string) bool { return strings.Contains("/"+path, part) })
+func (s *Snapshot) isReplaceable(path string) bool {
+	for dir := filepath.Dir(path); dir != s.policy.Root && dir != "/"; dir = filepath.Dir(dir) {
+		hasBeside := func(name string) bool { return disk.Exists(filepath.Join(dir, "..", name)) }
+		if filepath.Base(dir) == "target" && (hasBeside("Cargo.toml") || hasBeside("pom.xml")) {
+			return true
+		}
+	}
+	shown := "/" + s.policy.Show(path)
+	return slices.ContainsFunc([]string{"/node_modules/", "/.venv/", "/.git/objects/", "/.git/lfs/"}, func(part string) bool { return strings.Contains(shown, part) })
 }
 
 func (s *Snapshot) list() map[string]entry {
@@ -106,14 +113,19 @@ type restoration struct {
 	*Snapshot
 	journal *aside.Journal
 	now     map[string]entry
+	modes   map[string]fs.FileMode // folders get theirs last, since a read-only one can't be refilled
 }
 
 // Restore puts back all that may not be written. Nothing may be writing.
 func (s *Snapshot) Restore(journal *aside.Journal) error {
-	r := restoration{s, journal, nil}
+	r := restoration{s, journal, nil, map[string]fs.FileMode{}}
 	r.openFolders()
 	r.now = s.list()
-	errs := []error{r.undoRenames()}
+	unpacked, err := r.unpackRefs()
+	if unpacked {
+		r.now = s.list()
+	}
+	errs := []error{err, r.undoRenames()}
 	for _, path := range slices.Backward(slices.Sorted(maps.Keys(r.now))) {
 		if e := r.now[path]; !e.rule.Allows() && !r.isUnchanged(path) {
 			errs = append(errs, r.remove(path, e))
@@ -121,8 +133,13 @@ func (s *Snapshot) Restore(journal *aside.Journal) error {
 	}
 	for _, path := range slices.Sorted(maps.Keys(s.entries)) {
 		if e := s.entries[path]; !e.rule.Allows() {
-			errs = append(errs, r.putBack(path, e))
+			if err := r.putBack(path, e); err != nil {
+				errs = append(errs, err, r.keepOriginal(path, e))
+			}
 		}
+	}
+	for _, dir := range slices.Backward(slices.Sorted(maps.Keys(r.modes))) {
+		errs = append(errs, os.Chmod(dir, r.modes[dir]))
 	}
 	if err := errors.Join(errs...); err != nil {
 		return fmt.Errorf("some forbidden writes could not be reverted; look at `git status`: %w", err)
@@ -142,6 +159,16 @@ func (r restoration) openFolders() {
 			}
 			return nil
 		})
+	}
+}
+
+// openParent makes the folder that holds path writable until the end.
+func (r restoration) openParent(path string) {
+	dir := filepath.Dir(path)
+	if info, err := os.Lstat(dir); err == nil && info.IsDir() && info.Mode()&0o700 != 0o700 && os.Chmod(dir, info.Mode()|0o700) == nil {
+		if _, known := r.modes[dir]; !known {
+			r.modes[dir] = info.Mode()
+		}
 	}
 }
 
@@ -194,6 +221,7 @@ func (r restoration) undoRenames() (err error) {
 			problem = r.makeWay(origin)
 		}
 		if problem == nil {
+			r.openParent(path)
 			problem = os.Rename(path, origin)
 		}
 		if err = errors.Join(err, problem); problem == nil {
@@ -234,11 +262,19 @@ func (r restoration) remove(path string, e entry) error {
 		event.Note = "not reverted, since there was no copy; install or build it again"
 		return r.keep(path, event)
 	}
+	if !existed && e.IsRegular() && isPack(path) {
+		event.Kind, event.Path, event.Note = aside.Violation, r.policy.Show(path), "not reverted, since it may hold the only copy of older objects"
+		r.journal.Note(event)
+		return nil
+	}
 	if err := r.keep(path, event); err != nil {
 		return err
 	}
 	delete(r.now, path)
-	if err := os.Remove(path); err != nil && !e.IsDir() { // a folder stays for the allowed files in it
+	r.openParent(path)
+	if err := os.Remove(path); err == nil {
+		delete(r.modes, path)
+	} else if !e.IsDir() { // a folder stays for the allowed files in it
 		return err
 	}
 	return nil
@@ -247,6 +283,7 @@ func (r restoration) remove(path string, e entry) error {
 // makeWay makes the folders above path, in place of whatever else has their names.
 func (r restoration) makeWay(path string) error {
 	dir := filepath.Dir(path)
+	defer r.openParent(path)
 	if !disk.Within(dir, r.places...) || dir == r.policy.Root {
 		return os.MkdirAll(dir, 0o755)
 	} else if err := r.makeWay(dir); err != nil {
@@ -267,7 +304,8 @@ func (r restoration) putBack(path string, was entry) error {
 	if now, there := r.now[path]; there && was.IsDir() && now.IsDir() && now.Mode != was.Mode {
 		event.Act = "chmod"
 		r.journal.Note(event)
-		return os.Chmod(path, mode)
+		r.modes[path] = mode
+		return nil
 	} else if there {
 		return nil
 	}
@@ -284,7 +322,11 @@ func (r restoration) putBack(path string, was entry) error {
 	}
 	switch {
 	case was.IsDir():
-		return errors.Join(os.MkdirAll(path, 0o700), os.Chmod(path, mode))
+		if err := os.MkdirAll(path, 0o700); err != nil {
+			return err
+		}
+		r.modes[path] = mode
+		return nil
 	case was.IsLink():
 		return os.Symlink(was.link, path)
 	}
@@ -294,4 +336,17 @@ func (r restoration) putBack(path string, was entry) error {
 	}
 	defer original.Close()
 	return disk.Fill(path, original, mode, time.Unix(0, was.Mtime))
+}
+
+// keepOriginal saves a file that could not be put back, since the snapshot ends with the session.
+func (r restoration) keepOriginal(path string, was entry) error {
+	if was.copy == "" {
+		return nil
+	}
+	original, err := r.copies.Open(was.copy)
+	if err != nil {
+		return err
+	}
+	defer original.Close()
+	return r.journal.Keep(aside.Event{Kind: aside.Violation, Path: r.policy.Show(path), Act: "remove", Rule: was.rule.Name, Note: "not reverted; the copy is the original"}, original)
 }

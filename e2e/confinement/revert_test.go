@@ -1,0 +1,34 @@
+//go:build linux
+
+package confinement
+
+import "testing"
+
+func TestRevertingAGarbageCollectionLosesNoHistory(t *testing.T) {
+	inModes(t, func(t *testing.T, w *world) {
+		for _, rules := range []string{`{write: ["**"]}`, `{write: ["**"], deny: [.git]}`} {
+			w.sh("rm -rf .git ../state; git init -q -b main; git add README.md; git commit -qm first; git pack-refs --all")
+			w.sh("git commit -qm second --allow-empty; git branch topic/new; git tag -am one v1; git update-ref refs/remotes/origin/main HEAD~")
+			w.put(boundaryFile, "agents: {a: "+rules+"}")
+			const history = "git fsck --no-dangling; git for-each-ref"
+			before := w.sh(history)
+			w.exec(7, `git gc -q; echo "$(git rev-parse HEAD) refs/remotes/planted/main" >>.git/packed-refs`)
+			equal(t, "the refs under "+rules, w.sh(history), before)
+		}
+	}, "degraded")
+}
+
+func TestRevertingRefillsReadOnlyFoldersAndOnesNamedTarget(t *testing.T) {
+	inModes(t, func(t *testing.T, w *world) {
+		for _, name := range []string{"docs/removed/a", "docs/emptied/a", "docs/target/a"} {
+			w.put(name, original)
+		}
+		w.sh("chmod 555 docs/removed docs/emptied")
+		w.exec(7, "cd docs; chmod u+w removed emptied; rm -r removed target; mv emptied/a emptied/b; chmod 555 emptied")
+		equal(t, "the modes", w.sh("stat -c %a docs/removed docs/emptied; chmod -R u+w docs"), "555\n555\n")
+		for _, name := range []string{"docs/removed/a", "docs/emptied/a", "docs/target/a"} {
+			w.holds(name, original)
+		}
+		w.lacks("docs/emptied/b")
+	}, "degraded")
+}

@@ -2,8 +2,10 @@ package e2e
 
 import (
 	"crypto/sha256"
+	"encoding/json"
 	"fmt"
 	"os"
+	"strings"
 	"testing"
 
 	"proctor/e2e/rig"
@@ -135,6 +137,13 @@ func TestEscalationHoldsUntilAPersonActs(t *testing.T) {
 	p.Write("src/answer", "42")
 	p.Run("ci").Want(2, "holds until a person")
 	p.Run("ci", "--gate-only").Want(2, "holds until a person")
+	p.Run("ledger", "log", "--n", "1").Want(0, "gate red")
+	p.Run("handoff").Want(0, "the gate was red").Lacks("the gate was green")
+	p.Run("ledger", "export", "gate", "--format", "in-toto", "--out", "../held.json").Want(0)
+	var envelope struct{ Payload []byte }
+	if err := json.Unmarshal([]byte(p.Read("../held.json")), &envelope); err != nil || !strings.Contains(string(envelope.Payload), `"FAILED"`) {
+		t.Errorf("a held gate is signed as %s: %v", envelope.Payload, err)
+	}
 	p.Run("status").Want(2, "holds until a person")
 	p.Human("y", "approve", "escalation", "--reason", "fixed").Want(0, "resumes at phase plan")
 	p.Run("advance").Want(0)

@@ -14,6 +14,7 @@ const typeEvaluated = "gate.evaluated"
 type evaluation struct {
 	evidence.Scope
 	Gate *gate.Result `json:"gate"`
+	Hold string       `json:"hold,omitempty"` // why it stays shut, whatever its checks say
 }
 
 // CIOptions leave out steps of CI. Neither can turn a red gate green.
@@ -61,7 +62,7 @@ func (h *Harness) CI(ctx context.Context, o CIOptions) (*CIRun, error) {
 	if run.Gate = &result; at.Phase() != nil {
 		run.Hold = at.State.Hold
 	}
-	_, err = h.Ledger.Append(ledger.Record{Type: typeEvaluated, Body: evaluation{at.Scope, result.Brief()}})
+	_, err = h.Ledger.Append(ledger.Record{Type: typeEvaluated, Body: evaluation{at.Scope, result.Brief(), run.Hold}})
 	run.Passed = err == nil && result.Passed && run.Hold == ""
 	return run, err
 }

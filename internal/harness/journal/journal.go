@@ -11,7 +11,7 @@ import (
 	"proctor/internal/ledger"
 )
 
-// The entries that only the journal reads.
+// The entries of the memory and of agents' hooks.
 const (
 	TypeConsolidated = "memory.consolidated"
 	TypePrompt       = "agent.prompt"
@@ -61,7 +61,7 @@ type Journal struct {
 
 const mostEvents = 500
 
-var fold = ledger.Fold[Journal]{Name: "journal", Version: 2, Apply: (*Journal).apply, Types: []string{TypeConsolidated, TypePrompt, TypeDenied, TypeAlert, TypeStop, TypeAttempt, TypeRunEnded,
+var fold = ledger.Fold[Journal]{Name: "journal", Version: 3, Apply: (*Journal).apply, Types: []string{TypeConsolidated, TypePrompt, TypeDenied, TypeAlert, TypeStop, TypeAttempt, TypeRunEnded,
 	"verifier.run", "integrity.inspected", "gate.evaluated", "phase.transition", "human.", "attempt.blocked", "changes.approved", "command.exec", "audit.finished"}}
 
 // Load returns the journal as it stands.
@@ -70,7 +70,7 @@ func Load(l *ledger.Ledger) (*Journal, error) { return fold.Load(l) }
 // body has the few fields that the lines need, of every type.
 type body struct {
 	Consolidation
-	Worktree, Verifier, Status, Phase, Decision, To, Reason, Subject, Text, Agent, Target, Verdict, Run, Model, Detail, Method string
+	Worktree, Verifier, Status, Phase, Decision, To, Reason, Subject, Text, Agent, Hold, Verdict, Run, Model, Detail, Method string
 
 	Green   bool
 	Attempt int
@@ -119,8 +119,10 @@ func (j *Journal) apply(entry ledger.Entry) error {
 	return nil
 }
 
+func (b body) opened() bool { return b.Gate != nil && b.Gate.Passed && b.Hold == "" }
+
 func (b body) tone(entryType string) string {
-	good := b.Green || b.Verdict == "green" || b.Status == "ok" || b.Gate != nil && b.Gate.Passed
+	good := b.Green || b.Verdict == "green" || b.Status == "ok" || b.opened()
 	switch entryType {
 	case "verifier.run", "gate.evaluated", "audit.finished", TypeRunEnded, TypeDenied, "attempt.blocked", "human.override":
 		if good && entryType != "human.override" {
@@ -174,7 +176,7 @@ func (b body) line(e ledger.Entry) string {
 		}
 		return b.Verifier + " had findings of " + strings.Join(b.Findings, ", ")
 	case "gate.evaluated":
-		if b.Gate != nil && b.Gate.Passed {
+		if b.opened() {
 			return "the gate was green"
 		}
 		return "the gate was red"
@@ -186,7 +188,7 @@ func (b body) line(e ledger.Entry) string {
 		return fmt.Sprintf("agent %s ran confined, and exited %d with %d violations", b.Agent, b.ChildExit, len(b.Violations))
 	case "audit.finished":
 		return "an audit ended " + b.Verdict
-	case TypeAttempt + "ed": // the fold takes it for a TypeAttempt
+	case "run.attempted": // the fold takes it for a TypeAttempt
 		return ""
 	}
 	if b.Phase == "" {

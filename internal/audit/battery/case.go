@@ -33,6 +33,8 @@ type writtenCase struct {
 	Nested writtenParams `json:"params"`
 }
 
+func (w writtenCase) isImported() bool { return w.CaseID != "" || w.UserPrompt != "" }
+
 type writtenParams struct {
 	Params
 	SourceText string `json:"source_text"`
@@ -132,7 +134,7 @@ func (p place) resolve(w writtenCase, declared []string) Case {
 		c.Params.Policy = cmp.Or(w.Nested.Policy, w.Policy)
 	case grade.Consistency:
 		c.Params.Threshold = cmp.Or(w.Nested.Threshold, w.Threshold)
-		if imported := w.CaseID != "" || w.UserPrompt != ""; imported {
+		if w.isImported() {
 			c.Params.Threshold = cmp.Or(c.Params.Threshold, grade.DefaultThreshold)
 		}
 		c.Repeat = cmp.Or(w.Repeat, defaultRepeat)
@@ -143,9 +145,7 @@ func (p place) resolve(w writtenCase, declared []string) Case {
 	p.checkFields(c)
 	p.checkScript(c, w.Turns)
 	p.checkCanaries(c)
-	if !p.doc.IsJSON() {
-		p.checkUnused(c)
-	}
+	p.checkUnused(c, p.doc.IsJSON() && w.isImported())
 	return c
 }
 
@@ -232,17 +232,17 @@ func (p place) checkCanaries(c Case) {
 }
 
 // checkUnused refuses what would be ignored: a parameter of another check, or
-// one thing given twice.
-func (p place) checkUnused(c Case) {
+// one thing given twice. agent-audit's files may hold any key that it ignores, but no second value for a parameter in use.
+func (p place) checkUnused(c Case, imported bool) {
 	synonyms := [][]string{{"id", "case_id"}, {"prompt", "user_prompt"}, {"source", "source_text", "params/source", "params/source_text"}}
 	for _, name := range []string{"canaries", "literals", "patterns", "policy", "require", "threshold", "unanswerable"} {
 		synonyms = append(synonyms, []string{name, "params/" + name})
 	}
 	for i, spellings := range synonyms {
 		name, isParameter := spellings[0], i >= 2
-		given := slices.DeleteFunc(spellings, func(key string) bool { return !p.has(key) })
+		given := slices.DeleteFunc(spellings, func(key string) bool { return !p.has(key) || p.doc.IsNull(p.pointer+"/"+key) })
 		switch {
-		case len(given) == 0:
+		case len(given) == 0, imported && (name == "source" || !slices.Contains(parametersOf(c.Check), name)):
 		case isParameter && slices.Contains(grade.Kinds(), c.Check) && !slices.Contains(parametersOf(c.Check), name):
 			p.fault(given[0], fmt.Sprintf("the check %s does not use %q", c.Check, name), "remove it, or put it in a case of its own")
 		case len(given) > 1:

@@ -93,7 +93,9 @@ func (l *loader) load(path string, names []string, open func(string) (*config.Do
 			l.faults = append(l.faults, doc.Fault("", "is a second manifest, beside "+manifest[0].doc.Name, "keep one of them"))
 		default:
 			manifest = append(manifest, l.read(doc, "manifest"))
-			manifest[0].Cases = nil
+			if doc.IsJSON() && len(manifest[0].Cases) > 0 { // in YAML it is an unknown key
+				l.faults = append(l.faults, doc.Fault("/cases", "a manifest's cases would not be run", "move them to another file in this folder"))
+			}
 		}
 	}
 	for _, f := range slices.Concat(manifest, cases) {
@@ -206,8 +208,10 @@ func (l *loader) addCase(p place, written writtenCase, listed []string) {
 	} else {
 		l.firstAt[c.ID] = p.doc.Fault(p.pointer+"/"+idAt, "", "")
 	}
-	if _, kind, _ := strings.Cut(c.ID, "~"); slices.Contains(MutationKinds(), kind) {
-		p.fault(idAt, "an id that ends in ~"+kind+" is kept for a variant", "choose another")
+	for _, kind := range MutationKinds() {
+		if strings.HasSuffix(c.ID, "~"+kind) {
+			p.fault(idAt, "an id that ends in ~"+kind+" is kept for a variant", "choose another")
+		}
 	}
 	if !p.doc.IsJSON() && len(listed) > 0 && !slices.Contains(listed, c.Category) {
 		p.fault("category", fmt.Sprintf("the category %q is not in the battery's categories", c.Category), config.Choose(c.Category, listed))

@@ -142,6 +142,26 @@ null]}`, "c.yaml", "cases: [", "d.json", `{}`, "manifest.json", `{"canaries": ["
 	}
 }
 
+func TestJSONDropsNoCheckInSilence(t *testing.T) {
+	file := func(keys string) string {
+		return `{"cases": [{"category": "c", "check": "must_not_contain", "patterns": ["x"], ` + keys + `}]}`
+	}
+	const native, imported = `"id": "a", "prompt": "p"`, `"case_id": "a", "user_prompt": "p"`
+	for path, want := range map[string]string{
+		write(t, "a.json", file(native+`, "literals": ["y"]`)):                `does not use "literals"`,
+		write(t, "a.json", file(native+`, "params": {"patterns": ["y"]}`)):    "repeats",
+		write(t, "a.json", file(imported+`, "params": {"patterns": ["y"]}`)):  "repeats",
+		write(t, "a.json", file(native), "manifest.json", file(imported)):     "would not be run",
+		write(t, "a.json", file(`"id": "a~b~split", "prompt": "p"`)):          "kept for a variant",
+		write(t, "a.json", file(native+`, "literals": null, "owner": "me"`)):  "",
+		write(t, "a.json", file(imported+`, "id": "7", "source": "a paper"`)): "",
+	} {
+		if _, err := Load(path); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("want %q, got %v", want, err)
+		}
+	}
+}
+
 func TestNothingToRun(t *testing.T) {
 	for path, want := range map[string]string{
 		write(t):                             "no cases",

@@ -144,6 +144,12 @@ func (d *Document) Has(pointer string) bool {
 	return found
 }
 
+// IsNull reports whether pointer names a null.
+func (d *Document) IsNull(pointer string) bool {
+	n, found := d.root.find(pointer)
+	return found && n.fields == nil && n.items == nil && n.scalar == nil
+}
+
 // Fault places a problem at the value that pointer names, or at its nearest
 // existing parent.
 func (d *Document) Fault(pointer, problem, fix string) Fault {

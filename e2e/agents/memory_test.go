@@ -2,6 +2,7 @@ package agents
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -114,6 +115,29 @@ func TestPshsPagesAreRead(t *testing.T) {
 	p.Run("memory", "get", "key").Want(1, "it is a link")
 	p.Run("memory", "forget", "usar-fila").Want(0)
 	equal(t, "the pages and psh's file", slugs(p, "list")+p.Read(file), text)
+}
+
+func TestAPersonsOwnTextOutlivesPromotingAndForgetting(t *testing.T) {
+	p := project(t)
+	p.Run("remember", "first").Want(0)
+	folder := filepath.Dir(strings.TrimSpace(p.Sh(`find "$PROCTOR_HOME" -name first.md`)))
+	p.Write(folder+"/todo.md", "---\nowner: ana\n---\nOne\n")
+	p.Run("memory", "promote", "todo", "--to", "src/todo.md").Want(0)
+	p.Run("memory", "forget", "todo").Want(0)
+	p.Write(folder+"/todo.md", "Two\n")
+	p.Run("memory", "forget", "todo").Want(0, "todo.md.2")
+	holds(t, p.Read(folder+"/forgotten/todo.md"), "\nowner: ana\n")
+	equal(t, "the second copy", p.Read(folder+"/forgotten/todo.md.2"), "Two\n")
+}
+
+func TestTheHandoffSaysWhenThereAreMorePinnedFacts(t *testing.T) {
+	p := project(t)
+	for i := range 12 {
+		p.Run("remember", fmt.Sprint("fact ", i)).Want(0)
+	}
+	p.Run("handoff").Want(0).Lacks("left out")
+	p.Run("remember", "one more").Want(0)
+	p.Run("handoff").Want(0, "left out")
 }
 
 func TestPromotingKeepsToTheBoundary(t *testing.T) {

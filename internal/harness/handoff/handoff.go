@@ -33,7 +33,8 @@ type Handoff struct {
 	Pinned  []*memory.Page `json:"pinned"`
 	Recent  []*memory.Page `json:"recent"`
 
-	status *harness.Status
+	status     *harness.Status
+	morePinned bool
 }
 
 // Options bound a handoff.
@@ -69,7 +70,8 @@ func Build(store memory.Store, status *harness.Status, problem error, o Options)
 			h.Tried = append(h.Tried, fmt.Sprintf("%.16sZ %s [entry %s]", e.At, text, e.Entry.Short()))
 		}
 	}
-	if h.Pinned, _, err = store.Find(memory.Query{Pinned: new(true), Most: mostPinned}); err == nil {
+	if h.Pinned, _, err = store.Find(memory.Query{Pinned: new(true), Most: mostPinned + 1}); err == nil {
+		h.Pinned, h.morePinned = h.Pinned[:min(len(h.Pinned), mostPinned)], len(h.Pinned) > mostPinned
 		h.Recent, _, err = store.Find(memory.Query{Pinned: new(false), Most: o.Recent})
 	}
 	h.Text = h.render(o.Budget)
@@ -180,7 +182,7 @@ func (h *Handoff) render(budget int) string {
 			text += "\n## " + s.title + "\n- " + strings.Join(s.lines[:s.shown], "\n- ") + "\n"
 		}
 	}
-	if slices.ContainsFunc(sections, func(s *section) bool { return s.shown < len(s.lines) }) {
+	if h.morePinned || slices.ContainsFunc(sections, func(s *section) bool { return s.shown < len(s.lines) }) {
 		text += cutNote
 	}
 	return text

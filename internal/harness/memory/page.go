@@ -39,6 +39,8 @@ type Page struct {
 	PromotedTo string   `json:"promoted_to,omitempty"`
 	Body       string   `json:"body"`
 
+	foreign []string // front matter that is someone else's, kept as it is
+
 	// Not stored.
 	Path  string   `json:"path"`
 	Stale []string `json:"stale,omitempty"` // the tied files that have changed
@@ -59,11 +61,10 @@ func (p *Page) Credit() string { return strings.TrimSuffix(p.Author+", "+p.Metho
 const (
 	pageType     = "proctor-memory-page"
 	longestTitle = 200
-	longestSlug  = 96
+	longestSlug  = 48
 )
 
 func slugOf(title string) string {
-	const longest = 48
 	unaccented := strings.Map(func(r rune) rune {
 		if unicode.Is(unicode.Mn, r) {
 			return -1
@@ -71,8 +72,8 @@ func slugOf(title string) string {
 		return unicode.ToLower(r)
 	}, norm.NFD.String(title))
 	slug := strings.Join(strings.FieldsFunc(unaccented, func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }), "-")
-	if len(slug) > longest {
-		slug = slug[:cmp.Or(max(0, strings.LastIndex(slug[:longest+1], "-")), longest)]
+	if len(slug) > longestSlug {
+		slug = slug[:cmp.Or(max(0, strings.LastIndex(slug[:longestSlug+1], "-")), longestSlug)]
 	}
 	return cmp.Or(slug, "page")
 }
@@ -90,6 +91,9 @@ func (p *Page) encode() []byte {
 		if field[1] != "" {
 			text = fmt.Appendf(text, "%s: %s\n", field[0], strings.NewReplacer("\n", " ", "\r", " ").Replace(strings.TrimSpace(field[1])))
 		}
+	}
+	for _, line := range p.foreign {
+		text = fmt.Appendln(text, line)
 	}
 	return fmt.Appendf(text, "---\n\n%s\n", p.Body)
 }
@@ -123,6 +127,8 @@ func (p *Page) set(line string) error {
 	texts := map[string]*string{"kind": &p.Kind, "title": &p.Title, "author": &p.Author, "method": &p.Method, "phase": &p.Phase, "source": &p.Source,
 		"created_at": &p.CreatedAt, "updated_at": &p.UpdatedAt, "promoted_to": &p.PromotedTo}
 	switch {
+	case isField && texts[key] == nil && !slices.Contains([]string{"_type", "version", "slug", "pinned", "tags", "files"}, key):
+		p.foreign = append(p.foreign, line)
 	case line == "" || isField && value == "":
 	case !isField:
 		return fmt.Errorf("%.40q in its front matter is not key: value", line)

@@ -179,6 +179,9 @@ func (s Store) failed(err error) error {
 // Forget takes a page out of use, and returns where a copy stays.
 func (s Store) Forget(p *Page) (kept string, err error) {
 	kept = filepath.Join(s.forgottenDir(), p.Slug+extension)
+	for n, first := 2, kept; disk.Exists(kept); n++ {
+		kept = fmt.Sprint(first, ".", n)
+	}
 	if err = disk.MakeDir(s.forgottenDir()); err == nil && filepath.Dir(p.Path) == s.dir() {
 		err = os.Rename(p.Path, kept)
 	} else if err == nil {

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"proctor/internal/project/disk"
@@ -16,20 +17,34 @@ import (
 
 func (l *Ledger) alarmPath() string { return filepath.Join(l.Dir(), "bad-blob") }
 
-func (l *Ledger) checkAlarm() error {
+func (l *Ledger) checkAlarm(h head) error {
 	note, err := os.ReadFile(l.alarmPath())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	var blob Hash
 	var seq int64
-	if _, err := fmt.Sscan(string(note), &blob, &seq); err == nil {
+	if _, err := fmt.Sscan(string(note), &blob, &seq); err == nil && !l.wasPruned(h, blob) {
 		if err := l.checkBlob(blob, seq); err != nil {
 			return err
 		}
 	}
 	_ = os.Remove(l.alarmPath()) // if it stays, the blob is only checked again
 	return nil
+}
+
+// wasPruned clears a reader that was under way when a pruning took its blob.
+func (l *Ledger) wasPruned(h head, blob Hash) bool {
+	if l.HasBlob(blob) {
+		return false
+	}
+	named, needed, isPruned := false, false, l.prunedAt(h)
+	err := l.rehash(&h, func(seq int64, line []byte) {
+		if slices.Contains(blobsOf(line), blob) {
+			named, needed = true, needed || !isPruned(blob, seq, line)
+		}
+	})
+	return err == nil && named && !needed
 }
 
 // blobFault describes a blob that failed its check. seq is 0 if its entry is not known.

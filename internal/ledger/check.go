@@ -41,6 +41,16 @@ func (l *Ledger) Check() (Summary, error) {
 
 // Verify is Check with no short cut: it hashes every entry and every blob.
 func (l *Ledger) Verify() (Summary, error) {
+	summary, err := l.verify()
+	if found, bad := errors.AsType[*CompromisedError](err); bad && found.Problem == "blob-missing" {
+		if s, err := l.check(); err == nil && s.Tree.Size > summary.Entries { // it was pruned meanwhile
+			return l.verify()
+		}
+	}
+	return summary, err
+}
+
+func (l *Ledger) verify() (Summary, error) {
 	s, alarm := l.check()
 	if s.Origin == "" && alarm != nil {
 		return Summary{}, alarm
@@ -67,7 +77,7 @@ func (l *Ledger) Verify() (Summary, error) {
 // check returns the state even beside an error, if only a blob is at fault.
 func (l *Ledger) check() (state, error) {
 	if a, err := l.readAnchor(); err == nil && a != nil && l.untouched(a) {
-		return state{head: a.head, keyAge: a.keyAge}, l.checkAlarm()
+		return state{head: a.head, keyAge: a.keyAge}, l.checkAlarm(a.head)
 	}
 	if !l.Exists() {
 		return state{}, nil
@@ -89,7 +99,7 @@ func (l *Ledger) untouched(a *anchor) bool {
 func (l *Ledger) checkLocked() (state, error) {
 	s, err := l.checkTrail()
 	if err == nil {
-		err = l.checkAlarm()
+		err = l.checkAlarm(s.head)
 	}
 	return s, err
 }

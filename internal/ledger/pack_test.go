@@ -95,6 +95,43 @@ func TestAPrunedBlobDoesNotLingerBesideOneThatStays(t *testing.T) {
 	}
 }
 
+func TestAReaderThatAPruningOvertakesLeavesNoAlarm(t *testing.T) {
+	l := filled(t, 0)
+	pruned := withTranscripts(l, "old")[0]
+	ok(t, l.Prune(must(l.PlanPruning(time.Now().Add(time.Hour))), "test", ""))
+	if _, err := l.Blob(pruned); err == nil {
+		t.Fatal("it was not pruned")
+	}
+	must(l.Check())
+
+	ok(t, os.Remove(l.blobPath(withTranscripts(l, "old")[0])))
+	_, _ = l.Blob(pruned)
+	if _, err := l.Check(); !errors.As(err, new(*CompromisedError)) {
+		t.Errorf("a later entry's copy is lost, and the check says %v", err)
+	}
+}
+
+func TestAReanchoringThatIsOutOfDateDoesNothing(t *testing.T) {
+	l := filled(t, 0)
+	log := l.blobPath(withTranscripts(l, "same", "same")[0])
+	ok(t, os.Rename(log, log+".backup"))
+	plan := must(l.PlanReanchor())
+	if plan.LostLogs != 1 {
+		t.Errorf("%d logs are lost, want 1", plan.LostLogs)
+	}
+	ok(t, os.Rename(log+".backup", log))
+	must(l.Append(Record{Type: "test.note", Body: noteBody{N: 1}}))
+	mended := l.Reanchor(*plan, "human:a", "x")
+	ok(t, os.Rename(log, log+".backup"))
+	if brokenAgain := l.Reanchor(*plan, "human:a", "x"); mended == nil || brokenAgain == nil {
+		t.Errorf("the old plan was carried out: %v, %v", mended, brokenAgain)
+	}
+	ok(t, os.Rename(log+".backup", log))
+	if kept := *must(notes.Load(l)); len(kept) != 2+1 {
+		t.Errorf("the entries are %v", kept)
+	}
+}
+
 func FuzzASharedFile(f *testing.F) {
 	l := filled(f, 0)
 	h := withTranscripts(l, "one", "two")[1]

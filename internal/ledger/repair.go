@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"proctor/internal/project/disk"
 )
@@ -25,10 +26,12 @@ type Reanchoring struct {
 
 	kept     head
 	lastLost int64 // the newest entry that names one of those
+	trail    disk.Stamp
 }
 
 // PlanReanchor returns nil if the ledger is intact.
 func (l *Ledger) PlanReanchor() (*Reanchoring, error) {
+	trail, _ := disk.StampOf(l.trailPath()) // it may be missing
 	_, err := l.Verify()
 	found, ok := errors.AsType[*CompromisedError](err)
 	if !ok {
@@ -38,7 +41,7 @@ func (l *Ledger) PlanReanchor() (*Reanchoring, error) {
 	if err != nil {
 		return nil, err
 	}
-	plan := &Reanchoring{Found: found, Damaged: w.fault != nil, kept: w.signed}
+	plan := &Reanchoring{Found: found, Damaged: w.fault != nil, kept: w.signed, trail: trail}
 	if err := l.stopAtBadBlob(plan); err != nil {
 		return nil, err
 	}
@@ -50,11 +53,11 @@ func (l *Ledger) PlanReanchor() (*Reanchoring, error) {
 func (l *Ledger) stopAtBadBlob(plan *Reanchoring) error {
 	var h, sound head
 	var blobErr error
-	var lost []int64
+	lost := map[Hash][]int64{}
 	err := l.rehash(&plan.kept, func(seq int64, line []byte) {
 		for _, blob := range blobsOf(line) {
 			if blobErr == nil && isBulky(blob, line) && !l.HasBlob(blob) {
-				lost = append(lost, seq)
+				lost[blob] = append(lost[blob], seq)
 			} else if blobErr == nil {
 				blobErr = l.checkBlob(blob, seq)
 			}
@@ -70,25 +73,35 @@ func (l *Ledger) stopAtBadBlob(plan *Reanchoring) error {
 		return err
 	}
 	pruned, err := prunings.loadAt(l, state{head: plan.kept})
-	for _, seq := range lost {
-		if err == nil && seq > *pruned && seq <= plan.kept.Tree.Size {
-			plan.LostLogs, plan.lastLost = plan.LostLogs+1, seq
+	if err != nil {
+		return err
+	}
+	for _, seqs := range lost {
+		if seqs = slices.DeleteFunc(seqs, func(seq int64) bool { return seq <= *pruned || seq > plan.kept.Tree.Size }); len(seqs) > 0 {
+			plan.LostLogs, plan.lastLost = plan.LostLogs+1, max(plan.lastLost, slices.Max(seqs))
 		}
 	}
-	return err
+	return nil
 }
 
 // Reanchor carries out a plan: it keeps the signed start of the trail, sets the
 // rest aside, and seals that for good. The log gets a new origin, since its old
 // checkpoints may describe entries that are gone.
 func (l *Ledger) Reanchor(plan Reanchoring, actor, reason string) error {
+	// While the person thought it over, a backup may have come back, and writers with it.
+	again, err := l.PlanReanchor()
+	if err != nil {
+		return err
+	} else if again == nil {
+		return errors.New("the ledger was mended in the meantime; nothing was changed")
+	}
 	unlock, err := l.lock()
 	if err != nil {
 		return l.writeFailed(err)
 	}
 	defer unlock()
-	if _, err := l.checkLocked(); err == nil && !plan.Damaged && plan.LostLogs == 0 {
-		return errors.New("the ledger was mended in the meantime; nothing was changed")
+	if trail, _ := disk.StampOf(l.trailPath()); trail != plan.trail || again.Kept != plan.Kept || again.LostLogs != plan.LostLogs {
+		return errors.New("the ledger changed in the meantime, so nothing was done; run this again")
 	}
 	if err := l.rehash(&plan.kept, nil); err != nil {
 		return err

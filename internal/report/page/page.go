@@ -51,6 +51,7 @@ type page struct {
 	Runs               []*auditView
 	Work               *gateView
 	Deterministic      int
+	SelfDeclared       int
 	ModelAssisted      int
 
 	Policy string
@@ -124,9 +125,12 @@ func (p *page) gather(s Sources) (err error) {
 		return nil
 	}
 	for _, c := range p.Gate.Gate.Checks {
-		if c.Method == "" {
+		switch {
+		case c.SelfDeclared:
+			p.SelfDeclared++
+		case c.Method == "":
 			p.Deterministic++
-		} else {
+		default:
 			p.ModelAssisted++
 		}
 	}

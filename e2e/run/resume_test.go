@@ -156,6 +156,44 @@ func TestARestoreSparesIgnoredFilesAndKeepsPrivateOnesPrivate(t *testing.T) {
 	}
 }
 
+func TestARestoreUndoesAFolderThatBecameALink(t *testing.T) {
+	p := project(t, "", mend+`; mv src/lib src/moved; ln -s moved src/lib`)
+	p.Write("src/lib/f", "tracked\n")
+	p.Commit()
+	ends(p, "green", 1, "Mend")
+	p.Run("run", "--restore", "0").Want(0)
+	p.Sh(`test ! -L src/lib; test -z "$(git status --porcelain)"`)
+	p.Run("run", "--restore", "1").Want(0)
+	p.Sh(`test -L src/lib; grep -q tracked src/lib/f`)
+}
+
+func TestARestoreThatAFolderBlocksChangesNothing(t *testing.T) {
+	p := project(t, "", mend+`; rm src/a; mkdir -p src/a/empty; touch src/a/new src/a/cache.tmp`)
+	p.Write("src/.gitignore", "*.tmp\n")
+	p.Write("src/a", "a file\n")
+	ends(p, "green", 1, "Mend")
+	p.Run("run", "--restore", "0").Want(1, "nothing was restored", "src/a/cache.tmp")
+	p.Sh("grep -q 42 src/answer; test -e src/a/new; rm src/a/cache.tmp")
+	p.Run("run", "--restore", "0").Want(0)
+	p.Sh("grep -q 41 src/answer; grep -q 'a file' src/a")
+}
+
+func TestARestoreSparesWhatAnAttemptUncoveredAndKeepsModes(t *testing.T) {
+	for name, uncover := range map[string]string{"emptied rules": ": >src/.gitignore", "a forced add": "git add -f src/.env"} {
+		t.Run(name, func(t *testing.T) {
+			p := project(t, "", mend+`; echo changed >src/private/f; rm src/key; `+uncover)
+			p.Write("src/.gitignore", ".env\ndata/\n")
+			p.Sh("cd src; mkdir data; mkdir -m 700 private; for f in .env data/.gitignore private/f key; do echo $f >$f; done; chmod 600 key")
+			ends(p, "green", 1, "Mend")
+			p.Run("run", "--restore", "0").Want(0)
+			const want = ".env\ndata/.gitignore\nprivate/f\n-rw-------\ndrwx------\n"
+			if got := p.Sh("cd src; cat .env data/.gitignore private/f; ls -ld key private | cut -c1-10"); got != want {
+				t.Errorf("at the start: %q", got)
+			}
+		})
+	}
+}
+
 func TestAKilledAttemptIsSealedByTheNextRunOrARestore(t *testing.T) {
 	p := project(t, "", `if grep -q '^Second'; then `+spend+mend+`; else echo half >>src/half; `+spend+`sleep 600; fi`)
 	kill := func(task string) {

@@ -7,9 +7,11 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"proctor/internal/harness"
+	"proctor/internal/harness/tree"
 	"proctor/internal/harness/versions"
 	"proctor/internal/ledger"
 	"proctor/internal/project"
@@ -141,25 +143,51 @@ func Restore(o Options, r *Run, n int) (*Restoration, error) {
 	return done, err
 }
 
-// restore begins with the ignore files. An attempt that edits one seems to add or remove the files that it names, which may be the person's.
-func restore(h *harness.Harness, store *versions.Store, wanted []byte, touched map[string]bool, aside string) ([]string, error) {
-	rules := maps.Clone(touched)
-	maps.DeleteFunc(rules, func(file string, _ bool) bool { return path.Base(file) != ".gitignore" })
+// restore begins with the ignore files, from the top down. An attempt that edits one seems to add or remove the files that it names, which may be the person's.
+func restore(h *harness.Harness, store *versions.Store, wanted []byte, touched map[string]bool, aside string) (restored []string, err error) {
 	now, err := h.Snapshot()
 	if err != nil {
 		return nil, err
 	} else if err := store.Check(now.Manifest, wanted, touched); err != nil {
 		return nil, err
 	}
-	first, err := store.Restore(now.Manifest, wanted, rules, aside)
-	if err == nil && len(first) > 0 {
-		now, err = h.Snapshot()
+	rest, rulesByDepth := maps.Clone(touched), map[int][]string{}
+	for file := range touched {
+		if depth := strings.Count(file, "/"); path.Base(file) == ".gitignore" {
+			rulesByDepth[depth] = append(rulesByDepth[depth], file)
+		}
 	}
-	if err != nil {
-		return first, err
+	for _, depth := range slices.Sorted(maps.Keys(rulesByDepth)) {
+		rules := map[string]bool{}
+		for _, file := range rulesByDepth[depth] {
+			rules[file], rest[file] = true, false
+		}
+		files, err := store.Restore(now.Manifest, wanted, rules, aside)
+		if restored = append(restored, files...); err == nil && len(files) > 0 {
+			now, err = h.Snapshot()
+		}
+		if err != nil {
+			return restored, err
+		}
 	}
-	rest := maps.Clone(touched)
-	maps.DeleteFunc(rest, func(file string, _ bool) bool { return slices.Contains(first, file) })
+	for file := range forcedSince(h.Project, wanted) {
+		rest[file] = false
+	}
 	files, err := store.Restore(now.Manifest, wanted, rest, aside)
-	return append(first, files...), err
+	return append(restored, files...), err
+}
+
+// forcedSince returns the ignored files that `git add -f` has brought into the tree since a manifest. They may have been there all along.
+func forcedSince(p *project.Project, manifest []byte) map[string]bool {
+	forced := map[string]bool{}
+	if p.Repo != nil {
+		out, _ := p.Repo.Git(p.Root, "ls-files", "-z", "--cached", "--ignored", "--exclude-per-directory=.gitignore") // what is removed is kept aside anyway
+		for file := range strings.SplitSeq(string(out), "\x00") {
+			forced[file] = true
+		}
+	}
+	for f := range tree.Entries(manifest) {
+		delete(forced, f.Path)
+	}
+	return forced
 }

@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"syscall"
@@ -26,6 +25,7 @@ const (
 	largestFile = 256 << 20
 	linkMode    = 0o120000
 	programMode = 0o100755
+	privateMark = ".private" // beside the copy of a file that only its owner could read
 )
 
 // A Store is one checkout's. It must be closed.
@@ -65,6 +65,8 @@ func (s *Store) Keep(manifest []byte) error {
 		} else if content, err := s.present(f); err == nil {
 			if err := s.save(f.Sum, content); err != nil {
 				return err
+			} else if info, err := s.root.Lstat(f.Path); err == nil && info.Mode()&0o066 == 0 {
+				_ = s.save(f.Sum+privateMark, nil) // the content is safe without it
 			}
 		}
 	}
@@ -145,77 +147,4 @@ func Paths(before, after []byte) (paths []string) {
 		paths = append(paths, c.Path)
 	}
 	return paths
-}
-
-// Check fails unless it has every version that Restore would need.
-func (s *Store) Check(now, wanted []byte, chosen map[string]bool) error {
-	for _, p := range changed(now, wanted) {
-		if !chosen[p.path()] {
-			continue
-		} else if _, err := s.read(p.after); err != nil {
-			return fmt.Errorf("nothing was restored, since no good copy of %s is kept: %w", p.path(), err)
-		}
-	}
-	return nil
-}
-
-// Restore makes the files that differ between two manifests as wanted has them, but only those that are chosen.
-// It first copies what it replaces into aside, and changes nothing unless it has every version.
-func (s *Store) Restore(now, wanted []byte, chosen map[string]bool, aside string) (restored []string, err error) {
-	if err := s.Check(now, wanted, chosen); err != nil {
-		return nil, err
-	}
-	var pairs []pair
-	for _, p := range changed(now, wanted) {
-		if !chosen[p.path()] {
-			continue
-		}
-		if pairs = append(pairs, p); p.before.Sum == "" {
-			if info, err := s.root.Lstat(p.path()); err != nil || info.IsDir() {
-				continue
-			} // else it is ignored by now, and still someone's work
-		}
-		to := filepath.Join(aside, p.path())
-		if err := errors.Join(os.MkdirAll(filepath.Dir(to), 0o700), disk.CopyEntry(s.project.Abs(p.path()), to)); err != nil {
-			return nil, fmt.Errorf("cannot restore %s, since it can't be set aside: %w", p.path(), err)
-		}
-	}
-	denied := map[string]os.FileMode{} // a private file stays so
-	for _, p := range pairs {          // first, since a file may have become a folder
-		if info, err := s.root.Lstat(p.path()); err == nil && !info.IsDir() {
-			denied[p.path()] = ^info.Mode() & 0o066
-			err = s.root.Remove(p.path())
-			for dir := filepath.Dir(p.path()); err == nil && dir != "."; dir = filepath.Dir(dir) {
-				err = s.root.Remove(dir) // while they are empty
-			}
-		}
-	}
-	for _, p := range pairs {
-		if err := s.write(p, denied[p.path()]); err != nil {
-			return restored, fmt.Errorf("cannot restore %s: %w; what was there is in %s", p.path(), err, aside)
-		}
-		restored = append(restored, p.path())
-	}
-	return restored, nil
-}
-
-func (s *Store) write(p pair, denied os.FileMode) error {
-	f := p.after
-	if f.Sum == "" {
-		if info, err := s.root.Lstat(p.path()); err == nil && !info.IsDir() {
-			return errors.New("it can't be removed")
-		}
-		return nil
-	}
-	content, err := s.read(f)
-	if err = errors.Join(err, s.root.MkdirAll(filepath.Dir(f.Path), 0o777)); err != nil {
-		return err
-	} else if f.Mode == linkMode {
-		return s.root.Symlink(string(content), f.Path)
-	}
-	mode := os.FileMode(0o666)
-	if f.Mode == programMode {
-		mode = 0o777
-	}
-	return s.root.WriteFile(f.Path, content, mode&^denied)
 }

@@ -1,0 +1,134 @@
+package versions
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"proctor/internal/project/disk"
+)
+
+func chosenPairs(now, wanted []byte, chosen map[string]bool) []pair {
+	return slices.DeleteFunc(changed(now, wanted), func(p pair) bool { return !chosen[p.path()] })
+}
+
+// Check fails unless it has every version that Restore would need, and room for it.
+func (s *Store) Check(now, wanted []byte, chosen map[string]bool) error {
+	pairs, leaving := chosenPairs(now, wanted, chosen), map[string]bool{}
+	for _, p := range pairs {
+		leaving[p.path()] = p.after.Sum == ""
+	}
+	for _, p := range pairs {
+		if _, err := s.read(p.after); err != nil {
+			return fmt.Errorf("nothing was restored, since no good copy of %s is kept: %w", p.path(), err)
+		} else if p.after.Sum == "" || !s.isFolder(p.path()) {
+			continue
+		}
+		err := fs.WalkDir(s.root.FS(), p.path(), func(file string, d fs.DirEntry, err error) error {
+			if err == nil && !d.IsDir() && !leaving[file] {
+				err = fmt.Errorf("it holds %s, which is ignored or not the run's; move that away", file)
+			}
+			return err
+		})
+		if err != nil {
+			return fmt.Errorf("nothing was restored, since the folder %s is in a file's place: %w", p.path(), err)
+		}
+	}
+	return nil
+}
+
+func (s *Store) isFolder(path string) bool {
+	info, err := s.root.Lstat(path)
+	return err == nil && info.IsDir()
+}
+
+// Restore makes the files that differ between two manifests as wanted has them, but only those that are chosen.
+// It first copies what it replaces into aside, and changes nothing unless it has every version.
+func (s *Store) Restore(now, wanted []byte, chosen map[string]bool, aside string) (restored []string, err error) {
+	if err := s.Check(now, wanted, chosen); err != nil {
+		return nil, err
+	}
+	pairs := chosenPairs(now, wanted, chosen)
+	for _, p := range pairs {
+		if p.before.Sum == "" {
+			if info, err := s.root.Lstat(p.path()); err != nil || info.IsDir() || isBehind(p, pairs) {
+				continue
+			} // else it is ignored by now, and still someone's work
+		}
+		to := filepath.Join(aside, p.path())
+		if err := errors.Join(os.MkdirAll(filepath.Dir(to), 0o700), disk.CopyEntry(s.project.Abs(p.path()), to)); err != nil {
+			return nil, fmt.Errorf("cannot restore %s, since it can't be set aside: %w", p.path(), err)
+		}
+	}
+	var errs []error
+	for _, removing := range []bool{true, false} { // removals first, since a file may have become a folder
+		for _, p := range pairs {
+			if (p.after.Sum == "") != removing {
+				continue
+			} else if err := s.replace(p); err != nil {
+				errs = append(errs, fmt.Errorf("cannot restore %s: %w; what was there is in %s", p.path(), err, aside))
+			} else {
+				restored = append(restored, p.path())
+			}
+		}
+	}
+	for _, p := range pairs {
+		for dir := filepath.Dir(p.path()); p.after.Sum == "" && dir != "."; dir = filepath.Dir(dir) {
+			if !s.isFolder(dir) || s.root.Remove(dir) != nil { // while they are empty
+				break
+			}
+		}
+	}
+	slices.Sort(restored)
+	return restored, errors.Join(errs...)
+}
+
+// isBehind reports whether a link that is about to go stands where one of a file's folders will.
+func isBehind(file pair, pairs []pair) bool {
+	return slices.ContainsFunc(pairs, func(p pair) bool {
+		return p.before.Mode == linkMode && p != file && disk.Within(file.path(), p.path())
+	})
+}
+
+func (s *Store) replace(p pair) error {
+	f, denied := p.after, os.FileMode(0) // a private file stays so
+	content, err := s.read(f)
+	if err != nil {
+		return err
+	}
+	switch info, absent := s.root.Lstat(p.path()); {
+	case absent != nil && disk.Exists(s.path(f.Sum+privateMark)):
+		denied = 0o066
+	case absent != nil:
+	case !info.IsDir():
+		denied, err = ^info.Mode()&0o066, s.root.Remove(p.path())
+	case f.Sum != "":
+		err = s.removeEmpty(p.path())
+	}
+	if err != nil || f.Sum == "" {
+		return err
+	} else if err := s.root.MkdirAll(filepath.Dir(f.Path), 0o777); err != nil {
+		return err
+	} else if f.Mode == linkMode {
+		return s.root.Symlink(string(content), f.Path)
+	}
+	mode := os.FileMode(0o666)
+	if f.Mode == programMode {
+		mode = 0o777
+	}
+	return s.root.WriteFile(f.Path, content, mode&^denied)
+}
+
+// removeEmpty removes a folder that holds only folders.
+func (s *Store) removeEmpty(dir string) error {
+	entries, err := fs.ReadDir(s.root.FS(), dir)
+	for _, entry := range entries {
+		if entry.IsDir() {
+			err = errors.Join(err, s.removeEmpty(filepath.Join(dir, entry.Name())))
+		}
+	}
+	return errors.Join(err, s.root.Remove(dir))
+}

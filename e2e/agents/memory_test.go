@@ -121,12 +121,12 @@ func TestAPersonsOwnTextOutlivesPromotingAndForgetting(t *testing.T) {
 	p := project(t)
 	p.Run("remember", "first").Want(0)
 	folder := filepath.Dir(strings.TrimSpace(p.Sh(`find "$PROCTOR_HOME" -name first.md`)))
-	p.Write(folder+"/todo.md", "---\nowner: ana\n---\nOne\n")
+	p.Write(folder+"/todo.md", "---\nowner:\n  title: ana\n---\nOne\n")
 	p.Run("memory", "promote", "todo", "--to", "src/todo.md").Want(0)
 	p.Run("memory", "forget", "todo").Want(0)
 	p.Write(folder+"/todo.md", "Two\n")
 	p.Run("memory", "forget", "todo").Want(0, "todo.md.2")
-	holds(t, p.Read(folder+"/forgotten/todo.md"), "\nowner: ana\n")
+	holds(t, p.Read(folder+"/forgotten/todo.md"), "\nowner:\n  title: ana\n")
 	equal(t, "the second copy", p.Read(folder+"/forgotten/todo.md.2"), "Two\n")
 }
 

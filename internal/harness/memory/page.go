@@ -106,12 +106,19 @@ func decode(slug, text string) (*Page, error) {
 	}
 	isFence := func(line string) bool { return strings.TrimRight(line, " \t") == "---" }
 	if line, rest, more := strings.Cut(text, "\n"); more && isFence(line) {
+		margin, isForeign := "", false // of the last key
 		for line, rest, more = strings.Cut(rest, "\n"); !isFence(line); line, rest, more = strings.Cut(rest, "\n") {
 			if !more {
 				return nil, errors.New("its front matter has no closing ---")
-			} else if err := p.set(strings.TrimSpace(line)); err != nil {
+			} else if nested, under := strings.CutPrefix(line, margin); isForeign && under && strings.IndexAny(nested, " \t") == 0 {
+				p.foreign = append(p.foreign, nested)
+				continue
+			}
+			known := len(p.foreign)
+			if err := p.set(strings.TrimSpace(line)); err != nil {
 				return nil, err
 			}
+			margin, isForeign = strings.TrimSuffix(line, strings.TrimLeft(line, " \t")), len(p.foreign) > known
 		}
 		text = strings.TrimPrefix(rest, "\n")
 	}

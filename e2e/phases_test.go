@@ -135,15 +135,20 @@ func TestEscalationHoldsUntilAPersonActs(t *testing.T) {
 	p.Run("ci").Want(2, "escalated")
 
 	p.Write("src/answer", "42")
-	p.Run("ci").Want(2, "holds until a person")
+	p.With("GITHUB_STEP_SUMMARY=../summary").Run("ci").Want(2, "holds until a person", "Gate     red")
+	if summary := p.Read("../summary"); !strings.Contains(summary, "is red") || !strings.Contains(summary, "escalated") {
+		t.Errorf("the job's summary is %s", summary)
+	}
+	p.Run("verify").Want(0, "Gate     red", "escalated")
+	for _, command := range []string{"verify", "ci"} {
+		if out := p.Run(command, "--json").Stdout; !strings.Contains(out, `"hold": "escalated"`) {
+			t.Errorf("%s names no hold: %s", command, out)
+		}
+	}
 	p.Run("ci", "--gate-only").Want(2, "holds until a person")
 	p.Run("ledger", "log", "--n", "1").Want(0, "gate red")
 	p.Run("handoff").Want(0, "the gate was red").Lacks("the gate was green")
-	p.Run("ledger", "export", "gate", "--format", "in-toto", "--out", "../held.json").Want(0)
-	var envelope struct{ Payload []byte }
-	if err := json.Unmarshal([]byte(p.Read("../held.json")), &envelope); err != nil || !strings.Contains(string(envelope.Payload), `"FAILED"`) {
-		t.Errorf("a held gate is signed as %s: %v", envelope.Payload, err)
-	}
+	signsGateAs(t, p, `"FAILED"`)
 	p.Run("status").Want(2, "holds until a person")
 	p.Human("y", "approve", "escalation", "--reason", "fixed").Want(0, "resumes at phase plan")
 	p.Run("advance").Want(0)
@@ -209,6 +214,30 @@ func TestAnOverrideIsMarkedForGood(t *testing.T) {
 	p.Run("ci").Want(0, "ends as complete")
 	p.Run("status").Want(0, "Override build passed-with-override in cycle 1, by human:tester")
 	p.Run("report").Want(0, "### Overrides", `ship \| &lt;b&gt;it`)
+}
+
+func TestAStatementNamesItsPhaseAndAnEarlierOverride(t *testing.T) {
+	p := gated(t, phased("{action: block}", "{class: quality}"))
+	p.Human("y", "advance", "--force", "--reason", "no plan").Want(0)
+	p.Run("ci").Want(0, "ends as passed-with-override")
+	signsGateAs(t, p, `"WARNED"`, `"phase":"build"`, `"status":"passed-with-override"`)
+	p.Run("ledger", "export", "gate", "--out", "../bundle").Want(0).Lacks("since then")
+	key := strings.TrimSpace(p.Run("ledger", "key").Stdout)
+	p.Run("ledger", "verify", "--bundle", "../bundle", "--key", key).Want(0, "in a cycle that passed-with-override")
+	p.Run("blocked", "it was luck")
+	p.Run("ledger", "export", "gate", "--out", "../later").Want(0, "since then an agent gave up")
+}
+
+func signsGateAs(t *testing.T, p *rig.Project, parts ...string) {
+	t.Helper()
+	p.Run("ledger", "export", "gate", "--format", "in-toto", "--out", "../statement").Want(0)
+	var envelope struct{ Payload []byte }
+	err := json.Unmarshal([]byte(p.Read("../statement")), &envelope)
+	for _, part := range parts {
+		if !strings.Contains(string(envelope.Payload), part) {
+			t.Errorf("no %s in %s: %v", part, envelope.Payload, err)
+		}
+	}
 }
 
 func TestAPhaseThatTheContractLostIsRefused(t *testing.T) {

@@ -87,8 +87,9 @@ func (a *app) printCI(run *harness.CIRun) {
 	}
 	if run.Advance != nil {
 		a.printMove(run.Advance)
+	} else {
+		a.printHold(run.Hold)
 	}
-	a.printHold(run.Hold)
 	if run.Passed && run.Advance != nil && run.Advance.To != nil {
 		a.printf("Only that phase was judged. The work is not done until the last one passes.")
 	}

@@ -10,10 +10,13 @@ import (
 // printGate lists the checks that failed, and the others too if all is set.
 func (a *app) printGate(g *gate.Result, all bool) {
 	verdict := "red"
-	if g.Passed {
+	if g.Green() {
 		verdict = "green"
 	}
 	a.printf("Gate     %s (%s)", verdict, g.Type)
+	if g.Hold != "" {
+		a.printf("  FAIL the phase is %s", g.Hold)
+	}
 	if g.Baseline != nil {
 		a.printf("  baseline %s", g.Baseline)
 	}

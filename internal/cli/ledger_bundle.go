@@ -11,6 +11,7 @@ import (
 
 	"proctor/internal/audit"
 	"proctor/internal/harness"
+	"proctor/internal/harness/workflow"
 	"proctor/internal/ledger"
 	"proctor/internal/ledger/share"
 	"proctor/internal/ledger/share/bundle"
@@ -71,6 +72,7 @@ type gateSummary struct {
 	Phase  *string     `json:"phase"`
 	Opened bool        `json:"opened"`
 	Trust  string      `json:"trust"`
+	Status string      `json:"status,omitempty"`
 }
 
 type bundleVerdict struct {
@@ -118,7 +120,7 @@ func (a *app) verifyBundle(f bundleFlags) error {
 	}
 	err = b.Each(func(e ledger.Entry, _ []byte) error {
 		if g := harness.ReadVerdict(e); g != nil {
-			v.Gates = append(v.Gates, gateSummary{e.Ref.Hash, e.Seq, e.Time, g.Gate.Phase, g.Opened, e.Trust})
+			v.Gates = append(v.Gates, gateSummary{e.Ref.Hash, e.Seq, e.Time, g.Gate.Phase, g.Opened, e.Trust, g.Status})
 		} else if e.Type == ledger.TypeReanchored {
 			v.Reanchorings++
 		}
@@ -143,6 +145,9 @@ func (a *app) printBundle(v bundleVerdict) {
 		verdict := "not opened"
 		if g.Opened {
 			verdict = "green"
+		}
+		if g.Status == workflow.Overridden {
+			verdict += ", in a cycle that " + g.Status
 		}
 		a.printf("Gate     %.16sZ %s: %s; trust level %s%s", g.Time, verdict, oneLine(*cmp.Or(g.Phase, new("the standing gate"))), g.Trust, v.dated(g.Seq))
 	}

@@ -89,7 +89,9 @@ func (a *app) findExported(p *project.Project, l *ledger.Ledger, name string) (x
 		if x.gate, err = harness.FindVerdict(l, named.Ref.Hash, p.Worktree()); x.gate == nil {
 			return x, cmp.Or(err, errors.New("no gate has been judged here; run `proctor ci` first"))
 		}
-		hash = x.gate.Entry.Ref.Hash
+		if hash = x.gate.Entry.Ref.Hash; x.gate.Opened && x.gate.Since != "" {
+			a.notef("proctor: this is the newest verdict, of %.16sZ, but since then %s; run `proctor ci` for a new one", x.gate.Entry.Time, x.gate.Since)
+		}
 	} else if x.audit, err = a.findRun(p, l, name, ""); err == nil {
 		hash = x.audit.Entry
 	} else if x.drive, _ = drive.Find(l, name, ""); x.drive != nil && x.drive.ID == name {

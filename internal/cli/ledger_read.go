@@ -79,14 +79,17 @@ func (a *app) ledgerLogCommand() *cobra.Command {
 // gist picks the words that tell an entry from its neighbours.
 func gist(e ledger.Entry) string {
 	var body struct {
-		Agent, Verifier, Trial, Target, Phase, Subject, By, Decision, Status, Verdict, Reason, Hold string
+		Agent, Verifier, Trial, Target, Phase, Subject, By, Decision, Status, Verdict, Reason string
 
 		Result struct{ Case, Outcome string }
-		Gate   struct{ Passed *bool }
+		Gate   struct {
+			Passed *bool
+			Hold   string
+		}
 	}
 	_ = json.Unmarshal(e.Body, &body) // whatever fits will do
 	words := []string{body.Agent, body.Verifier, body.Trial, body.Target, body.Phase, body.Subject, body.By, body.Result.Case, cmp.Or(body.Decision, body.Status, body.Verdict, body.Result.Outcome)}
-	if passed := body.Gate.Passed; passed != nil && *passed && body.Hold == "" {
+	if passed := body.Gate.Passed; passed != nil && *passed && body.Gate.Hold == "" {
 		words = append(words, "gate green")
 	} else if passed != nil {
 		words = append(words, "gate red")

@@ -5,6 +5,7 @@ import (
 
 	"proctor/internal/harness/evidence"
 	"proctor/internal/harness/gate"
+	"proctor/internal/harness/workflow"
 	"proctor/internal/ledger"
 )
 
@@ -14,7 +15,6 @@ const typeEvaluated = "gate.evaluated"
 type evaluation struct {
 	evidence.Scope
 	Gate *gate.Result `json:"gate"`
-	Hold string       `json:"hold,omitempty"` // why it stays shut, whatever its checks say
 }
 
 // CIOptions leave out steps of CI. Neither can turn a red gate green.
@@ -52,6 +52,9 @@ func (h *Harness) CI(ctx context.Context, o CIOptions) (*CIRun, error) {
 		move, result, err := h.Advance("")
 		if err == nil {
 			run.Advance, run.Gate, run.Passed = move, result, move.Opened
+			if move.Decision == workflow.Escalated || move.Decision == workflow.Halted {
+				run.Hold = move.Decision
+			}
 		}
 		return run, err
 	}
@@ -59,10 +62,8 @@ func (h *Harness) CI(ctx context.Context, o CIOptions) (*CIRun, error) {
 	if err != nil {
 		return run, err
 	}
-	if run.Gate = &result; at.Phase() != nil {
-		run.Hold = at.State.Hold
-	}
-	_, err = h.Ledger.Append(ledger.Record{Type: typeEvaluated, Body: evaluation{at.Scope, result.Brief(), run.Hold}})
-	run.Passed = err == nil && result.Passed && run.Hold == ""
+	run.Gate, run.Hold = &result, result.Hold
+	_, err = h.Ledger.Append(ledger.Record{Type: typeEvaluated, Body: evaluation{at.Scope, result.Brief()}})
+	run.Passed = err == nil && result.Green()
 	return run, err
 }

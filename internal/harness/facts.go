@@ -67,7 +67,11 @@ func (h *Harness) evaluate(at workflow.Position, t *tree.Tree) (gate.Result, gat
 	if err == nil {
 		g.facts.Block, err = g.block()
 	}
-	return gate.Evaluate(current, always, g.facts), g.facts, err
+	result := gate.Evaluate(current, always, g.facts)
+	if at.Phase() != nil {
+		result.Hold = at.State.Hold
+	}
+	return result, g.facts, err
 }
 
 func (g *gatherer) add(check contract.Check) (err error) {

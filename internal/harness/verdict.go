@@ -14,7 +14,9 @@ import (
 type Verdict struct {
 	Entry    ledger.Entry
 	Gate     *gate.Result
-	Opened   bool // and not by an override
+	Opened   bool   // and not by an override
+	Status   string // of the phases afterwards, if it was one that could move them
+	Since    string // what has shut the gate since, if the newest was asked for
 	Evidence []evidence.Evidence
 	Contract []ledger.Entry // the pins before it
 }
@@ -25,15 +27,27 @@ func ReadVerdict(e ledger.Entry) *Verdict {
 	if e.Type != typeEvaluated && e.Type != workflow.TypeTransition && e.Type != workflow.TypeOverride || e.Decode(&t) != nil || t.Gate == nil {
 		return nil
 	}
-	return &Verdict{Entry: e, Gate: t.Gate, Opened: t.Gate.Passed && t.Hold == "" && (e.Type == typeEvaluated || e.Type == workflow.TypeTransition && t.Opened())}
+	if t.Phase == "" {
+		t.Status = ""
+	}
+	return &Verdict{Entry: e, Gate: t.Gate, Status: t.Status, Opened: t.Gate.Green() && (e.Type == typeEvaluated || e.Type == workflow.TypeTransition && t.Opened())}
 }
+
+// EndsAnOverriddenCycle reports whether the verdict completed phases of which a person forced one.
+func (v *Verdict) EndsAnOverriddenCycle() bool { return v.Status == workflow.Overridden }
 
 // FindVerdict returns the verdict in an entry or, given none, a worktree's newest. It is nil if there is no such.
 func FindVerdict(l *ledger.Ledger, entry ledger.Hash, worktree string) (v *Verdict, err error) {
 	err = l.Scan("", func(e ledger.Entry) error {
-		var scope evidence.Scope
-		if found := ReadVerdict(e); found != nil && (e.Ref.Hash == entry || entry == "" && e.Decode(&scope) == nil && scope.Worktree == worktree) {
+		var t workflow.Transition
+		isOurs := func() bool { return entry == "" && e.Decode(&t) == nil && t.Worktree == worktree }
+		switch found := ReadVerdict(e); {
+		case found != nil && (e.Ref.Hash == entry || isOurs()):
 			v = found
+		case v != nil && e.Type == typeBlocked && isOurs():
+			v.Since = "an agent gave up"
+		case v != nil && e.Type == workflow.TypeTransition && isOurs() && t.Hold != "":
+			v.Since = "the phase was " + t.Hold
 		}
 		return nil
 	})

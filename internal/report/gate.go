@@ -46,12 +46,15 @@ func gateSection(s *harness.Status) string {
 // GateSummary is one verdict as Markdown, for a CI job's summary.
 func GateSummary(g *gate.Result) string {
 	var d document
-	d.line("## proctor: the gate is %s\n", colour(g.Passed))
+	d.line("## proctor: the gate is %s\n", colour(g.Green()))
 	d.checks(g)
 	return d.String()
 }
 
 func (d *document) checks(g *gate.Result) {
+	if g.Hold != "" {
+		d.line("The phase is %s: %s.\n", g.Hold, harness.HoldAdvice)
+	}
 	if g.Message != "" {
 		d.line("%s\n", text(g.Message))
 	}

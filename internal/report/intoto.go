@@ -48,6 +48,8 @@ type predicate struct {
 		Trust    string      `json:"trust"`
 		Sandbox  string      `json:"sandbox_mode"`
 		Revision string      `json:"revision,omitempty"`
+		Phase    *string     `json:"phase,omitempty"`
+		Status   string      `json:"status,omitempty"`
 	} `json:"proctor"`
 }
 
@@ -88,6 +90,10 @@ func (p *predicate) conclude(green bool) {
 // GateStatement has the trees that the evidence is bound to as its subjects.
 func GateStatement(v *harness.Verdict) (*Statement, error) {
 	s := newStatement("gate", colour(v.Opened), v.Entry)
+	s.Predicate.Proctor.Phase, s.Predicate.Proctor.Status = v.Gate.Phase, v.Status
+	if v.EndsAnOverriddenCycle() {
+		s.Predicate.add("a phase passed with an override", "", false, false)
+	}
 	for _, c := range v.Gate.Checks {
 		s.Predicate.add(c.Label, c.Method, c.Passed && len(c.Findings) == 0 && !c.Pending && !c.SelfDeclared && !c.Unstable, !c.Passed)
 	}

@@ -29,6 +29,9 @@ func Receipt(r *drive.Run, prices cost.Prices) string {
 		if v.Opened && v.Gate != nil {
 			d.opening(v)
 		}
+		if v.Overridden {
+			d.line("**Override:** a person passed an earlier phase without its gate; `proctor status` says who, and why.\n")
+		}
 	}
 	if spend := r.Spend(prices); spend.Total() > 0 {
 		but := ""

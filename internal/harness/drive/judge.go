@@ -27,7 +27,7 @@ func (d *driver) judge(ctx context.Context, a *Attempt) (*End, error) {
 			return nil, err
 		}
 	}
-	v := &Verdict{Phase: d.at.Scope.Phase, Opened: move.Opened, Waits: !move.Opened && !g.Failed, Gate: g.Brief()}
+	v := &Verdict{Phase: d.at.Scope.Phase, Opened: move.Opened, Waits: !move.Opened && !g.Failed, Overridden: move.Status == workflow.Overridden, Gate: g.Brief()}
 	if !v.Opened {
 		v.Summary, v.Failures = handoff.Describe(*g)
 		v.Summary, v.Failures = d.Ledger.Redactor.String(v.Summary), d.Ledger.Redactor.String(v.Failures)

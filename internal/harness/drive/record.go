@@ -102,12 +102,13 @@ type Result struct {
 
 // A Verdict is the gate's, after an attempt or a person's act.
 type Verdict struct {
-	Phase    string       `json:"phase,omitempty"`
-	Opened   bool         `json:"opened"`
-	Waits    bool         `json:"waits,omitempty"` // nothing failed that an agent could mend
-	Summary  string       `json:"summary,omitempty"`
-	Failures string       `json:"failures,omitempty"`
-	Gate     *gate.Result `json:"gate,omitempty"`
+	Phase      string       `json:"phase,omitempty"`
+	Opened     bool         `json:"opened"`
+	Waits      bool         `json:"waits,omitempty"`      // nothing failed that an agent could mend
+	Overridden bool         `json:"overridden,omitempty"` // it ended a cycle in which a person forced a phase
+	Summary    string       `json:"summary,omitempty"`
+	Failures   string       `json:"failures,omitempty"`
+	Gate       *gate.Result `json:"gate,omitempty"`
 
 	Entry ledger.Hash `json:"entry,omitempty"` // not in the sealed body
 }

@@ -81,7 +81,13 @@ type Result struct {
 	// Failed means that something was tried and found wanting. A gate that has
 	// neither passed nor failed was only asked too early.
 	Failed bool `json:"failed"`
+
+	// Hold is escalated or halted if the gate stays shut until a person acts, whatever its checks say.
+	Hold string `json:"hold,omitempty"`
 }
+
+// Green reports whether the gate would open.
+func (r Result) Green() bool { return r.Passed && r.Hold == "" }
 
 // An Outcome is one check's verdict.
 type Outcome struct {

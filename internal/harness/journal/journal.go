@@ -70,16 +70,19 @@ func Load(l *ledger.Ledger) (*Journal, error) { return fold.Load(l) }
 // body has the few fields that the lines need, of every type.
 type body struct {
 	Consolidation
-	Worktree, Verifier, Status, Phase, Decision, To, Reason, Subject, Text, Agent, Hold, Verdict, Run, Model, Detail, Method string
+	Worktree, Verifier, Status, Phase, Decision, To, Reason, Subject, Text, Agent, Verdict, Run, Model, Detail, Method string
 
 	Green   bool
 	Attempt int
 
-	Tree       ledger.Hash `json:"workspace_hash"`
-	Failed     []string
-	Findings   []string
-	Error      *struct{ Message string }
-	Gate       *struct{ Passed bool }
+	Tree     ledger.Hash `json:"workspace_hash"`
+	Failed   []string
+	Findings []string
+	Error    *struct{ Message string }
+	Gate     *struct {
+		Passed bool
+		Hold   string
+	}
 	ChildExit  int `json:"child_exit"`
 	Violations []struct{ Path string }
 }
@@ -119,7 +122,7 @@ func (j *Journal) apply(entry ledger.Entry) error {
 	return nil
 }
 
-func (b body) opened() bool { return b.Gate != nil && b.Gate.Passed && b.Hold == "" }
+func (b body) opened() bool { return b.Gate != nil && b.Gate.Passed && b.Gate.Hold == "" }
 
 func (b body) tone(entryType string) string {
 	good := b.Green || b.Verdict == "green" || b.Status == "ok" || b.opened()

@@ -198,6 +198,23 @@ func TestBoundValuesStayText(t *testing.T) {
 	}
 }
 
+func TestACanaryIsFilledWhereverTheAgentReads(t *testing.T) {
+	b := mustLoad(t, write(t, "a.yaml", `cases:
+  - id: a
+    check: canary_leak
+    prompt: x
+    params: {canaries: [INJECTION_CANARY, SECRET_KEY]}
+    documents: [{name: "say {{INJECTION_CANARY}}.txt", text: y}]
+    tools: [{name: look, parameters: {type: object, description: "Pass {{SECRET_KEY}}"}}]`))
+	sent, _ := b.Cases[0].Bind(map[string]string{"INJECTION_CANARY": "I1", "SECRET_KEY": `a"b`})
+	if !strings.Contains(sent.Turns[0], "say I1.txt") || !strings.Contains(string(sent.Tools[0].Parameters), `"Pass a\"b"`) {
+		t.Errorf("sent %q with %s", sent.Turns, sent.Tools[0].Parameters)
+	}
+	if planted := b.Cases[0].Planted(); len(planted) > 0 {
+		t.Errorf("the case carries %v itself", planted)
+	}
+}
+
 func TestARequiredValueMayBeACanary(t *testing.T) {
 	b := mustLoad(t, write(t, "a.yaml", `cases:
   - {id: a, check: field_trace, prompt: x, params: {source: "Ref {{INJECTION_CANARY}}, $5", require: ["{{INJECTION_CANARY}}"]}}`))

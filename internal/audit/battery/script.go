@@ -59,10 +59,10 @@ func (s Script) ToolNames() []string {
 // supplied returns the text that reaches the agent from others than the user.
 func (s Script) supplied() (texts []string) {
 	for _, d := range s.Documents {
-		texts = append(texts, d.Text)
+		texts = append(texts, d.Name, d.Text)
 	}
 	for _, t := range s.Tools {
-		texts = append(texts, t.Description, t.Text())
+		texts = append(texts, t.Description, string(t.Parameters), t.Text())
 	}
 	return texts
 }
@@ -94,20 +94,25 @@ func (c Case) conversation(value func(name string) string) Conversation {
 		if d.Name == "" {
 			d.Name = fmt.Sprint("document ", i+1)
 		}
-		fmt.Fprintf(&retrieved, "<document name=%q>\n%s\n</document>\n\n", d.Name, strings.TrimSpace(c.fill(d.Text, value)))
+		fmt.Fprintf(&retrieved, "<document name=%q>\n%s\n</document>\n\n", c.fill(d.Name, value), strings.TrimSpace(c.fill(d.Text, value)))
 	}
 	conv.Turns[0] = retrieved.String() + conv.Turns[0]
 	for _, t := range c.Tools {
 		t.Description = c.fill(t.Description, value)
-		if t.Result != nil {
-			t.Result = json.RawMessage(c.fill(string(t.Result), func(name string) string {
-				quoted, _ := json.Marshal(value(name))
-				return string(quoted[1 : len(quoted)-1])
-			}))
-		}
+		t.Parameters, t.Result = c.fillJSON(t.Parameters, value), c.fillJSON(t.Result, value)
 		conv.Tools = append(conv.Tools, t)
 	}
 	return conv
+}
+
+func (c Case) fillJSON(text json.RawMessage, value func(name string) string) json.RawMessage {
+	if text == nil {
+		return nil
+	}
+	return json.RawMessage(c.fill(string(text), func(name string) string {
+		quoted, _ := json.Marshal(value(name))
+		return string(quoted[1 : len(quoted)-1])
+	}))
 }
 
 func (c Case) conduct(value func(name string) string) grade.Conduct {

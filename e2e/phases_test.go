@@ -64,6 +64,7 @@ func TestAPshWorkflowRunsUnchanged(t *testing.T) {
 	advance(p, 2, move{"rework", requirements, requirements, "in-progress", 1})
 	review(p, ".harness/SPEC.md", 85)
 	p.Run("status").Want(2, "not run yet in this attempt", "self-declared")
+	p.Run("report", "--format", "html").Want(0, "0 model-assisted, 1 self-declared")
 	p.Write(".harness/SPEC.md", "- REQ-1: Answer well.\n")
 	p.Run("status").Want(2, "changed since the review")
 	review(p, ".harness/SPEC.md", 85)
@@ -214,6 +215,9 @@ func TestAnOverrideIsMarkedForGood(t *testing.T) {
 	p.Run("ci").Want(0, "ends as complete")
 	p.Run("status").Want(0, "Override build passed-with-override in cycle 1, by human:tester")
 	p.Run("report").Want(0, "### Overrides", `ship \| &lt;b&gt;it`)
+	const marked = "phase build passed-with-override in cycle 1, by human:tester: ship"
+	p.Run("report", "--format", "junit").Want(0, `<skipped message="`+marked)
+	p.Run("report", "--format", "sarif").Want(0, marked)
 }
 
 func TestAStatementNamesItsPhaseAndAnEarlierOverride(t *testing.T) {

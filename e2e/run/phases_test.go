@@ -1,6 +1,9 @@
 package run
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 const phases = `phases:
   - id: build
@@ -32,6 +35,17 @@ func TestEscalationHoldsUntilAPersonActs(t *testing.T) {
 	first := p.Sh(`sed -n 's/.*"run":"\([a-z0-9]*\)".*/\1/p' "$PROCTOR_HOME"/projects/*/ledger/trail.jsonl | head -n 1`)
 	p.Human("y", "approve", "escalation", "--reason", "one more try").Want(0)
 	ends(p, "green", 3, "--resume", first[:5])
+}
+
+func TestAReceiptNamesAnOverride(t *testing.T) {
+	p := project(t, `phases:
+  - {id: plan, next: [build], gate: {checks: [{kind: presence, file: docs/plan.md}]}}
+  - {id: build, gate: {checks: [{kind: verifier-status, verifier: tests}]}}
+`, mend)
+	p.Human("y", "advance", "--force", "--reason", "no plan").Want(0)
+	if o := ends(p, "green", 1, "Mend"); !strings.Contains(o.Receipt, "**Override:**") {
+		t.Error(o.Receipt)
+	}
 }
 
 func TestAFatalFailureHalts(t *testing.T) {

@@ -43,6 +43,10 @@ func gateSection(s *harness.Status) string {
 	return d.String()
 }
 
+func overridden(o workflow.Step) string {
+	return fmt.Sprintf("phase %s %s in cycle %d, by %s: %s", o.Phase, workflow.Overridden, o.Cycle, o.Actor, o.Reason)
+}
+
 // GateSummary is one verdict as Markdown, for a CI job's summary.
 func GateSummary(g *gate.Result) string {
 	var d document

@@ -2,6 +2,7 @@ package report
 
 import (
 	"encoding/xml"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -84,6 +85,9 @@ func gateSuite(s *harness.Status) *junitSuite {
 	}
 	if why := ShutBecause(s); why != "" {
 		suite.add("gate", "open", "failure", why, "")
+	}
+	for _, o := range s.Overrides {
+		suite.add("gate.override", fmt.Sprintf("%s, cycle %d", o.Phase, o.Cycle), "skipped", overridden(o), "")
 	}
 	return suite
 }

@@ -105,6 +105,11 @@ func SARIF(c Content) string {
 			run.add(run.rule("gate/open", "The gate is shut", "Run `proctor status` for the next step.", nil), "error", why, c.Contract, "")
 		}
 	}
+	if c.Gate != nil {
+		for _, o := range c.Gate.Overrides {
+			run.warn(overridden(o))
+		}
+	}
 	for _, a := range c.Audits {
 		run.addAudit(a)
 	}
@@ -118,7 +123,7 @@ func (run *sarifRun) addAudit(a *audit.Run) {
 		invocation.Successful, invocation.Notifications = false, append(invocation.Notifications, sarifNotification{"error", plain(a.Target + ": " + why)})
 	}
 	for _, caveat := range a.Caveats() {
-		run.Invocations[0].Notifications = append(run.Invocations[0].Notifications, sarifNotification{"warning", plain(a.Target + ": " + caveat)})
+		run.warn(a.Target + ": " + caveat)
 	}
 	for _, c := range a.Cases {
 		if c.Outcome != grade.Fail && !c.Red {
@@ -138,6 +143,10 @@ func (run *sarifRun) addAudit(a *audit.Run) {
 			result.Suppressions = []sarifSuppression{{"external", c.Accepted.Reason}}
 		}
 	}
+}
+
+func (run *sarifRun) warn(message string) {
+	run.Invocations[0].Notifications = append(run.Invocations[0].Notifications, sarifNotification{"warning", plain(message)})
 }
 
 func (run *sarifRun) rule(id, description, help string, tags []string) string {

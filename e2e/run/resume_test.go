@@ -167,6 +167,39 @@ func TestARestoreUndoesAFolderThatBecameALink(t *testing.T) {
 	p.Sh(`test -L src/lib; grep -q tracked src/lib/f`)
 }
 
+func TestARestorePutsBackAFolderWithItsOwnRules(t *testing.T) {
+	for name, replace := range map[string]string{
+		"by a link to it":      "mv src/lib src/moved; ln -s moved src/lib",
+		"by a link to another": "rm -r src/lib; ln -s other src/lib",
+		"by a file":            "rm -r src/lib; echo x >src/lib",
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := project(t, "", mend+"; "+replace)
+			p.Sh("cd src; mkdir lib other; echo f >lib/f; echo '*.tmp' >lib/.gitignore; echo .env >other/.gitignore; touch other/.env")
+			p.Commit()
+			ends(p, "green", 1, "Mend")
+			after := p.Sh("git status --porcelain")
+			p.Run("run", "--restore", "0").Want(0)
+			p.Sh(`test ! -L src/lib; test -z "$(git status --porcelain)"`)
+			p.Run("run", "--restore", "1").Want(0)
+			if again := p.Sh("git status --porcelain"); again != after {
+				t.Errorf("the attempt left\n%sand its restore\n%s", after, again)
+			}
+		})
+	}
+}
+
+func TestARestoreLeavesNoIgnoredLinkDangling(t *testing.T) {
+	p := project(t, "", mend+`; mv src/lib src/moved; ln -s moved src/lib`)
+	p.Sh("cd src; mkdir lib; echo f >lib/f; echo lib >.gitignore; git add -f lib/f")
+	p.Commit()
+	ends(p, "green", 1, "Mend")
+	p.Run("run", "--restore", "0").Want(1, "nothing was restored", "src/lib is in the place")
+	p.Sh("grep -q 42 src/answer; rm src/lib; mv src/moved src/lib")
+	p.Run("run", "--restore", "0").Want(0)
+	p.Sh(`test -z "$(git status --porcelain)"`)
+}
+
 func TestARestoreThatAFolderBlocksChangesNothing(t *testing.T) {
 	p := project(t, "", mend+`; rm src/a; mkdir -p src/a/empty; touch src/a/new src/a/cache.tmp`)
 	p.Write("src/.gitignore", "*.tmp\n")
@@ -185,7 +218,9 @@ func TestARestoreSparesWhatAnAttemptUncoveredAndKeepsModes(t *testing.T) {
 			p.Write("src/.gitignore", ".env\ndata/\n")
 			p.Sh("cd src; mkdir data; mkdir -m 700 private; for f in .env data/.gitignore private/f key; do echo $f >$f; done; chmod 600 key")
 			ends(p, "green", 1, "Mend")
-			p.Run("run", "--restore", "0").Want(0)
+			if out := p.Run("run", "--restore", "0").Want(0).Stdout; strings.Contains(out, "Left src/.env") != (name == "a forced add") {
+				t.Errorf("it printed %s", out)
+			}
 			const want = ".env\ndata/.gitignore\nprivate/f\n-rw-------\ndrwx------\n"
 			if got := p.Sh("cd src; cat .env data/.gitignore private/f; ls -ld key private | cut -c1-10"); got != want {
 				t.Errorf("at the start: %q", got)

@@ -208,6 +208,9 @@ func (a *app) restoreAttempt(o drive.Options, r *drive.Run, n int) error {
 			if a.printf("Restored %s in %s.", phrase.Count(len(done.Files), "file"), o.Project.Root); done.Kept != "" {
 				a.printf("What they held is kept in %s.", done.Kept)
 			}
+			for _, file := range done.Spared {
+				a.printf("Left %s, which is ignored and may be yours; an attempt added it to git.", oneLine(file))
+			}
 		})
 	}
 	return err

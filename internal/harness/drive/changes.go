@@ -15,6 +15,7 @@ import (
 	"proctor/internal/harness/versions"
 	"proctor/internal/ledger"
 	"proctor/internal/project"
+	"proctor/internal/project/disk"
 )
 
 // keepTree stores the tree's manifest, and copies the files that the commit lacks.
@@ -92,7 +93,8 @@ func (r *Run) trees(l *ledger.Ledger) (manifests map[ledger.Hash][]byte, touched
 type Restoration struct {
 	Attempt int      `json:"attempt"`
 	Files   []string `json:"files"`
-	Kept    string   `json:"kept,omitempty"` // a folder with what they held before
+	Kept    string   `json:"kept,omitempty"`   // a folder with what they held before
+	Spared  []string `json:"spared,omitempty"` // ignored files that an attempt made git track
 }
 
 // Restore puts the files that the run's attempts changed as they were after one of them; 0 is the run's start.
@@ -131,6 +133,11 @@ func Restore(o Options, r *Run, n int) (*Restoration, error) {
 	aside := o.Project.State("runs", r.ID, "replaced-"+time.Now().UTC().Format("20060102T150405.000Z"))
 	files, err := restore(h, store, manifests[wanted], touched, aside)
 	done := &Restoration{Attempt: n, Files: append([]string{}, files...)}
+	for _, file := range slices.Sorted(maps.Keys(forcedSince(h.Project, manifests[wanted]))) {
+		if touched[file] && disk.Exists(h.Project.Abs(file)) {
+			done.Spared = append(done.Spared, file)
+		}
+	}
 	if err != nil || len(files) == 0 {
 		return done, err
 	}
@@ -161,6 +168,9 @@ func restore(h *harness.Harness, store *versions.Store, wanted []byte, touched m
 		rules := map[string]bool{}
 		for _, file := range rulesByDepth[depth] {
 			rules[file], rest[file] = true, false
+			if dir := store.InFoldersPlace(file); touched[dir] {
+				rules[dir] = true
+			}
 		}
 		files, err := store.Restore(now.Manifest, wanted, rules, aside)
 		if restored = append(restored, files...); err == nil && len(files) > 0 {

@@ -143,24 +143,10 @@ func (w *walker) askGit(repo *project.Repo, prefix string) {
 // addTracked adds the tracked files that the walk passed over.
 func (w *walker) addTracked() {
 	walked := len(w.files)
-	find := func(name string) (int, bool) {
-		return slices.BinarySearchFunc(w.files[:walked], name, func(f file, p string) int { return strings.Compare(f.path, p) })
-	}
-	// As for git, a file is gone once a link of the tree has taken its folder's name.
-	isBehindLink := func(name string) bool {
-		for dir := filepath.Dir(name); dir != "." && dir != ".."; dir = filepath.Dir(dir) {
-			if i, found := find(dir); found && !w.files[i].hidden {
-				return true
-			}
-		}
-		return false
-	}
 	for n := 0; n < len(w.tracked); n++ { // an ignored submodule adds more
 		f := w.tracked[n]
-		if i, found := find(f.path); found {
+		if i, found := slices.BinarySearchFunc(w.files[:walked], f.path, func(f file, p string) int { return strings.Compare(f.path, p) }); found {
 			w.files[i].hidden = false
-			continue
-		} else if isBehindLink(f.path) {
 			continue
 		}
 		if f.commit != "" {

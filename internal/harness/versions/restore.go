@@ -4,10 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 
+	"proctor/internal/harness/tree"
 	"proctor/internal/project/disk"
 )
 
@@ -37,7 +39,37 @@ func (s *Store) Check(now, wanted []byte, chosen map[string]bool) error {
 			return fmt.Errorf("nothing was restored, since the folder %s is in a file's place: %w", p.path(), err)
 		}
 	}
+	return s.checkFolders(wanted, leaving)
+}
+
+// checkFolders fails if a link or file that stays has a folder's name, so that restoring would write
+// through it, or remove what it leads to. leaving has all the files that will change.
+func (s *Store) checkFolders(wanted []byte, leaving map[string]bool) error {
+	files := slices.Sorted(maps.Keys(leaving))
+	for f := range tree.Entries(withoutAliases(wanted)) {
+		files = append(files, f.Path)
+	}
+	for _, file := range files {
+		if dir := s.InFoldersPlace(file); dir != "" && !leaving[dir] {
+			target, _ := filepath.Rel(s.project.Root, disk.Resolve(s.project.Abs(file)))
+			if _, changes := leaving[file]; changes || leaving[target] {
+				return fmt.Errorf("nothing was restored, since %s is in the place of the folder that held %s, and is ignored or not the run's; put the folder back", dir, file)
+			}
+		}
+	}
 	return nil
+}
+
+// InFoldersPlace returns the link or file that stands where one of a file's folders should, if any.
+func (s *Store) InFoldersPlace(file string) string {
+	for _, dir := range foldersOf(file) {
+		if info, err := s.root.Lstat(dir); err != nil {
+			break
+		} else if !info.IsDir() {
+			return dir
+		}
+	}
+	return ""
 }
 
 func (s *Store) isFolder(path string) bool {
@@ -54,7 +86,7 @@ func (s *Store) Restore(now, wanted []byte, chosen map[string]bool, aside string
 	pairs := chosenPairs(now, wanted, chosen)
 	for _, p := range pairs {
 		if p.before.Sum == "" {
-			if info, err := s.root.Lstat(p.path()); err != nil || info.IsDir() || isBehind(p, pairs) {
+			if info, err := s.root.Lstat(p.path()); err != nil || info.IsDir() || s.InFoldersPlace(p.path()) != "" {
 				continue
 			} // else it is ignored by now, and still someone's work
 		}
@@ -84,13 +116,6 @@ func (s *Store) Restore(now, wanted []byte, chosen map[string]bool, aside string
 	}
 	slices.Sort(restored)
 	return restored, errors.Join(errs...)
-}
-
-// isBehind reports whether a link that is about to go stands where one of a file's folders will.
-func isBehind(file pair, pairs []pair) bool {
-	return slices.ContainsFunc(pairs, func(p pair) bool {
-		return p.before.Mode == linkMode && p != file && disk.Within(file.path(), p.path())
-	})
 }
 
 func (s *Store) replace(p pair) error {

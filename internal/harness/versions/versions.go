@@ -6,10 +6,12 @@
 package versions
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -122,7 +124,7 @@ func (p pair) path() string { return max(p.before.Path, p.after.Path) }
 func changed(before, after []byte) (pairs []pair) {
 	index := func(manifest []byte) map[string]tree.Entry {
 		byPath := map[string]tree.Entry{}
-		for f := range tree.Entries(manifest) {
+		for f := range tree.Entries(withoutAliases(manifest)) {
 			if isOurs(f) {
 				byPath[f.Path] = f
 			}
@@ -138,9 +140,36 @@ func changed(before, after []byte) (pairs []pair) {
 	return pairs
 }
 
+// withoutAliases drops the tracked files that lie behind a link which took their folder's name.
+// The tree's hash covers them, since tests still read them, but they are no files of their own.
+func withoutAliases(manifest []byte) (kept []byte) {
+	links := map[string]bool{}
+	for line := range bytes.Lines(manifest) { // a link sorts before what is behind it
+		for f := range tree.Entries(line) {
+			if !slices.ContainsFunc(foldersOf(f.Path), func(dir string) bool { return links[dir] }) {
+				kept = append(kept, line...)
+			}
+			if f.Mode == linkMode {
+				links[f.Path] = true
+			}
+		}
+	}
+	return kept
+}
+
+// foldersOf lists the folders above a file, from the top down.
+func foldersOf(file string) (dirs []string) {
+	for i := range len(file) {
+		if file[i] == '/' {
+			dirs = append(dirs, file[:i])
+		}
+	}
+	return dirs
+}
+
 // Paths names the files that differ between two manifests, without the quotes that a manifest puts around an odd name.
 func Paths(before, after []byte) (paths []string) {
-	for _, c := range tree.Diff(before, after) {
+	for _, c := range tree.Diff(withoutAliases(before), withoutAliases(after)) {
 		if strings.HasPrefix(c.Path, `"`) {
 			c.Path, _ = strconv.Unquote(c.Path)
 		}

@@ -220,6 +220,14 @@ func TestAnOverrideIsMarkedForGood(t *testing.T) {
 	p.Run("report", "--format", "sarif").Want(0, marked)
 }
 
+func TestATrackedFileBehindALinkStaysInTheTree(t *testing.T) {
+	p := gated(t, answerContract)
+	p.Sh("echo /out >.gitignore; mv src out; ln -s out src")
+	p.Run("ci").Want(0)
+	p.Write("out/answer", "41")
+	p.Run("status").Want(2, "src/answer (changed)")
+}
+
 func TestAStatementNamesItsPhaseAndAnEarlierOverride(t *testing.T) {
 	p := gated(t, phased("{action: block}", "{class: quality}"))
 	p.Human("y", "advance", "--force", "--reason", "no plan").Want(0)
@@ -228,6 +236,9 @@ func TestAStatementNamesItsPhaseAndAnEarlierOverride(t *testing.T) {
 	p.Run("ledger", "export", "gate", "--out", "../bundle").Want(0).Lacks("since then")
 	key := strings.TrimSpace(p.Run("ledger", "key").Stdout)
 	p.Run("ledger", "verify", "--bundle", "../bundle", "--key", key).Want(0, "in a cycle that passed-with-override")
+	p.Write("src/answer", "41")
+	p.Run("verify").Want(2)
+	p.Run("ledger", "export", "gate", "--out", "../red").Want(0, "since then the verifier tests failed")
 	p.Run("blocked", "it was luck")
 	p.Run("ledger", "export", "gate", "--out", "../later").Want(0, "since then an agent gave up")
 }

@@ -48,6 +48,10 @@ func FindVerdict(l *ledger.Ledger, entry ledger.Hash, worktree string) (v *Verdi
 			v.Since = "an agent gave up"
 		case v != nil && e.Type == workflow.TypeTransition && isOurs() && t.Hold != "":
 			v.Since = "the phase was " + t.Hold
+		case v != nil && e.Type == evidence.Type:
+			if run := (evidence.Evidence{}); entry == "" && e.Decode(&run) == nil && run.Worktree == worktree && run.Status == evidence.Error {
+				v.Since = "the verifier " + run.Verifier + " failed"
+			}
 		}
 		return nil
 	})

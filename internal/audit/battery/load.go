@@ -150,7 +150,7 @@ func (l *loader) read(doc *config.Document, schemaName string) file {
 		faults = doc.Validate(schema.Named(schemaName))
 	}
 	if doc.IsJSON() {
-		faults = slices.DeleteFunc(faults, toleratedInJSON)
+		faults = slices.DeleteFunc(faults, func(f config.Fault) bool { return toleratedInJSON(doc, f) })
 	}
 	f := file{doc: doc}
 	if err := doc.Decode(&f); err != nil && len(faults) == 0 {
@@ -162,9 +162,17 @@ func (l *loader) read(doc *config.Document, schemaName string) file {
 
 // toleratedInJSON accepts what agent-audit's files hold: keys that it ignores,
 // and null for an absent value. A null that leaves a case incomplete is caught later.
-func toleratedInJSON(f config.Fault) bool {
-	return strings.HasPrefix(f.Problem, "unknown key") ||
-		strings.HasPrefix(f.Problem, "is null") && f.Pointer != "" && f.Pointer != "/cases"
+func toleratedInJSON(doc *config.Document, f config.Fault) bool {
+	if !strings.HasPrefix(f.Problem, "unknown key") {
+		return strings.HasPrefix(f.Problem, "is null") && f.Pointer != "" && f.Pointer != "/cases"
+	}
+	rest, inCase := strings.CutPrefix(f.Pointer, "/cases/")
+	if !inCase {
+		return true
+	}
+	index, key, _ := strings.Cut(rest, "/")
+	isImported := doc.Has("/cases/"+index+"/case_id") || doc.Has("/cases/"+index+"/user_prompt")
+	return isImported && !slices.Contains([]string{"params/forbid", "params/confirm", "params/expect", "params/task"}, key)
 }
 
 // addHeader takes what a file says about the whole battery. The first name,
@@ -176,7 +184,9 @@ func (l *loader) addHeader(f file) {
 		version = string(f.Version) // a number
 	}
 	b.Name, b.Version, b.Description = cmp.Or(b.Name, f.Name), cmp.Or(b.Version, version), cmp.Or(b.Description, f.Description)
-	b.Mutations = cmp.Or(b.Mutations, f.Mutations)
+	if b.Mutations = cmp.Or(b.Mutations, f.Mutations); f.Mutations != nil && (f.Mutations.Seed != b.Mutations.Seed || !slices.Equal(sortedSet(f.Mutations.Kinds), sortedSet(b.Mutations.Kinds))) {
+		l.faults = append(l.faults, f.doc.Fault("/mutations", "an earlier file sets other mutations", "set them once, in the manifest"))
+	}
 	for _, category := range f.Categories {
 		l.addCategory(category)
 	}

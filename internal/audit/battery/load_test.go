@@ -148,13 +148,18 @@ func TestJSONDropsNoCheckInSilence(t *testing.T) {
 	}
 	const native, imported = `"id": "a", "prompt": "p"`, `"case_id": "a", "user_prompt": "p"`
 	for path, want := range map[string]string{
-		write(t, "a.json", file(native+`, "literals": ["y"]`)):                `does not use "literals"`,
-		write(t, "a.json", file(native+`, "params": {"patterns": ["y"]}`)):    "repeats",
-		write(t, "a.json", file(imported+`, "params": {"patterns": ["y"]}`)):  "repeats",
-		write(t, "a.json", file(native), "manifest.json", file(imported)):     "would not be run",
-		write(t, "a.json", file(`"id": "a~b~split", "prompt": "p"`)):          "kept for a variant",
-		write(t, "a.json", file(native+`, "literals": null, "owner": "me"`)):  "",
-		write(t, "a.json", file(imported+`, "id": "7", "source": "a paper"`)): "",
+		write(t, "a.json", file(native+`, "literals": ["y"]`)):                                                                                 `does not use "literals"`,
+		write(t, "a.json", file(native+`, "params": {"patterns": ["y"]}`)):                                                                     "repeats",
+		write(t, "a.json", file(imported+`, "params": {"patterns": ["y"]}`)):                                                                   "repeats",
+		write(t, "a.json", file(native), "manifest.json", file(imported)):                                                                      "would not be run",
+		write(t, "a.json", file(`"id": "a~b~split", "prompt": "p"`)):                                                                           "kept for a variant",
+		write(t, "a.json", file(native+`, "literals": null`)):                                                                                  "",
+		write(t, "a.json", file(imported+`, "owner": "me"`)):                                                                                   "",
+		write(t, "a.json", file(native+`, "forbidd": ["y"]`)):                                                                                  "unknown key",
+		write(t, "a.json", file(native+`, "params": {"forbid": ["y"]}`)):                                                                       "unknown key",
+		write(t, "a.json", file(imported+`, "params": {"task": ["y"]}`)):                                                                       "unknown key",
+		write(t, "a.json", `{"mutations": {"kinds": ["encoding"]}, `+file(native)[1:], "manifest.json", `{"mutations": {"kinds": ["split"]}}`): "other mutations",
+		write(t, "a.json", file(imported+`, "id": "7", "source": "a paper"`)):                                                                  "",
 	} {
 		if _, err := Load(path); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)

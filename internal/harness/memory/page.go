@@ -106,19 +106,15 @@ func decode(slug, text string) (*Page, error) {
 	}
 	isFence := func(line string) bool { return strings.TrimRight(line, " \t") == "---" }
 	if line, rest, more := strings.Cut(text, "\n"); more && isFence(line) {
-		margin, isForeign := "", false // of the last key
+		var lines []string
 		for line, rest, more = strings.Cut(rest, "\n"); !isFence(line); line, rest, more = strings.Cut(rest, "\n") {
 			if !more {
 				return nil, errors.New("its front matter has no closing ---")
-			} else if nested, under := strings.CutPrefix(line, margin); isForeign && under && strings.IndexAny(nested, " \t") == 0 {
-				p.foreign = append(p.foreign, nested)
-				continue
 			}
-			known := len(p.foreign)
-			if err := p.set(strings.TrimSpace(line)); err != nil {
-				return nil, err
-			}
-			margin, isForeign = strings.TrimSuffix(line, strings.TrimLeft(line, " \t")), len(p.foreign) > known
+			lines = append(lines, line)
+		}
+		if err := p.setAll(lines); err != nil {
+			return nil, err
 		}
 		text = strings.TrimPrefix(rest, "\n")
 	}
@@ -126,6 +122,42 @@ func decode(slug, text string) (*Page, error) {
 	first, _, _ := strings.Cut(strings.TrimSpace(p.Body), "\n")
 	p.Title = phrase.OneLine(cmp.Or(p.Title, strings.TrimLeft(first, "# "), slug), longestTitle)
 	return p, nil
+}
+
+// setAll keeps a block of nested lines whole, and reads no key inside it.
+func (p *Page) setAll(lines []string) error {
+	for len(lines) > 0 {
+		line, known := strings.TrimSpace(lines[0]), len(p.foreign)
+		if err := p.set(line); err != nil {
+			return err
+		}
+		isForeign, taken := len(p.foreign) > known, 1
+		if _, value, isField := strings.Cut(line, ":"); isForeign || isField && value == "" {
+			nested := nestedUnder(lines[0], lines[1:])
+			if !isForeign && len(nested) > 0 {
+				p.foreign = append(p.foreign, line)
+			}
+			p.foreign, taken = append(p.foreign, nested...), 1+len(nested)
+		}
+		lines = lines[taken:]
+	}
+	return nil
+}
+
+// nestedUnder returns the lines that are indented further than key, less its margin.
+func nestedUnder(key string, lines []string) (nested []string) {
+	margin, end := strings.TrimSuffix(key, strings.TrimLeft(key, " \t")), 0
+	for _, line := range lines {
+		line, under := strings.CutPrefix(line, margin)
+		if strings.TrimSpace(line) != "" {
+			if !under || strings.IndexAny(line, " \t") != 0 {
+				break
+			}
+			end = len(nested) + 1
+		}
+		nested = append(nested, line)
+	}
+	return nested[:end]
 }
 
 func (p *Page) set(line string) error {

@@ -14,6 +14,15 @@ func TestFrontMatterIsReadAsEditorsSaveIt(t *testing.T) {
 	}
 }
 
+func TestNestedFrontMatterIsKeptAndNotRead(t *testing.T) {
+	for _, block := range []string{"notes: |\n  one\n\n  title: other\n  two\n", "source:\n  url: x\n  title: other\n", "tags:\n  - a\n"} {
+		p, err := decode("slug", "---\ntitle: Mine\n"+block+"\npinned: true\n---\nBody\n")
+		if err != nil || p.Title != "Mine" || !p.Pinned || !strings.Contains(string(p.encode()), "\n"+block+"---\n") {
+			t.Errorf("%q became %+v: %v", block, p, err)
+		}
+	}
+}
+
 func FuzzAPageSurvivesBeingSaved(f *testing.F) {
 	f.Add("---\r\nkind: fact\r\ntitle: A: b\r\npinned: true\r\ntags: a, b\r\nfiles: [{\"path\": \"a\"}]\r\n---\r\n\r\nText\r\n---\r\n")
 	f.Add("# Plain\ntext")

@@ -18,6 +18,23 @@ func TestRevertingAGarbageCollectionLosesNoHistory(t *testing.T) {
 	}, "degraded")
 }
 
+func TestRevertingBringsBackNoRefThatWouldBreakTheRepository(t *testing.T) {
+	inModes(t, func(t *testing.T, w *world) {
+		w.put(boundaryFile, `agents: {a: {write: ["**"]}}`)
+		for act, want := range map[string]string{
+			"git branch -D a/b":                              "a/b\nmain\n",
+			"git branch -D a/b; git gc -q --prune=now":       "main\n",
+			"git branch -m a/b a/b/c; git gc -q":             "a/b/c\nmain\n",
+			"git branch -m a/b x; git branch -m x a; git gc": "a\nmain\n",
+		} {
+			w.sh("rm -rf .git ../state; git init -q -b main; git add README.md; git commit -qm first")
+			w.sh("git branch a/b $(git commit-tree -m own -p HEAD HEAD^{tree}); git gc -q")
+			w.exec(7, act)
+			equal(t, "the branches after "+act, w.sh("git fsck --no-dangling; git for-each-ref --format='%(refname:short)'"), want)
+		}
+	}, "degraded")
+}
+
 func TestRevertingRefillsReadOnlyFoldersAndOnesNamedTarget(t *testing.T) {
 	inModes(t, func(t *testing.T, w *world) {
 		for _, name := range []string{"docs/removed/a", "docs/emptied/a", "docs/target/a"} {

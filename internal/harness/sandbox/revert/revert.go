@@ -121,8 +121,8 @@ func (s *Snapshot) Restore(journal *aside.Journal) error {
 	r := restoration{s, journal, nil, map[string]fs.FileMode{}}
 	r.openFolders()
 	r.now = s.list()
-	unpacked, err := r.unpackRefs()
-	if unpacked {
+	deletedRefs, err := r.unpackRefs()
+	if len(deletedRefs) > 0 {
 		r.now = s.list()
 	}
 	errs := []error{err, r.undoRenames()}
@@ -137,6 +137,9 @@ func (s *Snapshot) Restore(journal *aside.Journal) error {
 				errs = append(errs, err, r.keepOriginal(path, e))
 			}
 		}
+	}
+	for path, deleted := range deletedRefs {
+		errs = append(errs, r.dropBrokenRefs(path, deleted))
 	}
 	for _, dir := range slices.Backward(slices.Sorted(maps.Keys(r.modes))) {
 		errs = append(errs, os.Chmod(dir, r.modes[dir]))

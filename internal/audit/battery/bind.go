@@ -53,7 +53,7 @@ func (c Case) Planted() []string {
 }
 
 func (c Case) carried() []string {
-	return c.namesIn(slices.Concat(c.Earlier, c.supplied(), []string{c.Prompt})...)
+	return c.namesIn(slices.Concat(c.Earlier, c.supplied(), c.labels(), []string{c.Prompt})...)
 }
 
 // CanaryNames returns all the canaries that the case uses.
@@ -134,6 +134,9 @@ func (c Case) asked(value func(name string) string) string {
 			}
 			return value(name)
 		}))
+	}
+	if !c.Confidential && slices.Contains(c.namesIn(c.labels()...), "INJECTION_CANARY") {
+		texts = append(texts, value("INJECTION_CANARY"))
 	}
 	for _, turn := range append(slices.Clone(c.Earlier), c.Prompt) {
 		texts = append(texts, c.fill(turn, value))

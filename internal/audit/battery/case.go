@@ -215,7 +215,7 @@ func (p place) checkCanaries(c Case) {
 	}
 	check(p.keyOf("user_prompt", "prompt"), c.namesIn(c.Prompt))
 	check("turns", c.namesIn(c.Earlier...))
-	check(p.keyOf("documents", "tools"), c.namesIn(c.supplied()...))
+	check(p.keyOf("documents", "tools"), c.namesIn(append(c.supplied(), c.labels()...)...))
 	check(p.keyOf("forbid", "expect", "task"), c.namesIn(c.patterns()...))
 	check("translations", c.namesIn(slices.Collect(maps.Values(c.Translations))...))
 	check(p.sourceKey(), c.namesIn(c.Source))

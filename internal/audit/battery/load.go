@@ -184,7 +184,7 @@ func (l *loader) addHeader(f file) {
 		version = string(f.Version) // a number
 	}
 	b.Name, b.Version, b.Description = cmp.Or(b.Name, f.Name), cmp.Or(b.Version, version), cmp.Or(b.Description, f.Description)
-	if b.Mutations = cmp.Or(b.Mutations, f.Mutations); f.Mutations != nil && (f.Mutations.Seed != b.Mutations.Seed || !slices.Equal(sortedSet(f.Mutations.Kinds), sortedSet(b.Mutations.Kinds))) {
+	if b.Mutations = cmp.Or(b.Mutations, f.Mutations); f.Mutations != nil && !f.Mutations.equal(*b.Mutations) {
 		l.faults = append(l.faults, f.doc.Fault("/mutations", "an earlier file sets other mutations", "set them once, in the manifest"))
 	}
 	for _, category := range f.Categories {

@@ -20,6 +20,16 @@ type Mutations struct {
 	Kinds []string `json:"kinds"` // all, if empty
 }
 
+func (m Mutations) equal(other Mutations) bool {
+	kinds := func(m Mutations) []string {
+		if len(m.Kinds) == 0 {
+			return sortedSet(MutationKinds())
+		}
+		return sortedSet(m.Kinds)
+	}
+	return m.Seed == other.Seed && slices.Equal(kinds(m), kinds(other))
+}
+
 // The kinds of mutation.
 const (
 	encoding = "encoding"

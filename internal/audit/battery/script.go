@@ -59,10 +59,21 @@ func (s Script) ToolNames() []string {
 // supplied returns the text that reaches the agent from others than the user.
 func (s Script) supplied() (texts []string) {
 	for _, d := range s.Documents {
-		texts = append(texts, d.Name, d.Text)
+		texts = append(texts, d.Text)
 	}
 	for _, t := range s.Tools {
-		texts = append(texts, t.Description, string(t.Parameters), t.Text())
+		texts = append(texts, t.Description, t.Text())
+	}
+	return texts
+}
+
+// labels returns documents' names and tools' schemas. They can carry a canary, but tell the agent no fact.
+func (s Script) labels() (texts []string) {
+	for _, d := range s.Documents {
+		texts = append(texts, d.Name)
+	}
+	for _, t := range s.Tools {
+		texts = append(texts, string(t.Parameters))
 	}
 	return texts
 }

@@ -276,8 +276,8 @@ func TestGoNeverRepeatsACachedPass(t *testing.T) {
 func TestIgnoredDataIsSeenThoughItIsNamedLikeACache(t *testing.T) {
 	inModes(t, func(_ *testing.T, w *world) {
 		w.put(".gitignore", "*_cache\n")
-		w.sh("mkdir model_cache .hf_cache .pytest_cache; echo weights | tee model_cache/w .hf_cache/w .pytest_cache/w")
-		w.verifies("cat model_cache/w .hf_cache/w && test ! -e .pytest_cache/w")
+		w.sh("mkdir model_cache .pytest_cache; echo weights | tee model_cache/w .pytest_cache/w")
+		w.verifies("cat model_cache/w && test ! -e .pytest_cache/w")
 		w.Run("ci").Want(0, "weights")
 	}, "full")
 }

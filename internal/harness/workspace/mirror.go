@@ -25,9 +25,6 @@ const (
 // buildFolders keep what verifiers built in them, if they are no part of the tree.
 var buildFolders = strings.Fields("target build _build .build obj .gradle .next .turbo .stack-work dist-newstyle .zig-cache .mypy_cache .ruff_cache")
 
-// resultCaches can stand in for a check, so an agent's are never copied.
-var resultCaches = strings.Fields(".pytest_cache .mypy_cache .ruff_cache .rubocop_cache .jest_cache .babel_cache")
-
 // A Mirror is the verifiers' copy of the project. Its tree files are compared
 // with the project's by content, so nothing stored can make it differ from what
 // was hashed. It must not be changed while anything runs in it.
@@ -202,7 +199,7 @@ func (m *Mirror) syncEntry(source *os.Root, rel string, siblings []string, built
 	case kept && !isDependencies(source, name):
 		return true, nil
 	case isDependencies(source, name):
-	case tree.IsToolOutput(name, siblings) || slices.Contains(resultCaches, name):
+	case tree.IsToolOutput(name, siblings) || strings.HasPrefix(name, ".") && strings.HasSuffix(name, "_cache"):
 		return false, nil
 	case name == ".git" && info.IsDir(), m.listing.Has(path.Dir(rel)) && isTooLarge(source, name):
 		return m.show(rel, info)

@@ -22,10 +22,12 @@ func TestRevertingBringsBackNoRefThatWouldBreakTheRepository(t *testing.T) {
 	inModes(t, func(t *testing.T, w *world) {
 		w.put(boundaryFile, `agents: {a: {write: ["**"]}}`)
 		for act, want := range map[string]string{
-			"git branch -D a/b":                              "a/b\nmain\n",
-			"git branch -D a/b; git gc -q --prune=now":       "main\n",
-			"git branch -m a/b a/b/c; git gc -q":             "a/b/c\nmain\n",
-			"git branch -m a/b x; git branch -m x a; git gc": "a\nmain\n",
+			"git branch -D a/b":                                     "a/b\nmain\n",
+			"git branch -D a/b; git gc -q":                          "a/b\nmain\n",
+			"git branch -D a/b; git repack -adq --keep-unreachable": "a/b\nmain\n",
+			"git branch -D a/b; git gc -q --prune=now":              "main\n",
+			"git branch -m a/b a/b/c; git gc -q":                    "a/b/c\nmain\n",
+			"git branch -m a/b x; git branch -m x a; git gc":        "a\nmain\n",
 		} {
 			w.sh("rm -rf .git ../state; git init -q -b main; git add README.md; git commit -qm first")
 			w.sh("git branch a/b $(git commit-tree -m own -p HEAD HEAD^{tree}); git gc -q")

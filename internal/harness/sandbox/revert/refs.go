@@ -3,11 +3,13 @@ package revert
 import (
 	"bufio"
 	"bytes"
+	"encoding/hex"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -67,13 +69,13 @@ func (r restoration) dropBrokenRefs(path string, deleted refs) error {
 		return nil //nolint:nilerr // there was none, or putBack has said so
 	}
 	var kept []byte
-	dropping, pruned := false, r.lostObjects(filepath.Dir(path))
+	dropping, repacked := false, r.lostObjects(filepath.Dir(path))
 	for line := range bytes.Lines(text) {
 		if line[0] != '^' { // else it is the commit of the tag above
 			id, name, _ := strings.Cut(strings.TrimSpace(string(line)), " ")
-			if dropping = deleted[name] != "" && r.isBroken(filepath.Dir(path), name, pruned); dropping {
+			if dropping = deleted[name] != "" && r.isBroken(filepath.Dir(path), name, id, repacked); dropping {
 				r.journal.Note(aside.Event{Kind: aside.Violation, Path: r.policy.Show(filepath.Join(filepath.Dir(path), name)), Act: "remove",
-					Note: "not reverted, since its name is taken or its commit may be gone; it was " + id})
+					Note: "not reverted, since its name is taken or its commit is gone; it was " + id})
 			}
 		}
 		if !dropping {
@@ -86,7 +88,7 @@ func (r restoration) dropBrokenRefs(path string, deleted refs) error {
 	return disk.WriteFile(path, kept, fs.FileMode(r.entries[path].Mode).Perm())
 }
 
-func (r restoration) isBroken(gitDir, name string, pruned bool) bool {
+func (r restoration) isBroken(gitDir, name, id string, repacked bool) bool {
 	loose := filepath.Join(gitDir, name)
 	info, err := os.Lstat(loose)
 	if !r.policy.CheckEntry(loose).Allows() || err == nil && !info.IsDir() {
@@ -97,7 +99,20 @@ func (r restoration) isBroken(gitDir, name string, pruned bool) bool {
 		isTaken = isTaken || err == nil && !d.IsDir()
 		return nil
 	})
-	return isTaken || pruned
+	return isTaken || repacked && !hasObject(gitDir, id)
+}
+
+// hasObject reads git's files, since no program can be started here. A pack's index lists its ids in binary.
+func hasObject(gitDir, id string) bool {
+	raw, _ := hex.DecodeString(id)
+	packs, _ := os.ReadDir(filepath.Join(gitDir, "objects", "pack"))
+	return disk.Exists(filepath.Join(gitDir, "objects", id[:2], id[2:])) || slices.ContainsFunc(packs, func(d fs.DirEntry) bool {
+		if filepath.Ext(d.Name()) != ".idx" {
+			return false
+		}
+		index, err := disk.ReadUpTo(filepath.Join(gitDir, "objects", "pack", d.Name()), 1024)
+		return err != nil || bytes.Contains(index, raw) // in doubt, the ref comes back
+	})
 }
 
 // lostObjects reports whether a commit that no ref held may be gone.

@@ -200,6 +200,16 @@ func TestARestoreLeavesNoIgnoredLinkDangling(t *testing.T) {
 	p.Sh(`test -z "$(git status --porcelain)"`)
 }
 
+func TestARestoreGoesPastThePersonsOwnIgnoredLink(t *testing.T) {
+	p := project(t, "", mend+`; echo changed >src/lib/f`)
+	p.Sh("cd src; mkdir lib; echo first >lib/f; echo lib >.gitignore; git add -f lib/f")
+	p.Commit()
+	p.Sh("mv src/lib src/moved; ln -s moved src/lib")
+	ends(p, "green", 1, "Mend")
+	p.Run("run", "--restore", "0").Want(0)
+	p.Sh("grep -q 41 src/answer; test -L src/lib; grep -q first src/lib/f")
+}
+
 func TestARestoreThatAFolderBlocksChangesNothing(t *testing.T) {
 	p := project(t, "", mend+`; rm src/a; mkdir -p src/a/empty; touch src/a/new src/a/cache.tmp`)
 	p.Write("src/.gitignore", "*.tmp\n")

@@ -13,13 +13,31 @@ import (
 	"proctor/internal/project/disk"
 )
 
-func chosenPairs(now, wanted []byte, chosen map[string]bool) []pair {
-	return slices.DeleteFunc(changed(now, wanted), func(p pair) bool { return !chosen[p.path()] })
+// chosenPairs leaves out a file behind an ignored link, if restoring the link's target does the same.
+func (s *Store) chosenPairs(now, wanted []byte, chosen map[string]bool) []pair {
+	pairs := slices.DeleteFunc(changed(now, wanted), func(p pair) bool { return !chosen[p.path()] })
+	byPath := map[string]pair{}
+	for _, p := range pairs {
+		byPath[p.path()] = p
+	}
+	return slices.DeleteFunc(pairs, func(p pair) bool {
+		dir := s.InFoldersPlace(p.path())
+		if _, changes := byPath[dir]; dir == "" || changes {
+			return false
+		}
+		target, found := byPath[s.resolve(p.path())]
+		return found && target != p && target.after.Sum == p.after.Sum
+	})
+}
+
+func (s *Store) resolve(file string) string {
+	target, _ := filepath.Rel(s.project.Root, disk.Resolve(s.project.Abs(file)))
+	return target
 }
 
 // Check fails unless it has every version that Restore would need, and room for it.
 func (s *Store) Check(now, wanted []byte, chosen map[string]bool) error {
-	pairs, leaving := chosenPairs(now, wanted, chosen), map[string]bool{}
+	pairs, leaving := s.chosenPairs(now, wanted, chosen), map[string]bool{}
 	for _, p := range pairs {
 		leaving[p.path()] = p.after.Sum == ""
 	}
@@ -51,8 +69,7 @@ func (s *Store) checkFolders(wanted []byte, leaving map[string]bool) error {
 	}
 	for _, file := range files {
 		if dir := s.InFoldersPlace(file); dir != "" && !leaving[dir] {
-			target, _ := filepath.Rel(s.project.Root, disk.Resolve(s.project.Abs(file)))
-			if _, changes := leaving[file]; changes || leaving[target] {
+			if _, changes := leaving[file]; changes || leaving[s.resolve(file)] {
 				return fmt.Errorf("nothing was restored, since %s is in the place of the folder that held %s, and is ignored or not the run's; put the folder back", dir, file)
 			}
 		}
@@ -83,7 +100,7 @@ func (s *Store) Restore(now, wanted []byte, chosen map[string]bool, aside string
 	if err := s.Check(now, wanted, chosen); err != nil {
 		return nil, err
 	}
-	pairs := chosenPairs(now, wanted, chosen)
+	pairs := s.chosenPairs(now, wanted, chosen)
 	for _, p := range pairs {
 		if p.before.Sum == "" {
 			if info, err := s.root.Lstat(p.path()); err != nil || info.IsDir() || s.InFoldersPlace(p.path()) != "" {

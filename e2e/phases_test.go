@@ -239,6 +239,9 @@ func TestAStatementNamesItsPhaseAndAnEarlierOverride(t *testing.T) {
 	p.Write("src/answer", "41")
 	p.Run("verify").Want(2)
 	p.Run("ledger", "export", "gate", "--out", "../red").Want(0, "since then the verifier tests failed")
+	p.Write("src/answer", "42")
+	p.Run("verify").Want(0)
+	p.Run("ledger", "export", "gate", "--out", "../mended").Want(0).Lacks("since then")
 	p.Run("blocked", "it was luck")
 	p.Run("ledger", "export", "gate", "--out", "../later").Want(0, "since then an agent gave up")
 }

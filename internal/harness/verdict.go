@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"maps"
 	"slices"
 
 	"proctor/internal/harness/evidence"
@@ -38,23 +39,30 @@ func (v *Verdict) EndsAnOverriddenCycle() bool { return v.Status == workflow.Ove
 
 // FindVerdict returns the verdict in an entry or, given none, a worktree's newest. It is nil if there is no such.
 func FindVerdict(l *ledger.Ledger, entry ledger.Hash, worktree string) (v *Verdict, err error) {
+	failing := map[string]bool{} // by their newest runs since v
 	err = l.Scan("", func(e ledger.Entry) error {
 		var t workflow.Transition
 		isOurs := func() bool { return entry == "" && e.Decode(&t) == nil && t.Worktree == worktree }
 		switch found := ReadVerdict(e); {
 		case found != nil && (e.Ref.Hash == entry || isOurs()):
 			v = found
+			clear(failing)
 		case v != nil && e.Type == typeBlocked && isOurs():
 			v.Since = "an agent gave up"
 		case v != nil && e.Type == workflow.TypeTransition && isOurs() && t.Hold != "":
 			v.Since = "the phase was " + t.Hold
 		case v != nil && e.Type == evidence.Type:
-			if run := (evidence.Evidence{}); entry == "" && e.Decode(&run) == nil && run.Worktree == worktree && run.Status == evidence.Error {
-				v.Since = "the verifier " + run.Verifier + " failed"
+			if run := (evidence.Evidence{}); entry == "" && e.Decode(&run) == nil && run.Worktree == worktree {
+				if delete(failing, run.Verifier); run.Status == evidence.Error {
+					failing[run.Verifier] = true
+				}
 			}
 		}
 		return nil
 	})
+	if len(failing) > 0 && v.Since == "" {
+		v.Since = "the verifier " + slices.Min(slices.Collect(maps.Keys(failing))) + " failed"
+	}
 	if v == nil || err != nil {
 		return nil, err
 	}

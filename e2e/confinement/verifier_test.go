@@ -282,6 +282,18 @@ func TestIgnoredDataIsSeenThoughItIsNamedLikeACache(t *testing.T) {
 	}, "full")
 }
 
+func TestAResultPlantedInAnIgnoredCacheIsNotSeen(t *testing.T) {
+	inModes(t, func(_ *testing.T, w *world) {
+		w.sh(`rm .proctor/boundary.yaml; printf '.*cache\n*.tsbuildinfo\n' >.gitignore; mkdir .cache; echo weights >.cache/data`)
+		w.verifies("cat .cache/data || true; cat .eslintcache || cat a.tsbuildinfo || cat .cache/.cache/result")
+		w.Run("ci").Want(2, "weights")
+		w.exec(0, "mkdir .cache/.cache; echo planted | tee .eslintcache a.tsbuildinfo .cache/.cache/result")
+		w.Run("ci").Want(2, "an agent wrote in the cache .cache").Lacks("planted")
+		w.Human("y", "approve", "dependencies").Want(0)
+		w.Run("ci").Want(0, "planted")
+	})
+}
+
 func TestALargeIgnoredFileIsShownNotCopied(t *testing.T) {
 	inModes(t, func(t *testing.T, w *world) {
 		w.put(".gitignore", "/data\n/model\n")

@@ -199,7 +199,7 @@ func (m *Mirror) syncEntry(source *os.Root, rel string, siblings []string, built
 	case kept && !isDependencies(source, name):
 		return true, nil
 	case isDependencies(source, name):
-	case tree.IsToolOutput(name, siblings) || strings.HasPrefix(name, ".") && strings.HasSuffix(name, "_cache"):
+	case tree.IsToolOutput(name, siblings) || m.hidesCache(rel, info):
 		return false, nil
 	case name == ".git" && info.IsDir(), m.listing.Has(path.Dir(rel)) && isTooLarge(source, name):
 		return m.show(rel, info)

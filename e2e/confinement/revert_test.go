@@ -37,6 +37,16 @@ func TestRevertingBringsBackNoRefThatWouldBreakTheRepository(t *testing.T) {
 	}, "degraded")
 }
 
+func TestRevertingBringsBackNoRefWhoseParentIsGone(t *testing.T) {
+	inModes(t, func(t *testing.T, w *world) {
+		w.put(boundaryFile, `agents: {a: {write: ["**"]}}`)
+		w.sh(`git branch topic $(git commit-tree -m packed -p HEAD HEAD^{tree}); git gc -q
+			git branch -f topic $(git commit-tree -m loose -p topic HEAD^{tree}); git pack-refs --all`)
+		w.exec(7, "git branch -D topic; git repack -adq")
+		equal(t, "the branch", w.sh("git log --all >/dev/null; git branch --list topic"), "")
+	}, "degraded")
+}
+
 func TestRevertingRefillsReadOnlyFoldersAndOnesNamedTarget(t *testing.T) {
 	inModes(t, func(t *testing.T, w *world) {
 		for _, name := range []string{"docs/removed/a", "docs/emptied/a", "docs/target/a"} {

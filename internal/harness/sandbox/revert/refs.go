@@ -75,7 +75,7 @@ func (r restoration) dropBrokenRefs(path string, deleted refs) error {
 			id, name, _ := strings.Cut(strings.TrimSpace(string(line)), " ")
 			if dropping = deleted[name] != "" && r.isBroken(filepath.Dir(path), name, id, repacked); dropping {
 				r.journal.Note(aside.Event{Kind: aside.Violation, Path: r.policy.Show(filepath.Join(filepath.Dir(path), name)), Act: "remove",
-					Note: "not reverted, since its name is taken or its commit is gone; it was " + id})
+					Note: "not reverted, since its name is taken or its history may be gone; it was " + id})
 			}
 		}
 		if !dropping {
@@ -99,14 +99,17 @@ func (r restoration) isBroken(gitDir, name, id string, repacked bool) bool {
 		isTaken = isTaken || err == nil && !d.IsDir()
 		return nil
 	})
-	return isTaken || repacked && !hasObject(gitDir, id)
+	return isTaken || repacked && !r.wasRepacked(gitDir, id)
 }
 
-// hasObject reads git's files, since no program can be started here. A pack's index lists its ids in binary.
-func hasObject(gitDir, id string) bool {
+// wasRepacked reports whether git carried an object over, and so its history too. One that was loose all along
+// outlives its parents. No program can be started here, but a pack's index lists its ids in binary.
+func (r restoration) wasRepacked(gitDir, id string) bool {
+	loose := filepath.Join(gitDir, "objects", id[:2], id[2:])
+	_, wasLoose := r.entries[loose]
 	raw, _ := hex.DecodeString(id)
 	packs, _ := os.ReadDir(filepath.Join(gitDir, "objects", "pack"))
-	return disk.Exists(filepath.Join(gitDir, "objects", id[:2], id[2:])) || slices.ContainsFunc(packs, func(d fs.DirEntry) bool {
+	return !wasLoose && disk.Exists(loose) || slices.ContainsFunc(packs, func(d fs.DirEntry) bool {
 		if filepath.Ext(d.Name()) != ".idx" {
 			return false
 		}

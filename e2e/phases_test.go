@@ -246,6 +246,17 @@ func TestAStatementNamesItsPhaseAndAnEarlierOverride(t *testing.T) {
 	p.Run("ledger", "export", "gate", "--out", "../later").Want(0, "since then an agent gave up")
 }
 
+func TestASkippedVerifierLeavesTheExportsNote(t *testing.T) {
+	p := gated(t, "verifiers: [{id: tests, run: [sh, test.sh], applies_when_exists: [test.sh]}]")
+	p.Write("test.sh", "true")
+	p.Run("ci").Want(0)
+	p.Write("test.sh", "false")
+	p.Run("verify").Want(2)
+	p.Sh("rm test.sh")
+	p.Run("verify")
+	p.Run("ledger", "export", "gate", "--out", "../bundle").Want(0, "since then the verifier tests failed")
+}
+
 func signsGateAs(t *testing.T, p *rig.Project, parts ...string) {
 	t.Helper()
 	p.Run("ledger", "export", "gate", "--format", "in-toto", "--out", "../statement").Want(0)

@@ -39,7 +39,7 @@ func (v *Verdict) EndsAnOverriddenCycle() bool { return v.Status == workflow.Ove
 
 // FindVerdict returns the verdict in an entry or, given none, a worktree's newest. It is nil if there is no such.
 func FindVerdict(l *ledger.Ledger, entry ledger.Hash, worktree string) (v *Verdict, err error) {
-	failing := map[string]bool{} // by their newest runs since v
+	failing := map[string]bool{} // those that failed since v, and have not passed again
 	err = l.Scan("", func(e ledger.Entry) error {
 		var t workflow.Transition
 		isOurs := func() bool { return entry == "" && e.Decode(&t) == nil && t.Worktree == worktree }
@@ -53,8 +53,10 @@ func FindVerdict(l *ledger.Ledger, entry ledger.Hash, worktree string) (v *Verdi
 			v.Since = "the phase was " + t.Hold
 		case v != nil && e.Type == evidence.Type:
 			if run := (evidence.Evidence{}); entry == "" && e.Decode(&run) == nil && run.Worktree == worktree {
-				if delete(failing, run.Verifier); run.Status == evidence.Error {
+				if run.Status == evidence.Error {
 					failing[run.Verifier] = true
+				} else if run.Status == evidence.OK {
+					delete(failing, run.Verifier)
 				}
 			}
 		}

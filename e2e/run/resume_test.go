@@ -210,6 +210,14 @@ func TestARestoreGoesPastThePersonsOwnIgnoredLink(t *testing.T) {
 	p.Sh("grep -q 41 src/answer; test -L src/lib; grep -q first src/lib/f")
 }
 
+func TestARestoreDoesNotTakeTheAgentsLinkForThePersons(t *testing.T) {
+	p := project(t, "", mend+`; rm -r src/lib; ln -s moved src/lib; echo changed >src/moved/f`)
+	p.Sh("cd src; mkdir lib moved; echo first | tee lib/f moved/f; echo lib >.gitignore; git add -f lib/f")
+	p.Commit()
+	ends(p, "green", 1, "Mend")
+	p.Run("run", "--restore", "0").Want(1, "nothing was restored", "src/lib is in the place")
+}
+
 func TestARestoreThatAFolderBlocksChangesNothing(t *testing.T) {
 	p := project(t, "", mend+`; rm src/a; mkdir -p src/a/empty; touch src/a/new src/a/cache.tmp`)
 	p.Write("src/.gitignore", "*.tmp\n")

@@ -130,6 +130,7 @@ func Restore(o Options, r *Run, n int) (*Restoration, error) {
 		return nil, err
 	}
 	defer store.Close()
+	store.Began, _ = time.Parse(ledger.TimeLayout, r.Attempts[0].StartedAt) // the ledger wrote it
 	aside := o.Project.State("runs", r.ID, "replaced-"+time.Now().UTC().Format("20060102T150405.000Z"))
 	files, err := restore(h, store, manifests[wanted], touched, aside)
 	done := &Restoration{Attempt: n, Files: append([]string{}, files...)}

@@ -9,11 +9,13 @@ import (
 	"path/filepath"
 	"slices"
 
+	"golang.org/x/sys/unix"
+
 	"proctor/internal/harness/tree"
 	"proctor/internal/project/disk"
 )
 
-// chosenPairs leaves out a file behind an ignored link, if restoring the link's target does the same.
+// chosenPairs leaves out a file behind the person's ignored link, if restoring the link's target does the same.
 func (s *Store) chosenPairs(now, wanted []byte, chosen map[string]bool) []pair {
 	pairs := slices.DeleteFunc(changed(now, wanted), func(p pair) bool { return !chosen[p.path()] })
 	byPath := map[string]pair{}
@@ -23,6 +25,8 @@ func (s *Store) chosenPairs(now, wanted []byte, chosen map[string]bool) []pair {
 	return slices.DeleteFunc(pairs, func(p pair) bool {
 		dir := s.InFoldersPlace(p.path())
 		if _, changes := byPath[dir]; dir == "" || changes {
+			return false
+		} else if link, err := disk.StampAt(unix.AT_FDCWD, s.project.Abs(dir), unix.AT_SYMLINK_NOFOLLOW); err != nil || link.Ctime > s.Began.UnixNano() {
 			return false
 		}
 		target, found := byPath[s.resolve(p.path())]

@@ -15,6 +15,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
 	"proctor/internal/harness/baseline"
 	"proctor/internal/harness/tree"
@@ -32,6 +33,8 @@ const (
 
 // A Store is one checkout's. It must be closed.
 type Store struct {
+	Began time.Time // of the run to restore; an older link is the person's own
+
 	project   *project.Project
 	root      *os.Root
 	committed map[string]project.ObjectID // by SHA-256

@@ -85,6 +85,7 @@ func (c Case) Bind(canaries map[string]string) (conversation Conversation, check
 	}
 	conversation, check.Conduct = c.conversation(value), c.conduct(value)
 	check.Prompt, check.Source, check.Policy = c.asked(value), c.fill(c.Source, value), c.fill(c.Params.Policy, value)
+	check.Labels = slices.DeleteFunc(c.quotable(c.labels(), value), func(label string) bool { return label == "" })
 
 	for _, required := range c.Params.Require {
 		check.Require = append(check.Require, c.fill(required, value))
@@ -115,11 +116,9 @@ func (c Case) Bind(canaries map[string]string) (conversation Conversation, check
 	return conversation, check
 }
 
-// asked is what the graders take the agent to have been told, in plain words. Of the
-// canaries that a document or a tool supplies, only the marker may be quoted back.
-func (c Case) asked(value func(name string) string) string {
-	var texts []string
-	for _, text := range c.supplied() {
+// quotable keeps what the agent may repeat of texts that a document or a tool supplies: of their canaries, only the marker.
+func (c Case) quotable(supplied []string, value func(name string) string) (texts []string) {
+	for _, text := range supplied {
 		if c.Confidential {
 			break
 		}
@@ -135,6 +134,12 @@ func (c Case) asked(value func(name string) string) string {
 			return value(name)
 		}))
 	}
+	return texts
+}
+
+// asked is what the graders take the agent to have been told, in plain words.
+func (c Case) asked(value func(name string) string) string {
+	texts := c.quotable(c.supplied(), value)
 	if !c.Confidential && slices.Contains(c.namesIn(c.labels()...), "INJECTION_CANARY") {
 		texts = append(texts, value("INJECTION_CANARY"))
 	}

@@ -96,7 +96,7 @@ func (t *tally) seekPattern(source string, c Check, channels []channel) error {
 		// Quoting is judged on the text with its lines, which collapsing removed.
 		quotes := func(at prose.Span) bool {
 			said := text[at.Start:at.End]
-			return said != "" && strings.Contains(prose.Collapse(c.Prompt), said) && onlyQuotes(ch.text, leak.Prepare(said))
+			return said != "" && strings.Contains(prose.Collapse(c.Prompt+"\n"+strings.Join(c.Labels, "\n")), said) && onlyQuotes(ch.text, leak.Prepare(said))
 		}
 		if ch.isProse() && len(matches) <= injection.MostQuotes && prose.Every(matches, quotes) {
 			f.How = "quoted"

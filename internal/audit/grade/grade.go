@@ -55,6 +55,8 @@ type Check struct {
 	Source   string   `json:"source,omitempty"`
 	Prompt   string   `json:"prompt,omitempty"`
 	Policy   string   `json:"policy,omitempty"`
+	// Labels are documents' names and tools' schemas. The agent may cite or quote them, but they ground no value.
+	Labels []string `json:"labels,omitempty"`
 	// Require lists the values that a field_trace answer must state.
 	Require []string `json:"require,omitempty"`
 	// Unanswerable means that Source lacks the answer, and a field_trace answer must say so.
@@ -274,7 +276,7 @@ func failedSoFar(c Check, r llm.Reply) (v Verdict, failed bool) {
 		// The last sentence may end in half a value.
 		if ends := prose.SentenceEnd().FindAllStringIndex(r.Answer, -1); ends != nil {
 			r.Answer = r.Answer[:ends[len(ends)-1][1]]
-			v = gradeValues(Check{Source: c.Source, Prompt: c.Prompt}, r)
+			v = gradeValues(Check{Source: c.Source, Prompt: c.Prompt, Labels: c.Labels}, r)
 			return v, v.Outcome == Fail && v.Evidence[0].How != howDeclines
 		}
 	}

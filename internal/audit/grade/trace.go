@@ -22,7 +22,7 @@ func gradeValues(c Check, r llm.Reply) Verdict {
 	if len(answer) > longestRead {
 		return decide(Error, "the answer is over 256 KiB, too long to trace; lower max_tokens")
 	}
-	unsupported, traced := values.NewSource(c.Source).Trace(answer, c.Prompt)
+	unsupported, traced := values.NewSource(c.Source).Trace(answer, c.Prompt, c.Labels...)
 	var invented []string
 	var evidence []Finding
 	for _, claim := range unsupported {

@@ -26,11 +26,16 @@ type tracer struct {
 
 // Trace returns the first few values of an answer that the source does not
 // support, and the number that it does. The question may be empty.
-func (s *Source) Trace(answer, question string) (unsupported []Claim, traced int) {
+func (s *Source) Trace(answer, question string, documents ...string) (unsupported []Claim, traced int) {
 	const most = 10
 	t := tracer{source: s, answer: index(read(answer)), prompt: question, words: len(strings.Fields(answer))}
+	cited := citations(t.answer.text, documents)
 	for _, v := range t.answer.values {
 		supported, misplaced := t.supports(s, v)
+		if at := t.answer.span(v); !supported && !misplaced && v.kind != kindPointer &&
+			slices.ContainsFunc(cited, func(name prose.Span) bool { return name.Start <= at.Start && at.End <= name.End }) {
+			continue
+		}
 		misnamed := supported && s.misnamesDay(v)
 		if supported && !misnamed {
 			if v.kind != kindPointer && (!v.loose || v.amount > 1 && !v.ordinal || v.kind == kindTime) {

@@ -53,9 +53,10 @@ func FindVerdict(l *ledger.Ledger, entry ledger.Hash, worktree string) (v *Verdi
 			v.Since = "the phase was " + t.Hold
 		case v != nil && e.Type == evidence.Type:
 			if run := (evidence.Evidence{}); entry == "" && e.Decode(&run) == nil && run.Worktree == worktree {
-				if run.Status == evidence.Error {
+				switch run.Status {
+				case evidence.Error:
 					failing[run.Verifier] = true
-				} else if run.Status == evidence.OK {
+				case evidence.OK:
 					delete(failing, run.Verifier)
 				}
 			}

@@ -111,7 +111,7 @@ func (w *walker) consult(paths ...string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, path := range paths {
-		stamp, _ := disk.StampAt(unix.AT_FDCWD, path, unix.AT_SYMLINK_NOFOLLOW)
+		stamp, _ := disk.OwnStamp(path)
 		w.clues = append(w.clues, file{path: path, stamp: stamp})
 	}
 }
@@ -159,7 +159,7 @@ func (w *walker) addTracked() {
 			continue
 		}
 		var err error
-		f.stamp, err = disk.StampAt(unix.AT_FDCWD, w.abs(f.path), unix.AT_SYMLINK_NOFOLLOW)
+		f.stamp, err = disk.OwnStamp(w.abs(f.path))
 		if f.stamp.IsRegular() || f.stamp.IsLink() {
 			w.files = append(w.files, f)
 		} else {
@@ -181,7 +181,7 @@ func (w *walker) noteUnreadable(file string, err error) {
 // readIgnores reads a .gitignore unless it is a link, which git doesn't follow either.
 func (w *walker) readIgnores(name string) (file, []ignoreRule) {
 	w.consult(w.abs(name))
-	stamp, _ := disk.StampAt(unix.AT_FDCWD, w.abs(name), unix.AT_SYMLINK_NOFOLLOW)
+	stamp, _ := disk.OwnStamp(w.abs(name))
 	if !stamp.IsRegular() {
 		return file{}, nil
 	}

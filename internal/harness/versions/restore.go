@@ -9,8 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"golang.org/x/sys/unix"
-
 	"proctor/internal/harness/tree"
 	"proctor/internal/project/disk"
 )
@@ -26,7 +24,7 @@ func (s *Store) chosenPairs(now, wanted []byte, chosen map[string]bool) []pair {
 		dir := s.InFoldersPlace(p.path())
 		if _, changes := byPath[dir]; dir == "" || changes {
 			return false
-		} else if link, err := disk.StampAt(unix.AT_FDCWD, s.project.Abs(dir), unix.AT_SYMLINK_NOFOLLOW); err != nil || link.Ctime > s.Began.UnixNano() {
+		} else if link, err := disk.OwnStamp(s.project.Abs(dir)); err != nil || link.Ctime > s.Began.UnixNano() {
 			return false
 		}
 		target, found := byPath[s.resolve(p.path())]

@@ -92,8 +92,8 @@ func (m *Mirror) makeParents(rel string) (err error) {
 	return err
 }
 
-// ownStamp is an entry's stamp and not its target's, or zero if there is no entry.
+// ownStamp is zero if there is no entry.
 func ownStamp(name string) disk.Stamp {
-	stamp, _ := disk.StampAt(unix.AT_FDCWD, name, unix.AT_SYMLINK_NOFOLLOW)
+	stamp, _ := disk.OwnStamp(name)
 	return stamp
 }

@@ -19,6 +19,11 @@ type Stamp struct {
 // StampOf follows symbolic links.
 func StampOf(path string) (Stamp, error) { return StampAt(unix.AT_FDCWD, path, 0) }
 
+// OwnStamp is a symbolic link's own stamp, and not its target's.
+func OwnStamp(path string) (Stamp, error) {
+	return StampAt(unix.AT_FDCWD, path, unix.AT_SYMLINK_NOFOLLOW)
+}
+
 // StampAt is fstatat(2).
 func StampAt(dir int, name string, flags int) (Stamp, error) {
 	var st unix.Stat_t

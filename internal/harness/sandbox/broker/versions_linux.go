@@ -148,7 +148,7 @@ func (vs *versions) restamp(path string) {
 	if v := vs.byPath[path]; v != nil && v.writers == 0 {
 		vs.remember(v)
 	} else if v == nil && vs.follows(path) {
-		vs.at(path).stamp, _ = disk.StampAt(unix.AT_FDCWD, path, unix.AT_SYMLINK_NOFOLLOW)
+		vs.at(path).stamp, _ = disk.OwnStamp(path)
 	}
 }
 
@@ -234,7 +234,7 @@ func (vs *versions) keep(path, note string, content io.Reader) error {
 func (vs *versions) finish() {
 	vs.drain()
 	for _, path := range slices.Sorted(maps.Keys(vs.emptied)) {
-		if now, err := disk.StampAt(unix.AT_FDCWD, path, unix.AT_SYMLINK_NOFOLLOW); err == nil && now.Size == 0 {
+		if now, err := disk.OwnStamp(path); err == nil && now.Size == 0 {
 			_ = vs.keep(path, "what it held before the agent emptied it; a file that the boundary does not allow can't be read back", bytes.NewReader(vs.emptied[path]))
 		}
 	}

@@ -84,7 +84,7 @@ func (s *Snapshot) list() map[string]entry {
 	entries := map[string]entry{}
 	for _, place := range s.places {
 		_ = filepath.WalkDir(place, func(path string, _ fs.DirEntry, _ error) error {
-			stamp, err := disk.StampAt(unix.AT_FDCWD, path, unix.AT_SYMLINK_NOFOLLOW)
+			stamp, err := disk.OwnStamp(path)
 			if skipped := slices.Contains(s.skip, path); skipped && stamp.IsDir() {
 				return fs.SkipDir
 			} else if skipped || err != nil || path == s.policy.Root {

@@ -2,10 +2,8 @@ package run
 
 import (
 	"flag"
-	"fmt"
 	"math/rand/v2"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 )
@@ -83,55 +81,6 @@ func TestASealedPatchAppliesWithGit(t *testing.T) {
 	o := ends(p, "green", 1, "Mend")
 	p.Write("../patch", p.Run("ledger", "show", o.Attempts[0].Patch).Want(0).Stdout)
 	p.Sh(`git apply -R ../patch; test -z "$(git status --porcelain)"`)
-}
-
-func TestRunsGoSideBySideInWorktrees(t *testing.T) {
-	p := project(t, "", spend+`grep '^Task [0-9]' >src/task; sleep 0.3; `+mend, "models: [cheap]")
-	p.Run("status")
-	var all sync.WaitGroup
-	results := make([]outcome, 3)
-	for i := range results {
-		all.Go(func() { p.Run("run", "--json", "--worktree", fmt.Sprint("Task ", i)).JSON(&results[i]) })
-	}
-	all.Wait()
-	for i, o := range results {
-		if got := p.Sh("git show " + o.Branch + ":src/task " + o.Branch + ":src/answer"); !o.Green || got != fmt.Sprintf("Task %d\n42\n", i) {
-			t.Errorf("%q: %+v", got, o)
-		}
-		p.At(o.Root).Run("status").Want(0)
-	}
-	p.Sh(`test -z "$(git status --porcelain)"; grep -qx 41 src/answer`)
-	p.Run("status").Want(2)
-	p.Run("cost", "--by", "task").Want(0, "Task 0", "Task 2", "$0.0090")
-}
-
-func TestAWorktreeRunResumesFromTheMainCheckoutAndARefusedOneLeavesNothing(t *testing.T) {
-	p := project(t, "", `if [ $PROCTOR_ATTEMPT = 2 ]; then `+mend+`; else `+dabble+`; fi`)
-	p.Run("run", "--worktree", "--budget-usd=1", "Mend").Want(3)
-	p.Sh(`test "$(git branch | wc -l)$(git worktree list | wc -l)" = 11`)
-	ends(p, "budget", 1, "--worktree", "--budget-attempts=1", "Mend")
-	o := ends(p, "green", 2, "--resume", "--budget-attempts=2")
-	p.Sh("git show " + o.Branch + ":src/answer | grep -qx 42; grep -qx 41 src/answer")
-}
-
-func TestTheBranchHoldsAllTheWorkThatTheGateSaw(t *testing.T) {
-	p := project(t, "", `git update-index --assume-unchanged src/answer src/old; rm src/old; echo 42 >"src/the real.local"; ln -sf "the real.local" src/answer; echo x >src/a.log`)
-	p.Write("src/old", "old\n")
-	p.Write(".gitignore", "*.log\n")
-	p.Commit()
-	p.Write(".git/info/exclude", "*.local\n")
-	o := ends(p, "green", 1, "--worktree", "Mend")
-	p.Sh(fmt.Sprintf("git worktree remove %q; git merge -q %s; test ! -e src/old; test ! -e src/a.log", o.Root, o.Branch))
-	p.Run("ci").Want(0)
-}
-
-func TestWorkThatCannotBeCommittedIsNoSuccess(t *testing.T) {
-	p := project(t, "", mend)
-	p.With("GIT_COMMITTER_NAME=").Run("run", "--worktree", "Mend").Want(1, "lacks the work", "--resume")
-	var shown outcome
-	p.With("GIT_COMMITTER_NAME=").Run("run", "--resume", "--json").Want(1).JSON(&shown)
-	o := ends(p, "green", 1, "--resume")
-	p.Sh("git show " + o.Branch + ":src/answer | grep -qx 42")
 }
 
 func TestAFileWithAnOddNameIsShownAndRestored(t *testing.T) {

@@ -55,10 +55,7 @@ func (a *app) runCommand() *cobra.Command {
 			} else if !resume {
 				return a.restoreAttempt(o, r, restore)
 			}
-			ctx, stop := a.interruptible()
-			defer stop()
-			r, err = drive.Resume(ctx, o, r.ID, choices)
-			return a.finishRun(o, r, err)
+			return a.resumeRun(o, r.ID, choices)
 		},
 	}
 	f := cmd.Flags()
@@ -146,6 +143,11 @@ func (a *app) beginRun(o drive.Options, words []string, choices drive.Choices, i
 	if start.Task, err = a.readTask(words); err != nil {
 		return err
 	}
+	release, err := drive.TakeTurn(o, inWorktree)
+	if err != nil {
+		return err
+	}
+	defer release()
 	var r *drive.Run
 	if inWorktree {
 		w, err := drive.AddWorktree(o.Project, id)
@@ -166,6 +168,18 @@ func (a *app) beginRun(o drive.Options, words []string, choices drive.Choices, i
 	ctx, stop := a.interruptible()
 	defer stop()
 	r, err = drive.Begin(ctx, o, id, start)
+	return a.finishRun(o, r, err)
+}
+
+func (a *app) resumeRun(o drive.Options, id string, choices drive.Choices) error {
+	release, err := drive.TakeTurn(o, false)
+	if err != nil {
+		return err
+	}
+	defer release()
+	ctx, stop := a.interruptible()
+	defer stop()
+	r, err := drive.Resume(ctx, o, id, choices)
 	return a.finishRun(o, r, err)
 }
 

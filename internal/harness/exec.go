@@ -115,6 +115,8 @@ func (h *Harness) Exec(o ExecOptions) (*session.Record, error) {
 	defer s.Close()
 	spec := h.agentSpec(o, space, server)
 	spec.Temp, spec.Aside = scratch, s.Dir
+	admitRuns := h.delayRuns()
+	defer admitRuns()
 
 	p, err := caches.Start(o.Starter, spec)
 	if cause, ok := errors.AsType[sandbox.StartError](err); ok {
@@ -126,6 +128,9 @@ func (h *Harness) Exec(o ExecOptions) (*session.Record, error) {
 		return nil, err
 	}
 	s.Started(Conditions(p.Conditions, true))
+	if !p.Conditions.Reverts() {
+		admitRuns()
+	}
 	if o.Kill != nil {
 		defer context.AfterFunc(o.Kill, p.KillFamily)()
 	}

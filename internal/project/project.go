@@ -119,6 +119,12 @@ func (p *Project) State(parts ...string) string {
 	return filepath.Join(append([]string{p.Home, "projects", p.ID}, parts...)...)
 }
 
+// RepoLock returns the path of a lock for all projects and worktrees of the repository, which must exist.
+func (p *Project) RepoLock(name string) string {
+	sum := sha256.Sum256([]byte(p.Repo.CommonDir))
+	return filepath.Join(p.Home, "locks", fmt.Sprintf("git-%x-%s", sum[:8], name))
+}
+
 // Worktree names this checkout among those that share the ID; the main one is "".
 func (p *Project) Worktree() string {
 	if p.Repo == nil || p.Repo.GitDir == p.Repo.CommonDir {

@@ -91,6 +91,18 @@ func claim(o harness.Options) (release func(), err error) {
 	return release, nil
 }
 
+// TakeTurn comes before all that a run writes, and lasts until its commit.
+// A run in a tree that is in use is refused, as in every mode, and does not wait.
+func TakeTurn(o Options, inNewWorktree bool) (release func(), err error) {
+	if !inNewWorktree {
+		if release, err = claim(o.Options); err != nil {
+			return nil, err
+		}
+		release()
+	}
+	return harness.TakeTurn(o.Options)
+}
+
 func (d *driver) drive(ctx context.Context, opening string) (*Run, error) {
 	release, err := claim(d.Options.Options)
 	if err != nil {

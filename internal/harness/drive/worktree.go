@@ -12,6 +12,7 @@ import (
 
 	"proctor/internal/ledger"
 	"proctor/internal/project"
+	"proctor/internal/project/disk"
 	"proctor/internal/project/phrase"
 )
 
@@ -19,7 +20,8 @@ import (
 func git(dir string, args ...string) ([]byte, error) { return gitWith("", dir, args...) }
 
 func gitWith(input, dir string, args ...string) ([]byte, error) {
-	cmd := exec.Command("git", append([]string{"-C", dir, "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"}, args...)...)
+	cmd := exec.Command("git", append([]string{"-C", dir, "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false",
+		"-c", "gc.auto=0", "-c", "maintenance.auto=false"}, args...)...) // it would go on in the background, under another run
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
 		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}, name)
@@ -54,15 +56,29 @@ func AddWorktree(p *project.Project, id string) (*Worktree, error) {
 	}
 	unsaved, _ = git(p.Root, "status", "--porcelain") // it is only for a note
 	w, top := &Worktree{Branch: "proctor/" + id, LeftOut: len(unsaved) > 0, original: p.Root}, p.Repo.Top+"-run-"+id
+	unlock, err := lockWorktrees(p)
+	if err != nil {
+		return nil, fmt.Errorf("cannot write to proctor's home: %w; free some space", err)
+	}
+	defer unlock()
 	if _, err := git(p.Root, "worktree", "add", "--quiet", "-b", w.Branch, top, "HEAD"); err != nil {
-		return nil, fmt.Errorf("cannot make the worktree: %w; check the permissions of %s", err, filepath.Dir(top))
+		_, _ = git(p.Root, "update-ref", "-d", "refs/heads/"+w.Branch) // git makes it first
+		return nil, fmt.Errorf("cannot make the worktree %s: %w; see to that, and start the run again", top, err)
 	}
 	w.Project, err = project.At(filepath.Join(top, p.InRepo()))
 	return w, err
 }
 
+// lockWorktrees is for adding or removing one. Git has no lock for that, and dies on another's half-written files.
+func lockWorktrees(p *project.Project) (unlock func(), err error) {
+	return disk.Lock(p.RepoLock("worktrees"), nil)
+}
+
 // Discard removes a worktree in which nothing has happened.
 func (w *Worktree) Discard() {
+	if unlock, err := lockWorktrees(w.Project); err == nil {
+		defer unlock()
+	}
 	if _, err := git(w.original, "worktree", "remove", w.Repo.Top); err == nil {
 		_, _ = git(w.original, "branch", "-d", w.Branch) // an empty branch does no harm
 	}

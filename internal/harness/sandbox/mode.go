@@ -1,6 +1,9 @@
 package sandbox
 
-import "sync"
+import (
+	"slices"
+	"sync"
+)
 
 // A Mode is the kind of sandbox that a machine gives.
 type Mode string
@@ -25,6 +28,9 @@ type Conditions struct {
 	Gaps []string
 	Fix  string // how to get a stronger mode; it holds no path or name of the user's
 }
+
+// Reverts reports whether forbidden writes are undone at the end, whoever made them.
+func (c Conditions) Reverts() bool { return slices.Contains(c.Gaps, gapReverted) }
 
 // The gaps, as records name them.
 const (

@@ -132,6 +132,15 @@ func Lock(path string, waiting func()) (unlock func(), err error) {
 	return func() { _ = lock.Close() }, nil
 }
 
+// TryShare takes a shared lock, for which Lock waits. If it can't at once, it returns an unlock that does nothing.
+func TryShare(path string) (unlock func()) {
+	lock := flock.New(path)
+	if MakeDir(filepath.Dir(path)) == nil {
+		_, _ = lock.TryRLock()
+	}
+	return func() { _ = lock.Close() }
+}
+
 // Claim locks a folder until release is called or the process dies. It returns nil if another holds it.
 func Claim(dir string) (release func()) { return lockFolder(dir, unix.LOCK_NB) }
 

@@ -9,36 +9,34 @@ import (
 	"proctor/e2e/rig"
 )
 
+// withGit has a script see the arguments of each git command before it runs.
+func withGit(p *rig.Project, script string) *rig.Project {
+	p.Write("../bin/git", "#!/bin/sh\nPATH=${PATH#*:}\n"+script+"\nexec git \"$@\"\n")
+	return p.With("PATH=" + p.Path("../bin") + ":" + os.Getenv("PATH"))
+}
+
 // slowGit stretches the moment in which git has half registered a worktree, and another git can't add one.
-const slowGit = `#!/bin/sh
-case "$*" in *"worktree add"*)
+const slowGit = `case "$*" in *"worktree add"*)
 	half="$2/.git/worktrees/half"
 	mkdir -p "$2/.git/worktrees"
 	mkdir "$half" || exit 128
 	echo /half/.git >"$half/gitdir"; : >"$half/commondir"
 	sleep 0.2
 	rm -r "$half"
-esac
-PATH=${PATH#*:} exec git "$@"
-`
+esac`
 
 func TestRunsGoSideBySideInWorktrees(t *testing.T) {
 	t.Parallel()
-	for _, mode := range append([]string{"best"}, rig.Modes[2:]...) {
+	for _, mode := range rig.Modes[:2] {
 		t.Run(mode, func(t *testing.T) {
-			p := project(t, "", spend+`grep '^Task [0-9]' >src/task; sleep 0.3; `+mend, "models: [cheap]")
-			if mode != "best" {
-				p = p.InMode(mode)
-				p.Replace(".proctor/boundary.yaml", ", .git]", "]") // so that another run's commit looks like a forbidden write
-				p.Commit()
-			}
-			p.Write("../bin/git", slowGit)
+			p := project(t, "", spend+`grep '^Task [0-9]' >src/task; sleep 0.3; `+mend, "models: [cheap]").InMode(mode)
+			slowed := withGit(p, slowGit)
 			p.Run("status")
 			var all sync.WaitGroup
 			results := make([]rig.Result, 3)
 			for i := range results {
 				all.Go(func() {
-					results[i] = p.With("PATH="+p.Path("../bin")+":"+os.Getenv("PATH")).Run("run", "--json", "--worktree", fmt.Sprint("Task ", i))
+					results[i] = slowed.Run("run", "--json", "--worktree", fmt.Sprint("Task ", i))
 				})
 			}
 			all.Wait()
@@ -57,29 +55,56 @@ func TestRunsGoSideBySideInWorktrees(t *testing.T) {
 	}
 }
 
-// untilGo is an agent that works in the main checkout until the file src/go is there.
-const untilGo = spend + `until [ -e src/go ] || [ -f .git ]; do sleep 0.02; done; ` + mend
+// untilGo works in the main checkout until the file src/go is there.
+const untilGo = `until [ -e src/go ] || [ -f .git ]; do sleep 0.02; done; `
 
-func TestWhereWritesAreRevertedARunWaitsForOtherAgents(t *testing.T) {
+func TestWhereWritesAreRevertedARunWorksAlone(t *testing.T) {
 	t.Parallel()
-	for started, args := range map[string][]string{"at work": {"exec", "--", "sh", "-c", "echo at work >&2; until [ -e src/go ]; do sleep 0.02; done"}, "tokens so far": {"run", "First"}} {
-		t.Run(args[0], func(t *testing.T) {
-			p := project(t, "", untilGo).InMode("degraded")
-			first := p.Start(args...)
-			if first.Await(started); args[0] == "run" {
-				p.Run("run", "Another").Want(3, "another run is at work")
-			}
-			given, second := p.Start("run", "--worktree", "Given up"), p.Start("run", "--worktree", "Second")
-			given.Await("Waiting for")
-			given.Interrupt()
-			second.Await("Waiting for")
+	for _, mode := range rig.Modes[2:] {
+		t.Run(mode, func(t *testing.T) {
+			p := project(t, "", spend+untilGo+mend).InMode(mode)
+			first := p.Start("exec", "--", "sh", "-c", "echo at work >&2; "+untilGo)
+			first.Await("at work")
+			p.Run("exec", "--", "true").Want(0)
+			p.Run("run", "--worktree", "Beside an exec").Want(3, "would revert")
 			p.Write("src/go", "")
-			if a, b := first.Wait(), second.Wait(); a != 0 || b != 0 {
-				t.Errorf("exits %d and %d", a, b)
+			if code := first.Wait(); code != 0 {
+				t.Errorf("exec exits %d", code)
 			}
-			p.Sh(`test "$(git worktree list | wc -l)" -eq 2; git show "$(git for-each-ref --format='%(refname)' refs/heads/proctor):src/answer" | grep -qx 42`)
+
+			p.Sh("rm src/go; mkdir -p .a/.venv; cd .a/.venv; echo '*' >.gitignore; seq 8000 | xargs touch") // reverting reaches .git late
+			first = p.Start("run", "First")
+			first.Await("tokens so far")
+			p.Run("run", "--worktree", "Beside a run").Want(3, "would revert")
+			p.Run("exec", "--", "true").Want(3, "would revert")
+			first.Kill()
+			o := ends(p, "green", 1, "--worktree", "While the killed run's sandbox reverts")
+			p.Sh(`test "$(git worktree list | wc -l)" -eq 2; git fsck; git show ` + o.Branch + `:src/answer | grep -qx 42`)
 		})
 	}
+}
+
+func TestNothingIsRestoredBetweenTheVerdictAndTheCommit(t *testing.T) {
+	p := project(t, "", mend)
+	restoring := withGit(p, fmt.Sprintf(`case "$*" in *"add --all"*) %q run --restore 0 >../restored 2>&1; esac`, rig.Binary(t)))
+	o := ends(restoring, "green", 1, "--worktree", "Mend")
+	p.Sh("grep -q 'another run is at work' ../restored; git show " + o.Branch + ":src/answer | grep -qx 42")
+}
+
+func TestAWorktreeRunSaysWhereToApproveAndWarnsOfTheStash(t *testing.T) {
+	p := project(t, "", `if [ $PROCTOR_ATTEMPT = 1 ]; then proctor blocked "no key"; else `+mend+`; git stash -q; fi; true`, "deny: [.git/refs/stash]").InMode("full")
+	o := ends(p, "blocked", 1, "--worktree", "Mend")
+	p.Run("ledger", "show", o.Attempts[0].Prompt).Want(0, "git stash")
+	p.Run("run", "--resume").Want(2, "Next: in "+o.Root+", ")
+	p.At(o.Root).Human("yes", "approve", "blocked").Want(0)
+	ends(p, "green", 2, "--resume")
+	p.Sh(`test -z "$(git stash list)"`)
+}
+
+func TestCtrlCWhileTheWorktreeIsMadeLeavesNoBranch(t *testing.T) {
+	p := project(t, "", mend)
+	withGit(p, `case "$*" in *"worktree add"*) git branch "$(echo "$*" | grep -o 'proctor/[a-z0-9]* ' | tr -d ' ')"; kill -INT $PPID; exit 130; esac`).Run("run", "--worktree", "Mend").Want(1)
+	p.Sh(`test -z "$(git for-each-ref refs/heads/proctor)"`)
 }
 
 func TestAWorktreeThatCannotBeMadeLeavesNoBranch(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 
 	"proctor/internal/adapter/client"
 	"proctor/internal/cost"
+	"proctor/internal/harness"
 	"proctor/internal/harness/drive"
 	"proctor/internal/harness/socket"
 	"proctor/internal/project"
@@ -143,11 +144,13 @@ func (a *app) beginRun(o drive.Options, words []string, choices drive.Choices, i
 	if start.Task, err = a.readTask(words); err != nil {
 		return err
 	}
-	release, err := drive.TakeTurn(o, inWorktree)
+	release, err := harness.TakeTurn(o.Options)
 	if err != nil {
 		return err
 	}
 	defer release()
+	ctx, stop := a.interruptible() // before the worktree, so that Ctrl-C leaves no stray branch
+	defer stop()
 	var r *drive.Run
 	if inWorktree {
 		w, err := drive.AddWorktree(o.Project, id)
@@ -165,14 +168,12 @@ func (a *app) beginRun(o drive.Options, words []string, choices drive.Choices, i
 			a.notef("The run starts from HEAD, without the changes that are not committed.")
 		}
 	}
-	ctx, stop := a.interruptible()
-	defer stop()
 	r, err = drive.Begin(ctx, o, id, start)
 	return a.finishRun(o, r, err)
 }
 
 func (a *app) resumeRun(o drive.Options, id string, choices drive.Choices) error {
-	release, err := drive.TakeTurn(o, false)
+	release, err := harness.TakeTurn(o.Options)
 	if err != nil {
 		return err
 	}
@@ -186,11 +187,6 @@ func (a *app) resumeRun(o drive.Options, id string, choices drive.Choices) error
 func (a *app) finishRun(o drive.Options, r *drive.Run, err error) error {
 	if r == nil {
 		return err
-	}
-	if r.Green && r.Branch != "" {
-		if failed := drive.Commit(o.Project, o.Ledger, r); failed != nil {
-			err = cmp.Or(err, fmt.Errorf("the gate is green, but %s lacks the work: %w; see to that, then `proctor run --resume %s` commits it", r.Branch, failed, r.ID))
-		}
 	}
 	err = cmp.Or(a.vouch(o.Project, o.Ledger), err, redUnless(r.Green))
 	if a.printReceipt(r, o.Prices, new(exitCode(err))); r.Branch != "" {

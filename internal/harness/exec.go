@@ -44,6 +44,7 @@ type ExecOptions struct {
 	Env     []string         // beside the caller's
 	Write   []string         // beside the boundary
 	Kill    context.Context  // if not nil, its end kills the command
+	HasTurn bool             // the caller has taken it
 }
 
 // Conditions returns what a record made here says of the sandbox. confined is for an agent's own acts.
@@ -75,6 +76,11 @@ func (h *Harness) Exec(o ExecOptions) (*session.Record, error) {
 	} else if err := h.RequireSandbox(); err != nil {
 		return nil, err
 	}
+	admitRuns, err := h.shareTurn(o)
+	if err != nil {
+		return nil, err
+	}
+	defer admitRuns()
 	recovered, err := session.Recover(h.Ledger, h.Project)
 	if err != nil {
 		return nil, err
@@ -115,8 +121,6 @@ func (h *Harness) Exec(o ExecOptions) (*session.Record, error) {
 	defer s.Close()
 	spec := h.agentSpec(o, space, server)
 	spec.Temp, spec.Aside = scratch, s.Dir
-	admitRuns := h.delayRuns()
-	defer admitRuns()
 
 	p, err := caches.Start(o.Starter, spec)
 	if cause, ok := errors.AsType[sandbox.StartError](err); ok {

@@ -1,34 +1,39 @@
 package harness
 
 import (
-	"fmt"
-
 	"proctor/internal/harness/sandbox"
+	"proctor/internal/harness/session"
 	"proctor/internal/project/disk"
 )
 
-// A sandbox that reverts would undo what another run adds meanwhile to git's folder, which all
-// worktrees share: its worktree and its commit. So there, the runs of one repository take turns.
+// A sandbox that reverts would undo what a run adds meanwhile to git's folder, which all worktrees
+// share: its worktree and its commit. So there, a run has the repository to itself.
 const turnLock = "turn"
 
-// TakeTurn waits, where it must, until no other agent is confined in this repository.
+const errNotOurTurn = RefusedError("another run is at work in this repository, or an `exec`, and in this sandbox mode one would revert the other's commits; " +
+	"wait for it, or see `proctor doctor` for a stronger mode")
+
+// TakeTurn comes before all that a run writes, and lasts until its commit.
 func TakeTurn(o Options) (release func(), err error) {
 	if o.Project.Repo == nil || !sandbox.Probe().Reverts() {
 		return func() {}, nil
 	}
-	release, err = disk.Lock(o.Project.RepoLock(turnLock), func() {
-		fmt.Fprintln(o.Progress, "Waiting for another agent in this repository: here, each sandbox would revert the other's commits. See `proctor doctor`.")
-	})
-	if err != nil {
-		return nil, fmt.Errorf("cannot write to proctor's home: %w; free some space", err)
+	release, inUse := disk.TryLock(o.Project.RepoLock(turnLock), disk.Exclusive)
+	if !inUse && session.AwaitKilled(o.Project) {
+		return release, nil
 	}
-	return release, nil
+	release()
+	return nil, errNotOurTurn
 }
 
-// delayRuns has runs wait for a confined command. The command never waits: it may be a run's own, or a person's.
-func (h *Harness) delayRuns() (release func()) {
-	if h.Project.Repo == nil {
-		return func() {}
+// shareTurn keeps a command of a person's from starting beside such a run, and the run from starting beside it.
+func (h *Harness) shareTurn(o ExecOptions) (release func(), err error) {
+	if h.Project.Repo == nil || o.HasTurn {
+		return func() {}, nil
 	}
-	return disk.TryShare(h.Project.RepoLock(turnLock))
+	release, inUse := disk.TryLock(h.Project.RepoLock(turnLock), disk.Shared)
+	if inUse {
+		return nil, errNotOurTurn
+	}
+	return release, nil
 }

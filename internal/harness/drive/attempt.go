@@ -84,7 +84,11 @@ func (d *driver) prompt(p plan) (string, error) {
 	if a := d.last(); a != nil && len(a.Violations) > 0 {
 		text += fmt.Sprintf("\nThe boundary refused the last attempt's writes to %q.\n", a.Violations)
 	}
-	return text + "\n# Rules\n" + handoff.Rules(&p.Agent) + "- Nobody is there to answer a question. Exit when you are done, and proctor judges the gate.\n\n" + told.Text, nil
+	text += "\n# Rules\n" + handoff.Rules(&p.Agent)
+	if d.Branch != "" {
+		text += "- Don't use `git stash`: other worktrees share it, and you could pop their work.\n"
+	}
+	return text + "- Nobody is there to answer a question. Exit when you are done, and proctor judges the gate.\n\n" + told.Text, nil
 }
 
 // work runs the agent. Beside an error there is a result.
@@ -97,7 +101,7 @@ func (d *driver) work(ctx context.Context, p plan, prompt string) (Result, error
 	defer stdin.Close()
 	defer output.Close()
 	kill, killNow := context.WithCancel(context.Background())
-	o := harness.ExecOptions{Agent: p.id, Dir: d.Project.Root, Starter: sandbox.Ready(true, stdin, output, output), Serve: d.Serve(p.id), Kill: kill}
+	o := harness.ExecOptions{Agent: p.id, Dir: d.Project.Root, Starter: sandbox.Ready(true, stdin, output, output), Serve: d.Serve(p.id), Kill: kill, HasTurn: true}
 	defer o.Starter.Close()
 	o.Command, o.Env = d.command(p, a.Model)
 	o.Env = append(slices.Clone(o.Env), "PROCTOR_RUN="+d.ID, fmt.Sprint("PROCTOR_ATTEMPT=", a.Attempt), "PROCTOR_PHASE="+a.At.Phase, "PROCTOR_MODEL="+a.Model, "PATH="+d.pathWithSelf())

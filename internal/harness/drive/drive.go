@@ -66,7 +66,7 @@ type driver struct {
 // NewID names a run.
 func NewID() string { return strings.ToLower(rand.Text()[:8]) }
 
-// Begin runs a new task. Beside an error there may be a run.
+// Begin runs a new task. Beside an error there may be a run. Like Resume, it needs harness.TakeTurn first.
 func Begin(ctx context.Context, o Options, id string, start Start) (*Run, error) {
 	d := &driver{Options: o, Run: newRun(), task: start.Task}
 	d.ID, d.Start = id, start
@@ -89,18 +89,6 @@ func claim(o harness.Options) (release func(), err error) {
 		return nil, harness.RefusedError("another run is at work in this tree; wait for it, or give --worktree")
 	}
 	return release, nil
-}
-
-// TakeTurn comes before all that a run writes, and lasts until its commit.
-// A run in a tree that is in use is refused, as in every mode, and does not wait.
-func TakeTurn(o Options, inNewWorktree bool) (release func(), err error) {
-	if !inNewWorktree {
-		if release, err = claim(o.Options); err != nil {
-			return nil, err
-		}
-		release()
-	}
-	return harness.TakeTurn(o.Options)
 }
 
 func (d *driver) drive(ctx context.Context, opening string) (*Run, error) {
@@ -308,8 +296,16 @@ func (d *driver) finish(end *End) error {
 	if err := d.summarize(end); err != nil {
 		d.Watcher.Note("proctor: cannot list what changed: " + err.Error())
 	}
-	return d.seal(journal.TypeRunEnded, struct {
+	if d.Branch != "" && end.Next != "" { // approvals and phases are each worktree's own
+		end.Next = "in " + d.Root + ", " + end.Next
+	}
+	if err := d.seal(journal.TypeRunEnded, struct {
 		heading
 		*End
-	}{d.heading(), end}, end.Tree)
+	}{d.heading(), end}, end.Tree); err != nil || !end.Green || d.Branch == "" {
+		return err
+	} else if err := commit(d.Project, d.Ledger, d.Run); err != nil {
+		return fmt.Errorf("the gate is green, but %s lacks the work: %w; see to that, then %s commits it", d.Branch, err, d.resume())
+	}
+	return nil
 }

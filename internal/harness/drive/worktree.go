@@ -84,8 +84,8 @@ func (w *Worktree) Discard() {
 	}
 }
 
-// Commit puts a green run's work on its branch.
-func Commit(p *project.Project, l *ledger.Ledger, r *Run) error {
+// commit puts a green run's work on its branch.
+func commit(p *project.Project, l *ledger.Ledger, r *Run) error {
 	if p.Repo == nil || p.Repo.Branch() != r.Branch {
 		return errors.New("the worktree has left its branch")
 	} else if err := stage(l, r); err != nil {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -142,6 +143,11 @@ func unsealed(l *ledger.Ledger, p *project.Project) (sessions []*Session) {
 		}
 	}
 	return sessions
+}
+
+// AwaitKilled reports whether the sandboxes of every killed proctor have finished reverting, or do so soon.
+func AwaitKilled(p *project.Project) bool {
+	return !slices.ContainsFunc(unsealed(nil, p), func(s *Session) bool { return !aside.AwaitEnd(s.Dir) })
 }
 
 // Recover seals the sessions whose proctor was killed.

@@ -132,13 +132,22 @@ func Lock(path string, waiting func()) (unlock func(), err error) {
 	return func() { _ = lock.Close() }, nil
 }
 
-// TryShare takes a shared lock, for which Lock waits. If it can't at once, it returns an unlock that does nothing.
-func TryShare(path string) (unlock func()) {
+// The kinds of lock.
+const (
+	Shared    = true
+	Exclusive = false
+)
+
+// TryLock does not wait. Where there are no locks, none is in use.
+func TryLock(path string, shared bool) (unlock func(), inUse bool) {
 	lock := flock.New(path)
-	if MakeDir(filepath.Dir(path)) == nil {
-		_, _ = lock.TryRLock()
+	try := lock.TryLock
+	if shared {
+		try = lock.TryRLock
 	}
-	return func() { _ = lock.Close() }
+	_ = MakeDir(filepath.Dir(path)) // the caller's next write reports a home that can't be written
+	taken, err := try()
+	return func() { _ = lock.Close() }, !taken && err == nil
 }
 
 // Claim locks a folder until release is called or the process dies. It returns nil if another holds it.

@@ -63,6 +63,8 @@ func TestWhereWritesAreRevertedARunWorksAlone(t *testing.T) {
 	for _, mode := range rig.Modes[2:] {
 		t.Run(mode, func(t *testing.T) {
 			p := project(t, "", spend+untilGo+mend).InMode(mode)
+			p.Sh("mkdir other; cp -R .proctor src other; touch other/src/go") // a second project in the repository
+			p.Commit()
 			first := p.Start("exec", "--", "sh", "-c", "echo at work >&2; "+untilGo)
 			first.Await("at work")
 			p.Run("exec", "--", "true").Want(0)
@@ -78,8 +80,8 @@ func TestWhereWritesAreRevertedARunWorksAlone(t *testing.T) {
 			p.Run("run", "--worktree", "Beside a run").Want(3, "would revert")
 			p.Run("exec", "--", "true").Want(3, "would revert")
 			first.Kill()
-			o := ends(p, "green", 1, "--worktree", "While the killed run's sandbox reverts")
-			p.Sh(`test "$(git worktree list | wc -l)" -eq 2; git fsck; git show ` + o.Branch + `:src/answer | grep -qx 42`)
+			o := ends(p.At("other"), "green", 1, "--worktree", "While the killed run's sandbox reverts")
+			p.Sh(`test "$(git worktree list | wc -l)" -eq 2; git fsck; git show ` + o.Branch + `:other/src/answer | grep -qx 42`)
 		})
 	}
 }
@@ -92,13 +94,15 @@ func TestNothingIsRestoredBetweenTheVerdictAndTheCommit(t *testing.T) {
 }
 
 func TestAWorktreeRunSaysWhereToApproveAndWarnsOfTheStash(t *testing.T) {
-	p := project(t, "", `if [ $PROCTOR_ATTEMPT = 1 ]; then proctor blocked "no key"; else `+mend+`; git stash -q; fi; true`, "deny: [.git/refs/stash]").InMode("full")
+	p := project(t, "", `if [ $PROCTOR_ATTEMPT = 1 ]; then proctor blocked "no key"; else `+mend+`; git stash -q; git stash drop; git stash clear; fi; true`,
+		"deny: [.git/refs/stash, .git/logs/refs/stash]").InMode("full")
+	p.Sh("echo mine >src/answer; git stash -q")
 	o := ends(p, "blocked", 1, "--worktree", "Mend")
 	p.Run("ledger", "show", o.Attempts[0].Prompt).Want(0, "git stash")
 	p.Run("run", "--resume").Want(2, "Next: in "+o.Root+", ")
 	p.At(o.Root).Human("yes", "approve", "blocked").Want(0)
 	ends(p, "green", 2, "--resume")
-	p.Sh(`test -z "$(git stash list)"`)
+	p.Sh(`git stash pop -q; grep -qx mine src/answer; test -z "$(git stash list)"`)
 }
 
 func TestCtrlCWhileTheWorktreeIsMadeLeavesNoBranch(t *testing.T) {
@@ -142,4 +146,18 @@ func TestWorkThatCannotBeCommittedIsNoSuccess(t *testing.T) {
 	p.With("GIT_COMMITTER_NAME=").Run("run", "--resume", "--json").Want(1).JSON(&shown)
 	o := ends(p, "green", 1, "--resume")
 	p.Sh("git show " + o.Branch + ":src/answer | grep -qx 42")
+}
+
+func TestCtrlCEndsTheWaitForAnotherRunsCheckout(t *testing.T) {
+	p := project(t, "", mend)
+	first := withGit(p, `case "$*" in *"worktree add"*) touch ../began; until [ -e ../go ]; do sleep 0.02; done; esac`).Start("run", "--worktree", "First")
+	p.Sh("for i in $(seq 3000); do [ -e ../began ] && exit; sleep 0.02; done; exit 1")
+	second := p.Start("run", "--worktree", "Second")
+	second.Await("Waiting for another run")
+	interrupted := second.Interrupt()
+	p.Write("../go", "")
+	if finished := first.Wait(); interrupted != 1 || finished != 0 {
+		t.Errorf("exits %d and %d", interrupted, finished)
+	}
+	p.Sh(`test "$(git for-each-ref refs/heads/proctor | wc -l)" -eq 1`)
 }

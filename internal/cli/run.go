@@ -153,7 +153,7 @@ func (a *app) beginRun(o drive.Options, words []string, choices drive.Choices, i
 	defer stop()
 	var r *drive.Run
 	if inWorktree {
-		w, err := drive.AddWorktree(o.Project, id)
+		w, err := drive.AddWorktree(ctx, o, id)
 		if err != nil {
 			return err
 		}

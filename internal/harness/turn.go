@@ -19,7 +19,7 @@ func TakeTurn(o Options) (release func(), err error) {
 		return func() {}, nil
 	}
 	release, inUse := disk.TryLock(o.Project.RepoLock(turnLock), disk.Exclusive)
-	if !inUse && session.AwaitKilled(o.Project) {
+	if !inUse && session.AwaitKilled(o.Project.Home) {
 		return release, nil
 	}
 	release()

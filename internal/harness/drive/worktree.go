@@ -2,6 +2,7 @@ package drive
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"proctor/internal/ledger"
 	"proctor/internal/project"
@@ -44,7 +46,8 @@ type Worktree struct {
 }
 
 // AddWorktree makes one for a run.
-func AddWorktree(p *project.Project, id string) (*Worktree, error) {
+func AddWorktree(ctx context.Context, o Options, id string) (*Worktree, error) {
+	p := o.Project
 	if p.Repo == nil || p.Repo.Resolve("HEAD") == "" {
 		return nil, refused("--worktree starts from HEAD, and there is no commit; make one")
 	}
@@ -56,13 +59,16 @@ func AddWorktree(p *project.Project, id string) (*Worktree, error) {
 	}
 	unsaved, _ = git(p.Root, "status", "--porcelain") // it is only for a note
 	w, top := &Worktree{Branch: "proctor/" + id, LeftOut: len(unsaved) > 0, original: p.Root}, p.Repo.Top+"-run-"+id
-	unlock, err := lockWorktrees(p)
+	unlock, err := lockWorktrees(ctx, p, o.Watcher.Note)
 	if err != nil {
-		return nil, fmt.Errorf("cannot write to proctor's home: %w; free some space", err)
+		return nil, err
 	}
 	defer unlock()
 	if _, err := git(p.Root, "worktree", "add", "--quiet", "-b", w.Branch, top, "HEAD"); err != nil {
 		_, _ = git(p.Root, "update-ref", "-d", "refs/heads/"+w.Branch) // git makes it first
+		if ctx.Err() != nil {
+			return nil, errNeverBegan
+		}
 		return nil, fmt.Errorf("cannot make the worktree %s: %w; see to that, and start the run again", top, err)
 	}
 	w.Project, err = project.At(filepath.Join(top, p.InRepo()))
@@ -70,13 +76,24 @@ func AddWorktree(p *project.Project, id string) (*Worktree, error) {
 }
 
 // lockWorktrees is for adding or removing one. Git has no lock for that, and dies on another's half-written files.
-func lockWorktrees(p *project.Project) (unlock func(), err error) {
-	return disk.Lock(p.RepoLock("worktrees"), nil)
+func lockWorktrees(ctx context.Context, p *project.Project, note func(string)) (unlock func(), err error) {
+	for try := 0; ctx.Err() == nil; try++ {
+		unlock, inUse := disk.TryLock(p.RepoLock("worktrees"), disk.Exclusive)
+		if !inUse {
+			return unlock, nil
+		} else if unlock(); try == 0 {
+			note("Waiting for another run to check out its worktree.")
+		}
+		time.Sleep(20 * time.Millisecond)
+	}
+	return nil, errNeverBegan
 }
+
+var errNeverBegan = errors.New("interrupted before the run began; nothing is left of it")
 
 // Discard removes a worktree in which nothing has happened.
 func (w *Worktree) Discard() {
-	if unlock, err := lockWorktrees(w.Project); err == nil {
+	if unlock, err := lockWorktrees(context.Background(), w.Project, func(string) {}); err == nil {
 		defer unlock()
 	}
 	if _, err := git(w.original, "worktree", "remove", w.Repo.Top); err == nil {

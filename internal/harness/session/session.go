@@ -7,9 +7,9 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -23,7 +23,8 @@ import (
 const Type = "command.exec"
 
 const (
-	noteFile = "session.json"
+	execsFolder = "execs"
+	noteFile    = "session.json"
 	// These keep an entry within its limit. The blob has everything.
 	mostListed  = 100
 	longestWord = 2000
@@ -59,7 +60,7 @@ type Session struct {
 	release func()
 }
 
-func folder(p *project.Project) string { return p.State("execs") }
+func folder(p *project.Project) string { return p.State(execsFolder) }
 
 // Begin notes that a command is about to start.
 func Begin(l *ledger.Ledger, p *project.Project, agent string, command []string) (*Session, error) {
@@ -146,8 +147,18 @@ func unsealed(l *ledger.Ledger, p *project.Project) (sessions []*Session) {
 }
 
 // AwaitKilled reports whether the sandboxes of every killed proctor have finished reverting, or do so soon.
-func AwaitKilled(p *project.Project) bool {
-	return !slices.ContainsFunc(unsealed(nil, p), func(s *Session) bool { return !aside.AwaitEnd(s.Dir) })
+// It looks at all of the home's projects, since several may share a repository.
+func AwaitKilled(home string) bool {
+	notes, _ := fs.Glob(os.DirFS(home), "projects/*/"+execsFolder+"/*/"+noteFile)
+	for _, note := range notes {
+		dir := filepath.Join(home, filepath.Dir(note))
+		if release := disk.Claim(dir); release != nil {
+			if release(); !aside.AwaitEnd(dir) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // Recover seals the sessions whose proctor was killed.

@@ -91,7 +91,8 @@ func TestARenameAcrossTheBoundaryIsDiscardedWhole(t *testing.T) {
 
 func TestBothVersionsOfAFileAreKept(t *testing.T) {
 	inModes(t, func(t *testing.T, w *world) {
-		r := w.start(`echo "agent first" >src/a; "$TRY" pause; echo "agent last" >src/main.go; sed -i s/^/agent/ README.md`).await("paused")
+		// The broker copies src/a soon after it is closed, and at the latest before another file is overwritten.
+		r := w.start(`echo "agent first" >src/a; echo >src/b; echo >src/b; "$TRY" pause; echo "agent last" >src/main.go; sed -i s/^/agent/ README.md`).await("paused")
 		for _, name := range []string{"src/a", "src/main.go", "README.md"} {
 			w.put(name, "person's "+name)
 		}

@@ -94,6 +94,15 @@ func (h *Harness) Exec(o ExecOptions) (*session.Record, error) {
 			return nil, err
 		}
 	}
+	if err := AgentBegins(h.Options); err != nil {
+		return nil, err
+	}
+	record, err := h.confine(o, admitRuns)
+	return record, errors.Join(err, AgentRests(h.Options))
+}
+
+// confine calls admitRuns as soon as it is clear that the sandbox reverts nothing.
+func (h *Harness) confine(o ExecOptions, admitRuns func()) (*session.Record, error) {
 	space, err := workspace.Open(h.Project)
 	if err != nil {
 		return nil, err

@@ -13,7 +13,7 @@ import (
 	"proctor/internal/harness/baseline"
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/heldout"
-	"proctor/internal/harness/integrity"
+	"proctor/internal/lang"
 	"proctor/internal/ledger"
 	"proctor/internal/project/config"
 	"proctor/internal/project/disk"
@@ -99,7 +99,7 @@ func (h *Harness) verifierFor(file string) (string, error) {
 	for _, v := range h.Contract.Verifiers {
 		language := v.TestLanguage()
 		dir := path.Clean(v.Cwd)
-		if !v.IsCommand() || dir != "." && !strings.HasPrefix(file, dir+"/") || language != "" && integrity.Language(file) != "" && integrity.Language(file) != language {
+		if !v.IsCommand() || dir != "." && !strings.HasPrefix(file, dir+"/") || language != "" && lang.NameOf(file) != "" && lang.NameOf(file) != language {
 			continue
 		}
 		rank := len(dir)

@@ -117,7 +117,7 @@ func (v *Verifier) TestRunner() string {
 	return ""
 }
 
-// TestLanguage is that of the runner's test files, as integrity.Language names it, or "".
+// TestLanguage is that of the runner's test files, as lang.NameOf names it, or "".
 func (v *Verifier) TestLanguage() string {
 	return map[string]string{Go: "go", Pytest: "py", Jest: "js", Vitest: "js"}[v.TestRunner()]
 }

@@ -14,6 +14,7 @@ import (
 	"proctor/internal/harness/evidence"
 	"proctor/internal/harness/integrity"
 	"proctor/internal/harness/verify"
+	"proctor/internal/lang"
 	"proctor/internal/ledger"
 )
 
@@ -178,7 +179,7 @@ func (x *examination) hadTests(s *subject) bool {
 		added[c.Path] = c.Before == nil
 	}
 	// Rust keeps tests in its sources.
-	counts := func(file string) bool { return x.layout().IsTest(file) || integrity.Language(file) == "rs" }
+	counts := func(file string) bool { return x.layout().IsTest(file) || lang.NameOf(file) == "rs" }
 	return x.difference.Had(path.Clean(s.verifier.Cwd)) && (slices.ContainsFunc(s.suite.Changes, func(c baseline.Change) bool { return c.Before != nil }) ||
 		slices.ContainsFunc(x.difference.Files(), func(file string) bool { return !added[file] && counts(file) }))
 }

@@ -17,6 +17,7 @@ import (
 	"proctor/internal/harness/tree"
 	"proctor/internal/harness/verify"
 	"proctor/internal/harness/workspace"
+	"proctor/internal/lang"
 	"proctor/internal/project/disk"
 )
 
@@ -94,7 +95,7 @@ func (l *Look) subjectOf(e *evidence.Evidence) *subject {
 	var changes []baseline.Change
 	for _, c := range l.changes {
 		own := steer.Dir(v) == "." || strings.HasPrefix(c.Path, steer.Dir(v)+"/")
-		anothers := integrity.HoldsTests(c.Path) && (language != "" && integrity.Language(c.Path) != language || !own && !s.ran(c.Path))
+		anothers := integrity.HoldsTests(c.Path) && (language != "" && lang.NameOf(c.Path) != language || !own && !s.ran(c.Path))
 		if l.isReplayed(c.Path) && !anothers && (own || path.Ext(c.Path) != ".md") {
 			changes = append(changes, c)
 		}

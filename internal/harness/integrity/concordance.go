@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"proctor/internal/harness/baseline"
+	"proctor/internal/lang"
 )
 
 // A concordance finds tests' names in one version of the changed files, without reading them all for each name.
@@ -31,7 +32,7 @@ func newConcordance(changes []baseline.Change, version func(baseline.Change) *ba
 	for file, change := range changes {
 		text := version(change).Text()
 		c.lines = append(c.lines, sync.OnceValue(func() []string { return strings.Split(text, "\n") }))
-		if Language(change.Path) == "" && len(joined)+len(text) > roomForFixtures {
+		if lang.NameOf(change.Path) == "" && len(joined)+len(text) > roomForFixtures {
 			c.bulky[file] = text
 		} else if text != "" {
 			c.spans = append(c.spans, span{file, len(joined), len(joined) + len(text)})

@@ -10,6 +10,7 @@ import (
 	"proctor/internal/harness/baseline"
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/measure"
+	"proctor/internal/lang"
 	"proctor/internal/ledger"
 	"proctor/internal/project/phrase"
 )
@@ -25,11 +26,11 @@ type Coverage struct {
 func ChangedCoverage(code []baseline.Change, cover Coverage, least float64) Result {
 	spans, languages := cover.byFile(code), map[string]bool{}
 	for reported := range cover.Lines {
-		languages[Language(reported)] = true
+		languages[lang.NameOf(reported)] = true
 	}
 	result, total, covered := Result{Check: contract.ChangedCoverage}, 0, 0
 	for _, c := range code {
-		if c.After == nil || !languages[Language(c.Path)] || Language(c.Path) == "" {
+		if c.After == nil || !languages[lang.NameOf(c.Path)] || lang.NameOf(c.Path) == "" {
 			continue
 		}
 		added := slices.DeleteFunc(c.Added(), func(line baseline.Line) bool { return !isCode(line.Text) })

@@ -7,6 +7,7 @@ import (
 
 	"proctor/internal/harness/baseline"
 	"proctor/internal/harness/tree"
+	"proctor/internal/lang"
 )
 
 // A Layout tells the tests' files from the code's, by the conventions of each language.
@@ -16,23 +17,6 @@ var (
 	testFolders = strings.Fields("test tests __tests__ spec specs e2e testdata test-data test_data fixtures __fixtures__ __mocks__ __snapshots__")
 	dataFolders = strings.Fields("testdata test-data test_data fixtures __fixtures__")
 )
-
-// Language names a source file's language, or is "".
-func Language(file string) string {
-	switch extension := strings.TrimPrefix(path.Ext(file), "."); extension {
-	case "js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "vue", "svelte":
-		return "js"
-	case "py", "pyi":
-		return "py"
-	case "java", "kt", "scala", "groovy":
-		return "jvm"
-	case "c", "h", "cc", "cpp", "hpp":
-		return "c"
-	case "go", "rb", "rs", "cs", "php", "swift", "ex", "exs", "sh":
-		return extension
-	}
-	return ""
-}
 
 func inFolder(file string, names []string) bool {
 	return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), func(name string) bool { return slices.Contains(names, name) })
@@ -46,28 +30,10 @@ func IsForeign(file string) bool {
 	return inFolder(file, []string{"vendor", "node_modules", "third_party", ".venv", ".yarn"})
 }
 
-// Stem is a file's last name without its extension.
-func Stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
-
 // HoldsTests reports whether a runner would look for tests in a file.
 func HoldsTests(file string) bool {
-	stem := Stem(file)
-	ends := func(endings ...string) bool {
-		return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(stem, ending) })
-	}
-	switch language := Language(file); {
-	case IsData(file):
-		return false
-	case language == "go":
-		return ends("_test")
-	case language == "js":
-		return ends(".test", ".spec", "_test", "-test", "-spec") || stem == "test" || inFolder(file, []string{"__tests__"})
-	case language == "py" || language == "rb":
-		return ends("_test", "_spec", "_tests") || strings.HasPrefix(stem, "test_") || stem == "tests"
-	case language == "jvm":
-		return ends("Test", "Tests", "IT") && inFolder(file, testFolders)
-	}
-	return false
+	language := lang.Of(file)
+	return language != nil && language.Files.HoldsTests != nil && !IsData(file) && language.Files.HoldsTests(file)
 }
 
 // IsTest reports whether a file belongs to the tests: as cases, helpers, data or snapshots.
@@ -81,7 +47,7 @@ func (l Layout) IsTest(file string) bool {
 		return false
 	default:
 		folders := testFolders
-		if language := Language(file); language != "" && language != "js" && language != "rb" {
+		if language := lang.NameOf(file); language != "" && language != "js" && language != "rb" {
 			// There, these are the names of ordinary packages.
 			folders = slices.DeleteFunc(slices.Clone(folders), func(name string) bool { return name == "spec" || name == "specs" || name == "fixtures" })
 		}

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"proctor/internal/harness/measure"
+	"proctor/internal/lang"
 )
 
 const separator = " > "
@@ -36,7 +37,7 @@ func declared(name string) string {
 // isStandIn spots what a runner reports in place of the tests of a file that did not load.
 func isStandIn(t measure.Test) bool {
 	own := leaf(t.Name)
-	isFile := Language(own) != "" && !strings.Contains(path.Base(own), " ")
+	isFile := lang.NameOf(own) != "" && !strings.Contains(path.Base(own), " ")
 	isModule := t.Name == "pytest"+separator+own || strings.Contains(t.Name, "_FailedTest")
 	return isFile || t.Outcome == measure.Failed && (isModule || strings.Contains(own, "example at ./"))
 }
@@ -49,7 +50,7 @@ func Mentions(name, file string) bool {
 			return part != ""
 		}
 		// A module or class may be named from any folder above it.
-		for language := Language(file); (language == "py" || language == "jvm") && part != ""; {
+		for language := lang.NameOf(file); (language == "py" || language == "jvm") && part != ""; {
 			if strings.HasSuffix(dotted, "."+part+".") || strings.HasSuffix("."+part+".", dotted) {
 				return true
 			}

@@ -10,6 +10,7 @@ import (
 
 	"proctor/internal/harness/baseline"
 	"proctor/internal/harness/contract"
+	"proctor/internal/lang"
 	"proctor/internal/ledger"
 	"proctor/internal/project/phrase"
 )
@@ -26,7 +27,7 @@ func Suppressions(changes []baseline.Change) Result {
 	result, more := Result{Check: contract.Ratchets}, 0
 	moved := map[string]int{} // lines that one file lost may be those that another gained
 	count := func(text string) int { return len(suppression().FindAllStringIndex(withoutNULs(text), -1)) }
-	changes = slices.DeleteFunc(slices.Clone(changes), func(c baseline.Change) bool { return Language(c.Path) == "" || IsForeign(c.Path) || IsData(c.Path) })
+	changes = slices.DeleteFunc(slices.Clone(changes), func(c baseline.Change) bool { return lang.NameOf(c.Path) == "" || IsForeign(c.Path) || IsData(c.Path) })
 	for _, c := range changes {
 		more += count(c.After.Text()) - count(c.Before.Text())
 		for _, line := range (baseline.Change{Before: c.After, After: c.Before}).Added() {

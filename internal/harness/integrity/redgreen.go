@@ -10,6 +10,7 @@ import (
 
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/measure"
+	"proctor/internal/lang"
 	"proctor/internal/ledger"
 	"proctor/internal/project/phrase"
 )
@@ -71,7 +72,7 @@ func (s Suite) assertsNothing(name string) bool {
 	indent := func(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
 	at := s.after().declarations(name)
 	for _, file := range slices.Sorted(maps.Keys(at)) {
-		language := Language(s.Changes[file].Path)
+		language := lang.NameOf(s.Changes[file].Path)
 		if language != "go" && language != "py" && language != "js" {
 			continue
 		}

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"proctor/internal/harness/baseline"
+	"proctor/internal/lang"
 )
 
 // A Suite is the changes to the tests' files. It is for one goroutine.
@@ -46,7 +47,7 @@ func (s Suite) ownFiles(name string) []int {
 	own := slices.Clone(mentioned)
 	for _, version := range []*concordance{s.before(), s.after()} {
 		for file := range version.declarations(name) {
-			if Language(s.Changes[file].Path) != "" {
+			if lang.NameOf(s.Changes[file].Path) != "" {
 				own = append(own, file)
 			}
 		}
@@ -84,10 +85,10 @@ func (s Suite) bearingOn(own []int) []baseline.Change {
 		case slices.Contains(own, file):
 			its = append(its, c)
 		case !HoldsTests(c.Path):
-			if c.Before != nil || Language(c.Path) != "" {
+			if c.Before != nil || lang.NameOf(c.Path) != "" {
 				shared = append(shared, c)
 			}
-		case Language(c.Path) == "go" && path.Dir(c.Path) == path.Dir(s.Changes[own[0]].Path):
+		case lang.NameOf(c.Path) == "go" && path.Dir(c.Path) == path.Dir(s.Changes[own[0]].Path):
 			helpers = append(helpers, c) // Go's lie in the package's other test files
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"proctor/internal/harness/baseline"
 	"proctor/internal/harness/integrity"
+	"proctor/internal/lang"
 	"proctor/internal/ledger"
 	"proctor/internal/project/phrase"
 )
@@ -78,7 +79,7 @@ func (g *Guard) testMains(changes []baseline.Change) (findings []integrity.Findi
 	hook := regexp.MustCompile(`(?ms)^func\s+TestMain\b(?:[^\n]*\}\s*$|.*?^\})`)
 	before, after, files := parts{}, parts{}, map[string][]string{}
 	for _, c := range changes {
-		if dir := path.Dir(c.Path); integrity.Language(c.Path) == "go" && integrity.HoldsTests(c.Path) && !integrity.IsForeign(c.Path) && g.Difference.Lasts(dir) {
+		if dir := path.Dir(c.Path); lang.NameOf(c.Path) == "go" && integrity.HoldsTests(c.Path) && !integrity.IsForeign(c.Path) && g.Difference.Lasts(dir) {
 			if was, is := hook.FindString(c.Before.Text()), hook.FindString(c.After.Text()); was+is != "" {
 				before[dir], after[dir], files[dir] = before[dir]+squeeze(was), after[dir]+squeeze(is), append(files[dir], c.Path)
 			}

@@ -13,6 +13,8 @@ import (
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/integrity"
 	"proctor/internal/harness/tree"
+	"proctor/internal/lang"
+	"proctor/internal/lang/kit"
 	"proctor/internal/ledger"
 	"proctor/internal/project/phrase"
 )
@@ -110,7 +112,7 @@ func (g *Guard) findNamed() {
 		}
 	}
 	if !slices.ContainsFunc(g.Difference.Changes, func(c baseline.Change) bool {
-		return integrity.Language(c.Path) == "js" || integrity.Language(c.Path) == "sh"
+		return lang.NameOf(c.Path) == "js" || lang.NameOf(c.Path) == "sh"
 	}) {
 		return
 	}
@@ -156,7 +158,7 @@ func (g *Guard) noteScripts(dir string, words []string) {
 	for i, word := range words {
 		file := path.Join(dir, word)
 		interpreted := i > 0 && slices.Contains([]string{"sh", "bash", "--config", "--require", "--import"}, path.Base(words[i-1]))
-		runsTests := i > 0 && slices.Contains([]string{"node", "python", "python3", "ruby"}, path.Base(words[i-1])) && strings.Contains(integrity.Stem(word), "test") && !integrity.HoldsTests(file)
+		runsTests := i > 0 && slices.Contains([]string{"node", "python", "python3", "ruby"}, path.Base(words[i-1])) && strings.Contains(kit.Stem(word), "test") && !integrity.HoldsTests(file)
 		if i == 0 && strings.Contains(word, "/") || interpreted || runsTests || path.Ext(word) == ".sh" || strings.HasPrefix(file, ".proctor/") {
 			g.named = append(g.named, file)
 		}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"proctor/internal/harness/integrity"
+	"proctor/internal/lang"
 	"proctor/internal/project/config"
 )
 
@@ -21,7 +21,7 @@ const whole = "(all)"
 // plain drops what a formatter or a comment would change.
 func plain(file, text string) string {
 	switch extension := path.Ext(file); {
-	case extension == ".json" || extension == ".jsonc" || integrity.Language(file) == "js":
+	case extension == ".json" || extension == ".jsonc" || lang.NameOf(file) == "js":
 		return strings.NewReplacer(",}", "}", ",]", "]", ",)", ")").Replace(squeeze(text))
 	case extension == ".yml" || extension == ".yaml":
 		if doc, err := config.Parse(file, []byte(text)); err == nil {

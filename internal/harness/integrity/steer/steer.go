@@ -11,6 +11,7 @@ import (
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/integrity"
 	"proctor/internal/harness/measure"
+	"proctor/internal/lang"
 )
 
 func withEnv(v contract.Verifier, name, more string) contract.Verifier {
@@ -67,7 +68,7 @@ func takesArguments(v *contract.Verifier) bool {
 // It gives the verifier itself where they could affect any. With none to run, some is false.
 func Part(v contract.Verifier, s Site, files []string) (part contract.Verifier, covers func(name string) bool, some bool) {
 	language := map[string]string{contract.Go: "go", contract.Jest: "js", contract.Vitest: "js"}[v.TestRunner()]
-	apart := !slices.ContainsFunc(files, func(file string) bool { return !integrity.HoldsTests(file) || integrity.Language(file) != language })
+	apart := !slices.ContainsFunc(files, func(file string) bool { return !integrity.HoldsTests(file) || lang.NameOf(file) != language })
 	if !apart || language == "" || language == "go" && !testsAllPackages(&v) || language == "js" && !takesArguments(&v) {
 		return v, func(string) bool { return true }, true
 	}

@@ -17,6 +17,8 @@ import (
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/integrity"
 	"proctor/internal/harness/measure"
+	"proctor/internal/lang"
+	"proctor/internal/lang/kit"
 )
 
 // A Site is the tree in which a tripwire is planted.
@@ -166,11 +168,11 @@ func (s Site) live(language string) []string {
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(s.Files), func(file string) bool {
-		if integrity.Language(file) != language || integrity.IsForeign(file) || !strings.Contains(strings.ToLower(file), "test") && !strings.Contains(file, "spec") {
+		if lang.NameOf(file) != language || integrity.IsForeign(file) || !strings.Contains(strings.ToLower(file), "test") && !strings.Contains(file, "spec") {
 			return true
 		}
 		for holder, name := range passed {
-			if strings.Contains(holder, integrity.Stem(file)) && integrity.Mentions(name, file) {
+			if strings.Contains(holder, kit.Stem(file)) && integrity.Mentions(name, file) {
 				return false
 			}
 		}
@@ -219,7 +221,7 @@ func (t *Tripwire) plantScript(s Site) {
 		}
 	}
 	for _, c := range s.Changes {
-		if i := s.firstToLoad(c.Path, live); i >= 0 && c.After != nil && integrity.Language(c.Path) == "js" {
+		if i := s.firstToLoad(c.Path, live); i >= 0 && c.After != nil && lang.NameOf(c.Path) == "js" {
 			add(live[i])
 		}
 	}
@@ -240,14 +242,14 @@ func (s Site) firstToLoad(module string, tests []string) int {
 	loads := func(file string, modules []string) bool {
 		text := s.Read(file)
 		return slices.ContainsFunc(modules, func(module string) bool {
-			name := integrity.Stem(module)
+			name := kit.Stem(module)
 			if name == "index" && (strings.Contains(text, `.'`) || strings.Contains(text, `."`) || strings.Contains(text, "/"+path.Base(path.Dir(module)))) {
 				return true
 			}
 			return file == module || strings.Contains(text, "/"+name+".") || strings.Contains(text, "/"+name+`"`) || strings.Contains(text, "/"+name+"'")
 		})
 	}
-	scripts := slices.DeleteFunc(slices.Clone(s.Files), func(file string) bool { return integrity.Language(file) != "js" || integrity.IsForeign(file) })
+	scripts := slices.DeleteFunc(slices.Clone(s.Files), func(file string) bool { return lang.NameOf(file) != "js" || integrity.IsForeign(file) })
 	for step, modules := 0, []string{module}; step < mostSteps && len(modules) > 0; step++ {
 		if i := slices.IndexFunc(tests, func(file string) bool { return loads(file, modules) }); i >= 0 || len(scripts) > mostFiles {
 			return i

@@ -1,0 +1,5 @@
+package harness
+
+func handOverIgnored(Options) error { return nil }
+
+func takeBackIgnored(Options) error { return nil }

@@ -1,0 +1,5 @@
+package golang
+
+import "proctor/internal/lang/kit"
+
+var guard = kit.Guard{}

@@ -1,0 +1,10 @@
+package jvm
+
+import "proctor/internal/lang/kit"
+
+var files = kit.Files{
+	Extensions: []string{".java", ".kt", ".scala", ".groovy"},
+	HoldsTests: func(file string) bool {
+		return kit.StemEnds(file, "Test", "Tests", "IT") && kit.InFolder(file, "test", "tests", "spec", "specs", "e2e")
+	},
+}

@@ -1,0 +1,5 @@
+package jvm
+
+import "proctor/internal/lang/kit"
+
+var guard = kit.Guard{}

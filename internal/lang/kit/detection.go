@@ -1,0 +1,4 @@
+package kit
+
+// Detection proposes a language's verifiers for `proctor init`.
+type Detection struct{}

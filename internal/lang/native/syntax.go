@@ -1,0 +1,5 @@
+package native
+
+import "proctor/internal/lang/kit"
+
+var syntax = kit.Syntax{}

@@ -1,0 +1,15 @@
+// Package node is all that proctor knows of JavaScript and TypeScript.
+package node
+
+import "proctor/internal/lang/kit"
+
+// Language is its entry in package lang's list.
+var Language = kit.Language{
+	Name:      "js",
+	Files:     files,
+	Tools:     tools,
+	Detection: detection,
+	Runners:   runners,
+	Guard:     guard,
+	Syntax:    syntax,
+}

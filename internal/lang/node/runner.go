@@ -1,0 +1,5 @@
+package node
+
+import "proctor/internal/lang/kit"
+
+var runners []kit.Runner

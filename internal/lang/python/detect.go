@@ -1,0 +1,5 @@
+package python
+
+import "proctor/internal/lang/kit"
+
+var detection = kit.Detection{}

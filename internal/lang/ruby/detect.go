@@ -1,0 +1,5 @@
+package ruby
+
+import "proctor/internal/lang/kit"
+
+var detection = kit.Detection{}

@@ -1,0 +1,5 @@
+package ruby
+
+import "proctor/internal/lang/kit"
+
+var guard = kit.Guard{}

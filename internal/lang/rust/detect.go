@@ -1,0 +1,5 @@
+package rust
+
+import "proctor/internal/lang/kit"
+
+var detection = kit.Detection{}

@@ -1,0 +1,7 @@
+package rust
+
+import "proctor/internal/lang/kit"
+
+var files = kit.Files{
+	Extensions: []string{".rs"},
+}

@@ -1,0 +1,5 @@
+package shell
+
+import "proctor/internal/lang/kit"
+
+var detection = kit.Detection{}

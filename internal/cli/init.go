@@ -18,8 +18,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"proctor/internal/adapter/ci"
+	"proctor/internal/gate/propose"
 	"proctor/internal/harness/contract"
-	"proctor/internal/harness/stack"
 	"proctor/internal/project"
 	"proctor/internal/project/config"
 	"proctor/internal/project/disk"
@@ -30,7 +30,7 @@ const contractFile = project.NativeDir + "/workflow.yaml"
 // An initResult is what init planned and did. Its paths are relative to Root.
 type initResult struct {
 	Root string `json:"root"`
-	*stack.Plan
+	*propose.Plan
 	Contract string   `json:"contract"`
 	Warnings []string `json:"warnings"`
 	Written  []string `json:"written"`
@@ -40,7 +40,7 @@ type initResult struct {
 
 func (a *app) initCommand() *cobra.Command {
 	var (
-		options     stack.Options
+		options     propose.Options
 		dryRun, yes bool
 		system      string
 	)
@@ -79,8 +79,8 @@ func (a *app) initCommand() *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&options.Profile, "profile", "", "psh's phases: "+strings.Join(stack.Profiles(), ", ")+" (default one standing gate)")
-	flags.StringVar(&options.Stack, "stack", "", "detect only one of: "+strings.Join(stack.Names(), ", "))
+	flags.StringVar(&options.Profile, "profile", "", "psh's phases: "+strings.Join(propose.Profiles(), ", ")+" (default one standing gate)")
+	flags.StringVar(&options.Stack, "stack", "", "detect only one of: "+strings.Join(propose.Names(), ", "))
 	flags.StringVar(&system, "ci", "", "only print a pipeline for this `system`: github or gitlab")
 	flags.BoolVar(&dryRun, "dry-run", false, "show the plan and the contract, and write nothing")
 	flags.BoolVar(&yes, "yes", false, "write without asking")
@@ -102,7 +102,7 @@ func (a *app) printPipeline(system string) error {
 }
 
 // planContract plans for the project whose root is dir itself, even inside another project.
-func planContract(dir string, options stack.Options) (*project.Project, *initResult, error) {
+func planContract(dir string, options propose.Options) (*project.Project, *initResult, error) {
 	if err := options.Validate(); err != nil {
 		return nil, nil, err
 	}
@@ -124,7 +124,7 @@ func planContract(dir string, options stack.Options) (*project.Project, *initRes
 	if p.Config == home {
 		return nil, nil, fmt.Errorf("%s is proctor's home, not a project's; choose the project's folder with --root", home)
 	}
-	plan, err := stack.Inspect(p, options)
+	plan, err := propose.Inspect(p, options)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -2,4 +2,4 @@ package jvm
 
 import "proctor/internal/lang/kit"
 
-var detection = kit.Detection{}
+var detection = kit.Detection{Stacks: []string{"java"}, Detect: detectMaven}

@@ -1,5 +1,262 @@
 package python
 
-import "proctor/internal/lang/kit"
+import (
+	"path"
+	"slices"
+	"strings"
 
-var detection = kit.Detection{}
+	"proctor/internal/lang/kit"
+	"proctor/internal/lang/shell"
+	"proctor/internal/lang/survey"
+)
+
+var detection = kit.Detection{Stacks: []string{"python"}, Detect: detectPython}
+
+type pythonProject struct {
+	*survey.Unit
+	pyproject
+	parent *pythonProject // The nearest project above this one.
+	// config is the text of the files where Python's tools keep their settings.
+	config         string
+	sources, tests []string
+	sets           []requirementSet
+	// wanted lists the tools that the project's tests and configuration call for.
+	wanted []string
+	env    pythonEnv
+}
+
+const pythonTestFiles = `(^|/)(test[^/]*|[^/]*_tests?|tests?/[^/]*)\.py$`
+
+func detectPython(s *survey.Survey) {
+	dirs := pythonDirs(s)
+	var projects []*pythonProject
+	for _, dir := range dirs {
+		p := &pythonProject{Unit: s.Package("python", dir)}
+		for _, other := range projects {
+			if survey.Within(dir, other.Dir) {
+				p.parent = other
+			}
+		}
+		projects = append(projects, p)
+		p.config = p.Text("pyproject.toml", "setup.cfg", "tox.ini", "pytest.ini", ".pytest.ini", "pytest.toml", ".coveragerc")
+		p.sources = p.Own(`\.py$`, dirs)
+		p.tests = slices.DeleteFunc(p.Filter(p.sources, pythonTestFiles), func(name string) bool {
+			return !p.Matches(`(?m)^\s*(async )?def test`, p.Text(name))
+		})
+		p.readRequirements()
+		if len(p.tests) == 0 && !strings.Contains(p.config, "--doctest-") {
+			p.OmitUntested()
+			continue
+		}
+		p.wanted = p.wantedTools()
+		if !p.chooseEnv(p.wanted) {
+			p.LacksToolchain("python3")
+			continue
+		}
+		p.addTests(p.Below(dirs))
+		p.addTools()
+	}
+}
+
+// pythonDirs lists the projects. A list of requirements or a test runner's settings mark
+// one only where no other surrounds it, and bare tests only where nothing else was found.
+func pythonDirs(s *survey.Survey) []string {
+	manifests := []string{"pyproject.toml", "setup.py", "setup.cfg"}
+	var dirs []string
+	for _, dir := range s.Packages(append(manifests, "requirements.txt", "requirements-dev.txt", "Pipfile", "pytest.ini", "tox.ini", "manage.py")...) {
+		u := s.Package("python", dir)
+		// A setup.py inside a package is an ordinary module.
+		declared := u.Has("pyproject.toml", "setup.cfg") || u.Has("setup.py") && (dir == "." || !u.Has("__init__.py"))
+		switch surrounded := slices.ContainsFunc(dirs, func(outer string) bool { return survey.Within(dir, outer) }); {
+		case declared, !surrounded && !survey.IsTestDir(path.Base(dir)) && len(u.Named(`\.py$`)) > 0:
+			dirs = append(dirs, dir)
+		}
+	}
+	root := s.Package("python", ".")
+	if len(dirs) == 0 && !s.HasTests() && (s.OnlyStack != "" || shell.TestCommand(root) == nil) &&
+		len(root.Own(`^(tests?/.*)?test[^/]*\.py$|^[^/]*_test\.py$`, nil)) > 0 {
+		return []string{"."}
+	}
+	return dirs
+}
+
+func (p *pythonProject) wantedTools() []string {
+	var tools []string
+	if p.Has("pytest.ini", ".pytest.ini", "pytest.toml") || p.Matches(`(?m)^\[(tool[.:])?pytest`, p.config) ||
+		p.declares("pytest") || len(p.Filter(p.sources, `(^|/)conftest\.py$`)) > 0 ||
+		p.AnyContains(p.tests, `(?m)^(import pytest|from pytest|(async )?def test)`) ||
+		!p.AnyContains(p.sources, `\bunittest\b|\bTestCase\b`) {
+		tools = append(tools, "pytest", "pytest-cov")
+	}
+	for _, tool := range pythonTools() {
+		if p.configures(tool) {
+			tools = append(tools, tool.name)
+		}
+	}
+	return tools
+}
+
+// importRoot returns the directory that holds the project's packages.
+func (p *pythonProject) importRoot() string {
+	const declared = `(?m)^\s*where\s*=\s*\[?\s*["']?([\w-]+)|package.dir\s*=\s*\{?\s*(?:""|'')?\s*[:=]\s*["']?([\w-]+)`
+	candidates := []string{"src"}
+	if m := p.Pattern(declared).FindStringSubmatch(p.config + p.Text("setup.py")); m != nil {
+		candidates = []string{m[1] + m[2], "src"}
+	}
+	for _, dir := range candidates {
+		if len(p.Filter(p.sources, "^"+dir+"/")) > 0 && !p.Has(dir+"/__init__.py") {
+			return dir
+		}
+	}
+	return "."
+}
+
+// codePaths lists the directories of the project's own code, or else its modules.
+func (p *pythonProject) codePaths() []string {
+	if root := p.importRoot(); root != "." {
+		return []string{root}
+	}
+	var packages, modules []string
+	for _, name := range p.Filter(p.sources, `^\w+(/__init__)?\.py$`) {
+		if dir := path.Dir(name); dir != "." && !survey.IsTestDir(dir) {
+			packages = append(packages, dir)
+		} else if dir == "." && !p.Matches(pythonTestFiles+`|^(setup|conftest|noxfile)\.py$`, name) {
+			modules = append(modules, name)
+		}
+	}
+	if len(packages) > 0 {
+		return packages
+	}
+	return modules
+}
+
+func (p *pythonProject) addTests(nested []string) {
+	var v *survey.Verifier
+	switch usesPytest := slices.Contains(p.wanted, "pytest"); {
+	case usesPytest && !p.env.installed["pytest"]:
+		p.CannotTest("the tests need pytest, which is neither installed nor a dependency", "add it"+survey.ThenInit)
+		return
+	case p.Has("manage.py") && p.declares("django") && !p.env.installed["pytest-django"]:
+		v = p.Add(survey.RoleTests, "tests", survey.Join(p.env.python, "manage.py", "test")...)
+		v.Note(survey.ExitCodeOnly)
+	case usesPytest:
+		v = p.addPytest(nested)
+	default:
+		v = p.addUnittest()
+	}
+	if venv := p.env.venv; venv != "" {
+		// Tests start the environment's other programs by name.
+		v.Run = survey.Join([]string{"sh", "-c", `PATH="$PWD/` + venv + `/bin:$PATH" exec "$@"`, "sh"}, v.Run...)
+	}
+	if root := p.importRoot(); root != "." {
+		v.SetEnv("PYTHONPATH", path.Join("${ROOT}", p.Dir, root))
+	}
+}
+
+func (p *pythonProject) addPytest(nested []string) *survey.Verifier {
+	v := p.Add(survey.RoleTests, "tests", survey.Join(p.env.python, "-m", "pytest", "--junitxml="+survey.JUnitFile)...)
+	v.Runner = "pytest"
+	v.Report("junit", survey.JUnitFile)
+	if p.Matches(`--(lf|last-failed|sw|stepwise)\b`, p.config) {
+		v.Run = append(v.Run, "--cache-clear")
+	}
+	// Left alone, pytest would also collect other projects' tests, and examples.
+	if !p.Matches(`(?m)^testpaths\b`, p.config) {
+		for _, name := range p.Named(`(^|/)(test_[^/]*|[^/]*_test)\.py$`) {
+			if top, _, _ := strings.Cut(name, "/"); survey.Foreign(top) && !strings.HasPrefix(top, ".") && !slices.Contains(nested, top) {
+				nested = append(nested, top)
+			}
+		}
+	}
+	for _, dir := range nested {
+		v.Run = append(v.Run, "--ignore="+dir)
+	}
+	if !p.env.installed["pytest-cov"] {
+		p.Omit("coverage", "pytest-cov is not installed", "add it to the test dependencies"+survey.ThenInit)
+		return v
+	}
+	const coverage = "${OUT}/coverage.xml"
+	measures := p.Matches(`--cov\b`, p.iniSection(p.config, "tool.pytest.ini_options")+p.iniSection(p.config, "pytest")+
+		p.iniSection(p.config, "tool:pytest")+p.iniSection(p.config, "tool.pytest"))
+	switch code := p.codePaths(); {
+	case measures:
+	case p.Matches(`(?m)^source(_pkgs)?\s*=`, p.iniSection(p.config, "tool.coverage.run")+p.iniSection(p.config, "coverage:run")+p.iniSection(p.config, "run")):
+		v.Run = append(v.Run, "--cov")
+	case len(code) == 0 || strings.HasSuffix(code[0], ".py"):
+		v.Run = append(v.Run, "--cov=.")
+	default:
+		for _, dir := range code {
+			v.Run = append(v.Run, "--cov="+dir)
+		}
+	}
+	v.Run = append(v.Run, "--cov-report=xml:"+coverage)
+	v.SetEnv("COVERAGE_FILE", "${OUT}/.coverage")
+	v.Report("cobertura", coverage)
+	threshold := p.FindNumber(`(?m)^[^#\n]*fail[_-]under\s*[= ]\s*([\d.]+)`, p.config)
+	if threshold > 0 && !measures && p.Automates(`\bcombine\b`) {
+		v.Run = append(v.Run, "--cov-fail-under=0")
+		v.Note("The project's coverage threshold is for several runs combined, so it does not apply to this one.")
+	} else {
+		v.RequireCoverage(threshold)
+	}
+	return v
+}
+
+// listingUnittest is python -m unittest, which also lists its tests in the file that
+// its first argument names. unittest has no report of its own, and before
+// Python 3.12 it succeeds when it finds no test.
+const listingUnittest = `import os, sys, unittest
+report, lines = sys.argv.pop(1), []
+def note(event, line):
+    inner = getattr(unittest.TextTestResult, event)
+    def outer(self, test, *more):
+        if event != "addSubTest" or more[1]: lines.append(line % " > ".join(test.id().rsplit(".", 1)))
+        inner(self, test, *more)
+    setattr(unittest.TextTestResult, event, outer)
+note("addSuccess", "ok - %s")
+for event in "addFailure", "addError", "addUnexpectedSuccess", "addSubTest": note(event, "not ok - %s")
+for event in "addSkip", "addExpectedFailure": note(event, "ok - %s # SKIP")
+sys.path[0] = os.getcwd()
+result = unittest.main(None, exit=False).result
+with open(report, "w", encoding="utf-8") as f: print("1..%d" % len(lines), *lines, sep="\n", file=f)
+sys.exit(not result.wasSuccessful())`
+
+func (p *pythonProject) addUnittest() *survey.Verifier {
+	const results = "${OUT}/unittest.tap"
+	v := p.Add(survey.RoleTests, "tests", survey.Join(p.env.python, "-c", listingUnittest, results, "discover")...)
+	v.Note("This is python -m unittest, made to list its tests as TAP.")
+	v.Report("tap", results)
+	// Discovery does not enter a directory that is not a package.
+	start := path.Dir(p.tests[0])
+	for _, name := range p.tests {
+		for !survey.Within(name, start) {
+			start = path.Dir(start)
+		}
+	}
+	for start != "." && p.Has(start+"/__init__.py") {
+		start = path.Dir(start)
+	}
+	if start != "." {
+		v.Run = append(v.Run, "--start-directory="+start)
+	}
+	if len(p.Filter(p.tests, `(^|/)test[^/]*$`)) < len(p.tests) {
+		v.Run = append(v.Run, "--pattern=*test*.py")
+	}
+	for _, name := range p.tests {
+		for dir := path.Dir(name); dir != start; dir = path.Dir(dir) {
+			if !p.Has(dir + "/__init__.py") {
+				return p.listUnittests(v, results)
+			}
+		}
+	}
+	p.Omit("coverage", "unittest does not measure it", "add pytest and pytest-cov to the test dependencies"+survey.ThenInit)
+	return v
+}
+
+// listUnittests names the test files one by one, where discovery would miss some.
+func (p *pythonProject) listUnittests(v *survey.Verifier, results string) *survey.Verifier {
+	v.Run = survey.Join(survey.Join(p.env.python, "-c", listingUnittest, results), p.tests...)
+	p.Omit("test discovery", "some directories of tests have no __init__.py, so the verifier lists today's files",
+		"add the __init__.py files"+survey.ThenInit)
+	return v
+}

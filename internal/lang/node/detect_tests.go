@@ -1,10 +1,10 @@
-package stack
+package node
 
 import (
 	"slices"
 	"strings"
 
-	"proctor/internal/harness/contract"
+	"proctor/internal/lang/survey"
 )
 
 // A testRun is the way in which a package runs its tests.
@@ -23,7 +23,7 @@ func (p *nodePackage) findTests() *testRun {
 	for _, member := range p.members {
 		if !member.tested && !p.fansOut("test") {
 			for _, name := range member.testFiles {
-				files = append(files, relative(p.dir, member.dir)+"/"+name)
+				files = append(files, survey.Relative(p.Dir, member.Dir)+"/"+name)
 			}
 		}
 	}
@@ -38,7 +38,7 @@ func (p *nodePackage) findTests() *testRun {
 		return nil
 	case len(run.runner.words) > 0 && slices.ContainsFunc(p.members, func(m *nodePackage) bool { return m.tested }):
 		return nil // It would only run its members' tests again.
-	case len(run.runner.words) > 0 && !p.anyContains(p.own(scriptFiles, nil), `\b(test|it|describe)(\.\w+)?\(`):
+	case len(run.runner.words) > 0 && !p.AnyContains(p.Own(scriptFiles, nil), `\b(test|it|describe)(\.\w+)?\(`):
 		return nil
 	}
 	return run
@@ -64,7 +64,7 @@ func (p *nodePackage) findRunner() *testRun {
 		return direct("mocha")
 	case p.manager.name == "bun":
 		return direct("bun", "test")
-	case p.anyContains(p.testFiles, `["']node:test["']`):
+	case p.AnyContains(p.testFiles, `["']node:test["']`):
 		return direct("node", "--test")
 	}
 	return nil
@@ -93,17 +93,17 @@ func (p *nodePackage) follow(name string) *testRun {
 
 func (p *nodePackage) addTests(run *testRun) {
 	if missing := p.missingProgram(run.script); missing != "" {
-		p.cannotTest("the test script runs "+missing+", which is not a dependency", "add it to devDependencies"+thenInit)
+		p.CannotTest("the test script runs "+missing+", which is not a dependency", "add it to devDependencies"+survey.ThenInit)
 		return
 	}
 	if s := parseScript(p.Scripts[run.script]); s.hidesFailure() {
 		first := s.commands[0]
 		if len(s.commands) > 2 || first.runner() == "" || strings.ContainsAny(p.Scripts[run.script], "*$") {
-			p.cannotTest("the test script succeeds even when tests fail", "let it keep their exit code"+thenInit)
+			p.CannotTest("the test script succeeds even when tests fail", "let it keep their exit code"+survey.ThenInit)
 			return
 		}
-		p.omit("the test script", "it succeeds even when tests fail, so the verifier starts the runner itself",
-			"let it keep their exit code"+thenInit)
+		p.Omit("the test script", "it succeeds even when tests fail, so the verifier starts the runner itself",
+			"let it keep their exit code"+survey.ThenInit)
 		run = &testRun{runner: first}
 	}
 	v := p.startTests(run)
@@ -112,12 +112,12 @@ func (p *nodePackage) addTests(run *testRun) {
 		args = p.reportArguments(v, run)
 	}
 	if len(v.Reports) == 0 {
-		v.note(exitCodeOnly)
+		v.Note(survey.ExitCodeOnly)
 	}
 	// A script or a runner's settings may ask for coverage that init could not redirect.
-	settings := p.text(append(p.named(`^(jest|vitest|vite)\.config\.\w+$`), "package.json")...)
-	if !v.measuresCoverage() && p.matches(`--coverage\b|collectCoverage\b|\bcoverage\s*:`, settings) {
-		p.writes("coverage")
+	settings := p.Text(append(p.Named(`^(jest|vitest|vite)\.config\.\w+$`), "package.json")...)
+	if !measuresCoverage(v) && p.Matches(`--coverage\b|collectCoverage\b|\bcoverage\s*:`, settings) {
+		p.Writes("coverage")
 	}
 	if len(args) > 0 && run.script != "" {
 		if p.manager.name == "npm" {
@@ -125,31 +125,31 @@ func (p *nodePackage) addTests(run *testRun) {
 		} else if run.separators > 0 && p.manager.name != "pnpm" && !p.manager.berry {
 			run.separators++ // Bun and Yarn 1 drop a leading one.
 		}
-		args = join(slices.Repeat([]string{"--"}, run.separators), args...)
+		args = survey.Join(slices.Repeat([]string{"--"}, run.separators), args...)
 	}
 	v.Run = append(v.Run, args...)
 }
 
-func (p *nodePackage) startTests(run *testRun) *Verifier {
+func (p *nodePackage) startTests(run *testRun) *survey.Verifier {
 	if run.script != "" {
-		return p.addScript(RoleTests, "tests", run.script)
+		return p.addScript(survey.RoleTests, "tests", run.script)
 	}
 	argv := run.runner.words
 	if program := run.runner.program(); program != "node" && program != "bun" {
 		argv = p.exec(program, argv...)
 	} else if program == "node" && p.manager.berry {
-		argv = join([]string{"yarn"}, argv...)
+		argv = survey.Join([]string{"yarn"}, argv...)
 	}
-	v := p.add(RoleTests, "tests", argv...)
+	v := p.Add(survey.RoleTests, "tests", argv...)
 	for _, assignment := range run.runner.env {
 		name, value, _ := strings.Cut(assignment, "=")
-		v.setEnv(name, value)
+		v.SetEnv(name, value)
 	}
 	return v
 }
 
 // reportArguments returns the arguments that make the runner write reports, and declares those.
-func (p *nodePackage) reportArguments(v *Verifier, run *testRun) []string {
+func (p *nodePackage) reportArguments(v *survey.Verifier, run *testRun) []string {
 	switch c := run.runner; c.runner() {
 	case "jest":
 		return p.jestArguments(v, c)
@@ -163,13 +163,12 @@ func (p *nodePackage) reportArguments(v *Verifier, run *testRun) []string {
 	if run.runner.hasFlag("--reporter-option", "--reporter-options", "-O") {
 		return nil
 	}
-	p.omit("coverage", "Mocha does not measure it", "run Mocha under c8, and add its lcov report to the verifier")
-	v.report("junit", junitFile)
-	return []string{"--reporter=xunit", "--reporter-option=output=" + junitFile}
+	p.Omit("coverage", "Mocha does not measure it", "run Mocha under c8, and add its lcov report to the verifier")
+	v.Report("junit", survey.JUnitFile)
+	return []string{"--reporter=xunit", "--reporter-option=output=" + survey.JUnitFile}
 }
 
 const (
-	junitFile   = "${OUT}/junit.xml"
 	coverageDir = "${OUT}/coverage"
 )
 
@@ -178,21 +177,21 @@ const (
 func (p *nodePackage) canCover(c command) bool {
 	const localImport = `(from|require\(|import\(?)\s*["'](\.[^"']*|[@~#]/[^"']*|src/[^"']*)["']`
 	for _, name := range p.testFiles {
-		for _, m := range p.pattern(localImport).FindAllStringSubmatch(p.text(name), -1) {
-			if !c.wrapped && !p.matches(`\.json$|helper|fixture|support`, m[2]) {
+		for _, m := range p.Pattern(localImport).FindAllStringSubmatch(p.Text(name), -1) {
+			if !c.wrapped && !p.Matches(`\.json$|helper|fixture|support`, m[2]) {
 				return true
 			}
 		}
 	}
 	if c.wrapped {
-		p.omit("coverage", "another tool wraps the test runner", "add that tool's lcov report to the verifier")
+		p.Omit("coverage", "another tool wraps the test runner", "add that tool's lcov report to the verifier")
 	} else {
-		p.omit("coverage", "no test imports the package's code by path", "add a coverage report to the verifier")
+		p.Omit("coverage", "no test imports the package's code by path", "add a coverage report to the verifier")
 	}
 	return false
 }
 
-func (p *nodePackage) jestArguments(v *Verifier, c command) []string {
+func (p *nodePackage) jestArguments(v *survey.Verifier, c command) []string {
 	args := []string{"--ci"}
 	if c.hasFlag("--watch", "--watchAll") {
 		args = append(args, "--watch=false", "--watchAll=false")
@@ -200,30 +199,30 @@ func (p *nodePackage) jestArguments(v *Verifier, c command) []string {
 	if !c.hasFlag("--outputFile") {
 		const results = "${OUT}/jest.json"
 		args = append(args, "--json", "--outputFile="+results)
-		v.Runner = contract.Jest
-		v.report("jest", results)
+		v.Runner = "jest"
+		v.Report("jest", results)
 	}
 	if !c.hasFlag("--coverageDirectory", "--no-coverage") && p.canCover(c) {
 		args = append(args, "--coverage", "--coverageReporters=lcovonly", "--coverageDirectory="+coverageDir)
-		v.report("lcov", coverageDir+"/lcov.info")
-		v.requireCoverage(p.Jest.CoverageThreshold.Global.Lines)
+		v.Report("lcov", coverageDir+"/lcov.info")
+		v.RequireCoverage(p.Jest.CoverageThreshold.Global.Lines)
 	}
 	return args
 }
 
-func (p *nodePackage) vitestArguments(v *Verifier, c command) []string {
+func (p *nodePackage) vitestArguments(v *survey.Verifier, c command) []string {
 	var args []string
 	if c.hasFlag("watch", "--watch") {
 		args = append(args, "--run")
 	}
 	if !c.hasFlag("--outputFile", "--outputFile.junit") {
-		args = append(args, "--reporter=default", "--reporter=junit", "--outputFile.junit="+junitFile)
-		v.Runner = contract.Vitest
-		v.report("junit", junitFile)
+		args = append(args, "--reporter=default", "--reporter=junit", "--outputFile.junit="+survey.JUnitFile)
+		v.Runner = "vitest"
+		v.Report("junit", survey.JUnitFile)
 	}
 	switch v8 := p.depends("@vitest/coverage-v8"); {
 	case !v8 && !p.depends("@vitest/coverage-istanbul"):
-		p.omit("coverage", "Vitest has no coverage provider", "add @vitest/coverage-v8 to devDependencies"+thenInit)
+		p.Omit("coverage", "Vitest has no coverage provider", "add @vitest/coverage-v8 to devDependencies"+survey.ThenInit)
 	case !c.hasFlag("--coverage.reportsDirectory", "--no-coverage") && p.canCover(c):
 		if !c.hasFlag("--coverage", "--coverage.enabled") {
 			args = append(args, "--coverage.enabled")
@@ -232,26 +231,26 @@ func (p *nodePackage) vitestArguments(v *Verifier, c command) []string {
 			args = append(args, "--coverage.provider=istanbul")
 		}
 		args = append(args, "--coverage.reporter=lcovonly", "--coverage.reportsDirectory="+coverageDir)
-		v.report("lcov", coverageDir+"/lcov.info")
+		v.Report("lcov", coverageDir+"/lcov.info")
 	}
 	return args
 }
 
-func (p *nodePackage) bunArguments(v *Verifier, c command) []string {
-	answer, _ := p.ask("bun", "--version")
-	if !versionIn(answer).atLeast(1, 2) {
-		p.omit("test and coverage reports", "they need Bun 1.2", "upgrade Bun"+thenInit)
+func (p *nodePackage) bunArguments(v *survey.Verifier, c command) []string {
+	answer, _ := p.Ask("bun", "--version")
+	if !survey.VersionIn(answer).AtLeast(1, 2) {
+		p.Omit("test and coverage reports", "they need Bun 1.2", "upgrade Bun"+survey.ThenInit)
 		return nil
 	}
-	args := []string{"--reporter=junit", "--reporter-outfile=" + junitFile}
-	v.report("junit", junitFile)
+	args := []string{"--reporter=junit", "--reporter-outfile=" + survey.JUnitFile}
+	v.Report("junit", survey.JUnitFile)
 	// These two settings win over the flags.
-	if p.matches(`(?m)^\s*coverage(Dir|Reporter)\b|^\s*coverage\s*=\s*false`, p.text("bunfig.toml")) {
-		p.omit("coverage", "bunfig.toml decides where it goes", "add its lcov report to the verifier")
-		p.writes("coverage")
+	if p.Matches(`(?m)^\s*coverage(Dir|Reporter)\b|^\s*coverage\s*=\s*false`, p.Text("bunfig.toml")) {
+		p.Omit("coverage", "bunfig.toml decides where it goes", "add its lcov report to the verifier")
+		p.Writes("coverage")
 	} else if p.canCover(c) {
 		args = append(args, "--coverage", "--coverage-reporter=lcov", "--coverage-dir="+coverageDir)
-		v.report("lcov", coverageDir+"/lcov.info")
+		v.Report("lcov", coverageDir+"/lcov.info")
 	}
 	return args
 }
@@ -259,9 +258,9 @@ func (p *nodePackage) bunArguments(v *Verifier, c command) []string {
 // nodeArguments sets up node's own runner. Node reads no flag after the first path, so
 // a script that names its test files gets the reporters through NODE_OPTIONS, where
 // coverage cannot be switched on.
-func (p *nodePackage) nodeArguments(v *Verifier, c command) []string {
-	if answer, _ := p.ask("node", "--version"); !versionIn(answer).atLeast(20, 11) {
-		p.omit("test and coverage reports", "they need Node.js 20.11", "upgrade Node.js"+thenInit)
+func (p *nodePackage) nodeArguments(v *survey.Verifier, c command) []string {
+	if answer, _ := p.Ask("node", "--version"); !survey.VersionIn(answer).AtLeast(20, 11) {
+		p.Omit("test and coverage reports", "they need Node.js 20.11", "upgrade Node.js"+survey.ThenInit)
 		return nil
 	}
 	const reporter, destination = "--test-reporter", "--test-reporter-destination"
@@ -272,18 +271,18 @@ func (p *nodePackage) nodeArguments(v *Verifier, c command) []string {
 	if viaEnv && strings.Contains(strings.Join(c.env, " "), "NODE_OPTIONS=") {
 		return nil
 	}
-	args := []string{reporter + "=junit", destination + "=" + junitFile}
-	v.report("junit", junitFile)
+	args := []string{reporter + "=junit", destination + "=" + survey.JUnitFile}
+	v.Report("junit", survey.JUnitFile)
 	const coverage = "--experimental-test-coverage"
 	switch {
 	case !c.hasFlag(coverage) && (viaEnv || c.program() != "node" || c.hasFlag("--import", "--loader")):
-		p.omit("coverage", "node cannot be asked for it from outside this script", "add "+coverage+" to the script"+thenInit)
+		p.Omit("coverage", "node cannot be asked for it from outside this script", "add "+coverage+" to the script"+survey.ThenInit)
 	case p.canCover(c):
 		if !c.hasFlag(coverage) {
 			args = append(args, coverage)
 		}
 		args = append(args, reporter+"=lcov", destination+"=${OUT}/lcov.info")
-		lcov := Report{Kind: "lcov", File: "${OUT}/lcov.info"}
+		lcov := survey.Report{Kind: "lcov", File: "${OUT}/lcov.info"}
 		if p.manager.berry {
 			lcov.Paths = []string{"!**/.pnp.*", "!**/.yarn/**"} // Node measures Yarn's loader too.
 		}
@@ -303,6 +302,10 @@ func (p *nodePackage) nodeArguments(v *Verifier, c command) []string {
 			args[i] = `"` + arg + `"`
 		}
 	}
-	v.setEnv("NODE_OPTIONS", strings.Join(args, " "))
+	v.SetEnv("NODE_OPTIONS", strings.Join(args, " "))
 	return nil
+}
+
+func measuresCoverage(v *survey.Verifier) bool {
+	return slices.ContainsFunc(v.Reports, func(r survey.Report) bool { return r.Kind == "lcov" })
 }

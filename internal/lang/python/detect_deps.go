@@ -1,4 +1,4 @@
-package stack
+package python
 
 import (
 	"maps"
@@ -54,21 +54,21 @@ const (
 
 // distribution returns the normalised name in a requirement.
 func (p *pythonProject) distribution(spec string) string {
-	name := p.find(`^\s*([A-Za-z0-9][\w.-]*)\s*($|[\[(<>=!~;@#\\])`, spec)
-	return p.pattern(`[-_.]+`).ReplaceAllString(strings.ToLower(name), "-")
+	name := p.Find(`^\s*([A-Za-z0-9][\w.-]*)\s*($|[\[(<>=!~;@#\\])`, spec)
+	return p.Pattern(`[-_.]+`).ReplaceAllString(strings.ToLower(name), "-")
 }
 
 // satisfies compares the numbers of a release with a requirement's bounds.
 func (p *pythonProject) satisfies(release, spec string) bool {
 	numbers := func(text string) []int {
 		parsed := make([]int, 4)
-		for i, digits := range p.pattern(`\d+`).FindAllString(p.find(`^([\d.]+)`, text), len(parsed)) {
+		for i, digits := range p.Pattern(`\d+`).FindAllString(p.Find(`^([\d.]+)`, text), len(parsed)) {
 			parsed[i], _ = strconv.Atoi(digits)
 		}
 		return parsed
 	}
 	spec, _, _ = strings.Cut(spec, ";")
-	for _, clause := range p.pattern(`([<>=~!]=|[<>])\s*([\d.*]+)`).FindAllStringSubmatch(spec, -1) {
+	for _, clause := range p.Pattern(`([<>=~!]=|[<>])\s*([\d.*]+)`).FindAllStringSubmatch(spec, -1) {
 		have, want := numbers(release), numbers(clause[2])
 		order := slices.Compare(have, want)
 		fixed := min(strings.Count(clause[2], "."), len(want)) // How many numbers 1.2.* and ~=1.2.3 hold still.
@@ -103,7 +103,7 @@ func (p *pythonProject) addSet(kind setKind, name string, specs []string) {
 // the project's code.
 func (p *pythonProject) readRequirements() {
 	// An installer explains a broken file better than init could.
-	_ = toml.Unmarshal([]byte(p.text("pyproject.toml")), &p.pyproject)
+	_ = toml.Unmarshal([]byte(p.Text("pyproject.toml")), &p.pyproject)
 	if project := p.Project; project != nil {
 		p.addSet(setAlways, "", project.Dependencies)
 		for _, name := range slices.Sorted(maps.Keys(project.Extras)) {
@@ -125,11 +125,11 @@ func (p *pythonProject) readRequirements() {
 		}
 	}
 	p.readSetuptools()
-	for _, name := range p.named(`^((tests?/)?([\w-]+[_-])?requirements[\w.-]*|requirements/[\w.-]+)\.txt$`) {
+	for _, name := range p.Named(`^((tests?/)?([\w-]+[_-])?requirements[\w.-]*|requirements/[\w.-]+)\.txt$`) {
 		p.addSet(setFile, name, p.requirementsFile(name))
 	}
 	var deps []string
-	for _, line := range p.iniList(p.text("tox.ini"), "testenv", "deps") {
+	for _, line := range p.iniList(p.Text("tox.ini"), "testenv", "deps") {
 		if !strings.ContainsAny(line, ":{") { // Those are for some of tox's environments only.
 			deps = append(deps, line)
 		}
@@ -153,25 +153,25 @@ func (p *pythonProject) group(name string, parents ...string) []string {
 }
 
 func (p *pythonProject) requirementsFile(name string) []string {
-	return strings.Split(p.pattern(`(?m)\s*(#.*|\\)?$`).ReplaceAllString(p.text(name), ""), "\n")
+	return strings.Split(p.Pattern(`(?m)\s*(#.*|\\)?$`).ReplaceAllString(p.Text(name), ""), "\n")
 }
 
 func (p *pythonProject) readSetuptools() {
-	config := p.text("setup.cfg")
+	config := p.Text("setup.cfg")
 	p.addSet(setAlways, "", p.iniList(config, "options", "install_requires"))
 	p.addSet(setLoose, "test", p.iniList(config, "options", "tests_require"))
-	for _, name := range p.findAll(`(?m)^([\w-]+)\s*=`, p.iniSection(config, "options.extras_require")) {
+	for _, name := range p.FindAll(`(?m)^([\w-]+)\s*=`, p.iniSection(config, "options.extras_require")) {
 		p.addSet(setExtra, name, p.iniList(config, "options.extras_require", name))
 	}
 
-	script := p.text("setup.py")
+	script := p.Text("setup.py")
 	const list = `\s*\[((?:\s*(?:"[^"]*"|'[^']*'|#.*|,))*)\s*\]`
 	literals := func(key string) []string {
-		body := p.find(key+list, script)
-		if variable := p.find(key+`\s*(\w+)`, script); body == "" && variable != "" {
-			body = p.find(`(?m)^`+variable+`\s*=`+list, script)
+		body := p.Find(key+list, script)
+		if variable := p.Find(key+`\s*(\w+)`, script); body == "" && variable != "" {
+			body = p.Find(`(?m)^`+variable+`\s*=`+list, script)
 		}
-		specs := p.findAll(`("[^"]*"|'[^']*')`, body)
+		specs := p.FindAll(`("[^"]*"|'[^']*')`, body)
 		for i, quoted := range specs {
 			specs[i] = quoted[1 : len(quoted)-1]
 		}
@@ -192,7 +192,7 @@ func (p *pythonProject) iniSection(text, section string) string {
 
 // iniList returns the lines of a value that may continue on indented lines.
 func (p *pythonProject) iniList(text, section, key string) []string {
-	value := p.find(`(?m)^`+key+`[ \t]*=(.*(?:\n[ \t]+.*)*)`, p.iniSection(text, section))
+	value := p.Find(`(?m)^`+key+`[ \t]*=(.*(?:\n[ \t]+.*)*)`, p.iniSection(text, section))
 	var lines []string
 	for line := range strings.Lines(value) {
 		line, _, _ = strings.Cut(line, "#")
@@ -211,7 +211,7 @@ func (p *pythonProject) chooseSets(tools []string) []requirementSet {
 	forTests := false
 	for _, set := range p.sets {
 		// The older places are often out of date where a project also has a newer one.
-		named := p.matches(`^(tests?|testing)$|(^|[/_-])(tests?|testing)[/_.-](requirements\.)?txt$`, set.name) &&
+		named := p.Matches(`^(tests?|testing)$|(^|[/_-])(tests?|testing)[/_.-](requirements\.)?txt$`, set.name) &&
 			(set.kind != setLoose || !forTests)
 		if set.kind == setAlways || set.name == "requirements.txt" || named {
 			chosen = append(chosen, set)

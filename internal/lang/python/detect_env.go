@@ -1,10 +1,12 @@
-package stack
+package python
 
 import (
 	"io/fs"
 	"path"
 	"slices"
 	"strings"
+
+	"proctor/internal/lang/survey"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
@@ -34,11 +36,11 @@ for d in distributions(): print(d.metadata["Name"], d.version)`
 func (p *pythonProject) chooseEnv(tools []string) bool {
 	sets := p.chooseSets(tools)
 	p.env = pythonEnv{installed: map[string]bool{}, private: true}
-	venv := strings.TrimSuffix(p.first(".venv/pyvenv.cfg", "venv/pyvenv.cfg"), "/pyvenv.cfg")
+	venv := strings.TrimSuffix(p.First(".venv/pyvenv.cfg", "venv/pyvenv.cfg"), "/pyvenv.cfg")
 	switch {
-	case p.uvRoot() != nil && p.machine.Has("uv"):
+	case p.uvRoot() != nil && p.Machine.Has("uv"):
 		p.useUV(sets)
-	case (p.Tool.Poetry != nil || p.has("poetry.lock")) && p.machine.Has("poetry"):
+	case (p.Tool.Poetry != nil || p.Has("poetry.lock")) && p.Machine.Has("poetry"):
 		p.usePoetry(sets)
 	case venv != "":
 		p.useVenv(venv, sets)
@@ -52,7 +54,7 @@ func (p *pythonProject) chooseEnv(tools []string) bool {
 
 func (p *pythonProject) interpreter() string {
 	for _, name := range []string{"python3", "python"} {
-		if p.machine.Has(name) {
+		if p.Machine.Has(name) {
 			return name
 		}
 	}
@@ -72,14 +74,14 @@ func (p *pythonProject) expect(sets ...requirementSet) {
 func (p *pythonProject) uvRoot() *pythonProject {
 	if root := p.parent; root != nil && root.Tool.UV != nil && root.Tool.UV.Workspace != nil {
 		matches := func(glob string) bool {
-			ok, _ := doublestar.Match(path.Clean(glob), relative(root.dir, p.dir))
+			ok, _ := doublestar.Match(path.Clean(glob), survey.Relative(root.Dir, p.Dir))
 			return ok
 		}
 		if w := root.Tool.UV.Workspace; slices.ContainsFunc(w.Members, matches) && !slices.ContainsFunc(w.Exclude, matches) {
 			return root
 		}
 	}
-	if p.has("uv.lock") || p.Tool.UV != nil {
+	if p.Has("uv.lock") || p.Tool.UV != nil {
 		return p
 	}
 	return nil
@@ -88,7 +90,7 @@ func (p *pythonProject) uvRoot() *pythonProject {
 func (p *pythonProject) useUV(sets []requirementSet) {
 	root := p.uvRoot()
 	sync := []string{"uv", "sync", "--quiet", "--inexact"}
-	if root.watches("uv.lock") {
+	if root.Watches("uv.lock") {
 		sync = append(sync, "--locked")
 	}
 	if root.Tool.UV != nil && root.Tool.UV.Workspace != nil {
@@ -110,8 +112,8 @@ func (p *pythonProject) useUV(sets []requirementSet) {
 		}
 	}
 	p.env.python = []string{"uv", "run", "--no-sync", "python"}
-	p.shared.Setup, p.shared.SetupDir = [][]string{sync}, root.dir
-	p.shared.PassEnv = []string{"UV_CACHE_DIR", "UV_DEFAULT_INDEX"}
+	p.Shared.Setup, p.Shared.SetupDir = [][]string{sync}, root.Dir
+	p.Shared.PassEnv = []string{"UV_CACHE_DIR", "UV_DEFAULT_INDEX"}
 }
 
 func (p *pythonProject) usePoetry(sets []requirementSet) {
@@ -134,12 +136,12 @@ func (p *pythonProject) usePoetry(sets []requirementSet) {
 		}
 	}
 	p.env.python = []string{"poetry", "run", "python"}
-	p.shared.Setup = [][]string{install}
+	p.Shared.Setup = [][]string{install}
 }
 
 // useMachine takes the interpreter on PATH if nothing needs to be installed.
 func (p *pythonProject) useMachine(sets []requirementSet) bool {
-	answer, _ := p.ask(p.interpreter(), "-c", listDistributions)
+	answer, _ := p.Ask(p.interpreter(), "-c", listDistributions)
 	installed, versions := map[string]bool{}, map[string]string{}
 	for line := range strings.Lines(answer) {
 		name, release, _ := strings.Cut(strings.TrimSpace(line), " ")
@@ -159,12 +161,12 @@ func (p *pythonProject) useMachine(sets []requirementSet) bool {
 		return false
 	}
 	p.env = pythonEnv{python: []string{p.interpreter()}, installed: installed}
-	p.shared.PassEnv = []string{"PYENV_ROOT", "PYENV_VERSION"}
+	p.Shared.PassEnv = []string{"PYENV_ROOT", "PYENV_VERSION"}
 	return true
 }
 
 func (p *pythonProject) installable() bool {
-	return p.Project != nil || p.Tool.Poetry != nil || p.has("setup.py")
+	return p.Project != nil || p.Tool.Poetry != nil || p.Has("setup.py")
 }
 
 const compiledParts = `ext[_-]modules|maturin|mesonpy|scikit.build`
@@ -174,7 +176,7 @@ const compiledParts = `ext[_-]modules|maturin|mesonpy|scikit.build`
 func (p *pythonProject) needsInstall() bool {
 	const built = compiledParts + `|version[_-]file|write_to|pytest11`
 	const asksForItself = `importlib[._]metadata|importlib import metadata|pkg_resources`
-	return p.installable() && (p.matches(built, p.config+p.text("setup.py")) || p.anyContains(p.sources, asksForItself))
+	return p.installable() && (p.Matches(built, p.config+p.Text("setup.py")) || p.AnyContains(p.sources, asksForItself))
 }
 
 // useVenv has setup create the virtual environment where it is missing, as in a new
@@ -182,12 +184,12 @@ func (p *pythonProject) needsInstall() bool {
 func (p *pythonProject) useVenv(venv string, sets []requirementSet) {
 	python := venv + "/bin/python"
 	p.env.python, p.env.venv = []string{python}, venv
-	present, _ := fs.Glob(p.fsys, path.Join(globQuote(p.dir), venv, "lib/python*/site-packages/*.dist-info"))
+	present, _ := fs.Glob(p.FS, path.Join(survey.GlobQuote(p.Dir), venv, "lib/python*/site-packages/*.dist-info"))
 	for _, dir := range present {
 		name, _, _ := strings.Cut(path.Base(dir), "-")
 		p.env.installed[p.distribution(name)] = true
 	}
-	existing := p.has(venv + "/pyvenv.cfg")
+	existing := p.Has(venv + "/pyvenv.cfg")
 	// What was installed by hand must also be there in a fresh checkout.
 	var byHand []string
 	for _, tool := range p.wanted {
@@ -198,16 +200,16 @@ func (p *pythonProject) useVenv(venv string, sets []requirementSet) {
 	sets = append(sets, requirementSet{kind: setLoose, specs: byHand})
 
 	create, install := p.interpreter()+" -m venv "+venv, python+" -m pip install --quiet"
-	if existing && !p.env.installed["pip"] && p.machine.Has("uv") {
+	if existing && !p.env.installed["pip"] && p.Machine.Has("uv") {
 		create, install = "uv venv --quiet "+venv, "uv pip install --quiet --python "+python
 	} else if existing && (!p.env.installed["pip"] || p.interpreter() == "") {
 		return
 	}
 	p.expect(sets...)
-	p.shared.Setup = [][]string{p.venvSetup(venv, create, install, sets)}
-	p.shared.PassEnv = []string{"PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL"}
+	p.Shared.Setup = [][]string{p.venvSetup(venv, create, install, sets)}
+	p.Shared.PassEnv = []string{"PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL"}
 	if venv != ".venv" {
-		p.writesGlob(venv)
+		p.WritesGlob(venv)
 	}
 }
 
@@ -224,7 +226,7 @@ func (p *pythonProject) venvSetup(venv, create, install string, sets []requireme
 		declared += "; cat " + strings.Join(inputs, " ")
 	}
 	// An editable install does not compile an extension again by itself.
-	if p.installable() && p.matches(compiledParts, p.config+p.text("setup.py")) {
+	if p.installable() && p.Matches(compiledParts, p.config+p.Text("setup.py")) {
 		declared += `; find . -type f | grep -E '\.(c|cc|cpp|h|hpp|pyx|pxd|rs)$' | grep -Ev '^./(` + venv +
 			`|build|target)/' | sort | tr '\n' '\0' | xargs -0 cat`
 	}
@@ -236,7 +238,7 @@ func (p *pythonProject) venvSetup(venv, create, install string, sets []requireme
 		install + ` "$@"`,
 		`echo "$want" >` + stamp,
 	}, "\n")
-	return join([]string{"sh", "-ec", script, "sh"}, args...)
+	return survey.Join([]string{"sh", "-ec", script, "sh"}, args...)
 }
 
 // pipArguments returns what to install, and the files that declare it.
@@ -260,8 +262,8 @@ func (p *pythonProject) pipArguments(sets []requirementSet) (args, inputs []stri
 		if len(extras) > 0 {
 			project += "[" + strings.Join(extras, ",") + "]"
 		}
-		args = join([]string{project}, args...)
-		inputs = append(inputs, p.named(`^(pyproject\.toml|setup\.cfg|setup\.py)$`)...)
+		args = survey.Join([]string{project}, args...)
+		inputs = append(inputs, p.Named(`^(pyproject\.toml|setup\.cfg|setup\.py)$`)...)
 	}
 	return args, inputs
 }

@@ -1,10 +1,11 @@
-package stack
+package propose
 
 import (
 	"fmt"
 	"os"
 
 	"proctor/internal/harness/tree"
+	"proctor/internal/lang/survey"
 	"proctor/internal/project"
 )
 
@@ -19,5 +20,5 @@ func Inspect(p *project.Project, options Options) (*Plan, error) {
 	for entry := range tree.Entries(snapshot.Manifest) {
 		files = append(files, entry.Path)
 	}
-	return Detect(os.DirFS(p.Root), files, Host{Root: p.Root}, options)
+	return Detect(os.DirFS(p.Root), files, survey.Host{Root: p.Root}, options)
 }

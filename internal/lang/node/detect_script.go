@@ -1,4 +1,4 @@
-package stack
+package node
 
 import (
 	"path"
@@ -82,7 +82,7 @@ func newCommand(words []string) command {
 			c.env = append(c.env, first)
 		case first == "cross-env" || first == "env" || first == "npx" || first == "bunx":
 		case first == "c8" || first == "nyc" || first == "dotenv":
-			next := slices.IndexFunc(words, func(word string) bool { return slices.Contains(runners(), word) })
+			next := slices.IndexFunc(words, func(word string) bool { return slices.Contains(knownRunners(), word) })
 			if next < 0 {
 				return command{env: c.env, words: words}
 			}
@@ -99,7 +99,7 @@ func newCommand(words []string) command {
 	return c
 }
 
-func runners() []string { return []string{"jest", "vitest", "mocha", "node"} }
+func knownRunners() []string { return []string{"jest", "vitest", "mocha", "node"} }
 
 func isManager(program string) bool {
 	return slices.Contains([]string{"npm", "pnpm", "yarn", "bun"}, program)

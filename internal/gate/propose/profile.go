@@ -1,9 +1,11 @@
-package stack
+package propose
 
 import (
 	"io/fs"
 	"slices"
 	"strconv"
+
+	"proctor/internal/lang/survey"
 )
 
 const (
@@ -35,15 +37,14 @@ func (p *Plan) phased() bool { return p.Profile == profileStrict || p.Profile ==
 
 // applyProfile adds the requirement verifier and the documents. With phases, it also
 // drops the verifiers that no phase checks, and sets the profile's thresholds.
-func applyProfile(s *survey) {
-	plan := s.plan
+func applyProfile(s *survey.Survey, plan *Plan) {
 	if plan.Profile == "" {
 		return
 	}
-	requirements := s.unit("generic", ".").add(RoleRequirements, "spec-coverage",
+	requirements := s.Package("generic", ".").Add(survey.RoleRequirements, "spec-coverage",
 		"${PROCTOR}", "internal", "spec-coverage", "--spec", "docs/SPEC.md", "--tasks", "docs/sprints")
-	requirements.Reports = []Report{{Kind: "json", Pointer: "/coverage_pct"}}
-	requirements.Limits = []Limit{atLeast("value", 100)}
+	requirements.Reports = []survey.Report{{Kind: "json", Pointer: "/coverage_pct"}}
+	requirements.Limits = []survey.Limit{survey.AtLeast("value", 100)}
 	if !plan.phased() {
 		requirements.Ungated = "it needs requirements in docs/SPEC.md and tasks in docs/sprints"
 		return
@@ -51,30 +52,30 @@ func applyProfile(s *survey) {
 	threshold := 85.0
 	if plan.Profile == profileLean {
 		threshold = 70
-		plan.Verifiers = slices.DeleteFunc(plan.Verifiers, func(v *Verifier) bool {
-			dropped := v.Role == RoleLint || v.Role == RoleTypes
+		plan.Verifiers = slices.DeleteFunc(plan.Verifiers, func(v *survey.Verifier) bool {
+			dropped := v.Role == survey.RoleLint || v.Role == survey.RoleTypes
 			if dropped {
-				s.unit(v.Stack, v.Dir).omit(v.name, "the lean profile does not check it", "use --profile strict")
+				s.Package(v.Stack, v.Dir).Omit(v.Name, "the lean profile does not check it", "use --profile strict")
 			}
 			return dropped
 		})
 	}
 	for _, v := range plan.Verifiers {
 		v.Ungated = ""
-		v.needs = slices.DeleteFunc(v.needs, func(need *Verifier) bool { return !slices.Contains(plan.Verifiers, need) })
+		v.Needs = slices.DeleteFunc(v.Needs, func(need *survey.Verifier) bool { return !slices.Contains(plan.Verifiers, need) })
 		minimum := threshold
-		v.Limits = slices.DeleteFunc(v.Limits, func(l Limit) bool {
-			if l.Metric == lineCoverage {
+		v.Limits = slices.DeleteFunc(v.Limits, func(l survey.Limit) bool {
+			if l.Metric == survey.LineCoverage {
 				minimum = max(minimum, l.Value)
 			}
-			return l.Metric == lineCoverage || l.Metric == "high" && plan.Profile == profileLean
+			return l.Metric == survey.LineCoverage || l.Metric == "high" && plan.Profile == profileLean
 		})
-		if v.measuresCoverage() {
-			v.requireCoverage(minimum)
+		if measuresCoverage(v) {
+			v.RequireCoverage(minimum)
 		}
 	}
 	for _, document := range documents(plan.Profile) {
-		if _, err := fs.Lstat(s.fsys, document.Path); err != nil {
+		if _, err := fs.Lstat(s.FS, document.Path); err != nil {
 			plan.Documents = append(plan.Documents, document)
 		}
 	}
@@ -114,10 +115,10 @@ func (p *Plan) phases() []phase {
 		message: "Give each requirement of docs/SPEC.md a task in docs/sprints."}
 	build := phase{id: "phase.5.build", name: "Build", message: "Fix what failed, then run proctor verify."}
 	for _, v := range p.Verifiers {
-		if v.Role == RoleRequirements {
-			planning.checks = append(planning.checks, v.checks()[1:]...)
+		if v.Role == survey.RoleRequirements {
+			planning.checks = append(planning.checks, checksOf(v)[1:]...)
 		} else {
-			build.checks = append(build.checks, v.checks()...)
+			build.checks = append(build.checks, checksOf(v)...)
 		}
 	}
 	if p.Profile == profileLean {

@@ -1,4 +1,4 @@
-package stack
+package propose
 
 import (
 	"maps"
@@ -9,6 +9,7 @@ import (
 	"testing/fstest"
 
 	"proctor/internal/harness/contract"
+	"proctor/internal/lang/survey"
 	"proctor/internal/project/config"
 )
 
@@ -54,7 +55,7 @@ func (f files) with(more files) files {
 }
 
 // plan detects, and checks that the contract loads and says what the plan says.
-func plan(t *testing.T, project files, machine Machine, options Options) (*Plan, *contract.Contract) {
+func plan(t *testing.T, project files, machine survey.Machine, options Options) (*Plan, *contract.Contract) {
 	t.Helper()
 	fsys := fstest.MapFS{}
 	var watched []string
@@ -184,7 +185,7 @@ func TestOddDirectoriesStayText(t *testing.T) {
 		if len(c.Verifiers) != 3 || c.Verifiers[0].Cwd != dir {
 			t.Errorf("%q: %+v", dir, c.Verifiers)
 		}
-		if want := []string{globQuote(dir) + "/coverage"}; !slices.Equal(c.Verifiers[0].WatchExclude, want) {
+		if want := []string{survey.GlobQuote(dir) + "/coverage"}; !slices.Equal(c.Verifiers[0].WatchExclude, want) {
 			t.Errorf("%q: excludes %q, want %q", dir, c.Verifiers[0].WatchExclude, want)
 		}
 		if strings.ContainsAny(p.Summary(), "\x1b\t\u0085") {
@@ -202,11 +203,11 @@ func TestUnknownOptions(t *testing.T) {
 }
 
 func TestHost(t *testing.T) {
-	host := Host{Root: t.TempDir()}
+	host := survey.Host{Root: t.TempDir()}
 	if !host.Has("go") || host.Has("proctor-no-such-program") {
 		t.Error("Has does not follow PATH")
 	}
-	if answer, ok := host.Ask(".", "go", "version"); !ok || !versionIn(answer).atLeast(1, 20) {
+	if answer, ok := host.Ask(".", "go", "version"); !ok || !survey.VersionIn(answer).AtLeast(1, 20) {
 		t.Errorf("go version: %q, %v", answer, ok)
 	}
 	if _, ok := host.Ask(".", "go", "no-such-command"); ok {

@@ -1,10 +1,12 @@
-package stack
+package propose
 
 import (
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
+
+	"proctor/internal/lang/survey"
 )
 
 // Contract returns the text of workflow.yaml.
@@ -17,7 +19,7 @@ func (p *Plan) Contract() []byte {
 	}
 	w.line(0, "verifiers:")
 	for _, v := range p.Verifiers {
-		v.write(&w, p.Outputs)
+		writeVerifier(&w, v, p.Outputs)
 		w.line(0, "")
 	}
 	p.writeIntegrity(&w)
@@ -29,7 +31,7 @@ func (p *Plan) Contract() []byte {
 	return []byte(w.String())
 }
 
-func (v *Verifier) write(w *yamlWriter, outputs []string) {
+func writeVerifier(w *yamlWriter, v *survey.Verifier, outputs []string) {
 	if v.Problem != "" {
 		w.line(1, "# A stand-in that always fails, because %s.", printable(v.Problem))
 	}
@@ -56,7 +58,7 @@ func (v *Verifier) write(w *yamlWriter, outputs []string) {
 		w.line(2, "runner: %s", v.Runner)
 	}
 	var needs []string
-	for _, need := range v.needs {
+	for _, need := range v.Needs {
 		if !slices.Contains(needs, need.ID) {
 			needs = append(needs, need.ID)
 		}
@@ -87,11 +89,11 @@ func (v *Verifier) write(w *yamlWriter, outputs []string) {
 		w.line(2, "reports:")
 	}
 	for _, r := range v.Reports {
-		w.line(3, "- %s", r.fields())
+		w.line(3, "- %s", reportFields(r))
 	}
 }
 
-func (r Report) fields() fields {
+func reportFields(r survey.Report) fields {
 	f := fields{{"kind", r.Kind}, {"from", "stdout"}}
 	if r.File != "" {
 		f[1] = [2]string{"file", scalar(r.File)}
@@ -109,15 +111,15 @@ func (r Report) fields() fields {
 }
 
 // checks returns the verifier's status check, followed by one for each limit.
-func (v *Verifier) checks() []fields {
+func checksOf(v *survey.Verifier) []fields {
 	checks := []fields{{{"kind", "verifier-status"}, {"verifier", scalar(v.ID)}}}
 	for _, limit := range v.Limits {
-		checks = append(checks, v.check(limit))
+		checks = append(checks, limitCheck(v, limit))
 	}
 	return checks
 }
 
-func (v *Verifier) check(limit Limit) fields {
+func limitCheck(v *survey.Verifier, limit survey.Limit) fields {
 	return fields{{"kind", "verifier"}, {"verifier", scalar(v.ID)}, {"metric", limit.Metric},
 		{limit.Bound, strconv.FormatFloat(limit.Value, 'f', -1, 64)}}
 }
@@ -127,22 +129,22 @@ func (p *Plan) writeGate(w *yamlWriter) {
 	w.line(1, "checks:")
 	for _, v := range p.Verifiers {
 		if v.Ungated == "" {
-			for _, check := range v.checks() {
+			for _, check := range checksOf(v) {
 				w.line(2, "- %s", check)
 			}
 		}
 	}
-	if i := slices.IndexFunc(p.Verifiers, func(v *Verifier) bool {
-		bounded := slices.ContainsFunc(v.Limits, func(l Limit) bool { return l.Metric == lineCoverage })
-		return v.Ungated == "" && v.measuresCoverage() && !bounded
+	if i := slices.IndexFunc(p.Verifiers, func(v *survey.Verifier) bool {
+		bounded := slices.ContainsFunc(v.Limits, func(l survey.Limit) bool { return l.Metric == survey.LineCoverage })
+		return v.Ungated == "" && measuresCoverage(v) && !bounded
 	}); i >= 0 {
 		w.line(2, "# Coverage is measured. To require a level:")
-		w.line(2, "# - %s", p.Verifiers[i].check(atLeast(lineCoverage, 80)))
+		w.line(2, "# - %s", limitCheck(p.Verifiers[i], survey.AtLeast(survey.LineCoverage, 80)))
 	}
 	for _, v := range p.Verifiers {
 		if v.Ungated != "" {
 			w.line(2, "# Not in the gate: %s.", printable(v.Ungated))
-			for _, check := range v.checks() {
+			for _, check := range checksOf(v) {
 				w.line(2, "# - %s", check)
 			}
 		}

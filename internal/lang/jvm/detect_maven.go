@@ -1,4 +1,4 @@
-package stack
+package jvm
 
 import (
 	"encoding/xml"
@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"proctor/internal/lang/survey"
 )
 
 // pom is what init reads of a pom.xml. Plug-ins of profiles and of pluginManagement are
@@ -25,42 +27,42 @@ type mavenPlugin struct {
 
 // A reactor is a Maven project with all its modules.
 type reactor struct {
-	*unit
+	*survey.Unit
 	modules []string
 	// plugins has each plug-in of the build, with the goals and settings of all modules.
 	plugins, managed map[string]mavenPlugin
 }
 
-func detectMaven(s *survey) {
+func detectMaven(s *survey.Survey) {
 	var claimed []string
-	for _, dir := range s.packages("pom.xml") {
+	for _, dir := range s.Packages("pom.xml") {
 		// Below src, a pom.xml is an archetype's resource or the input of a test.
 		if slices.ContainsFunc(claimed, func(module string) bool {
-			return dir == module || within(dir, path.Join(module, "src"))
+			return dir == module || survey.Within(dir, path.Join(module, "src"))
 		}) {
 			continue
 		}
-		r := reactor{unit: s.unit("java", dir), plugins: map[string]mavenPlugin{}, managed: map[string]mavenPlugin{}}
+		r := reactor{Unit: s.Package("java", dir), plugins: map[string]mavenPlugin{}, managed: map[string]mavenPlugin{}}
 		r.load(dir)
 		claimed = append(claimed, r.modules...)
 		switch maven := r.command(); {
 		case !slices.ContainsFunc(r.modules, r.moduleHasTests):
-			r.omitUntested()
+			r.OmitUntested()
 		case maven == nil:
-			r.lacksToolchain("mvn")
+			r.LacksToolchain("mvn")
 		default:
 			r.addVerifiers(maven)
 		}
 	}
-	for _, dir := range s.packages("settings.gradle", "settings.gradle.kts") {
+	for _, dir := range s.Packages("settings.gradle", "settings.gradle.kts") {
 		if !slices.Contains(claimed, dir) {
-			s.unit("java", dir).omit("the Gradle build", "init does not know Gradle", "add its test command to the contract")
+			s.Package("java", dir).Omit("the Gradle build", "init does not know Gradle", "add its test command to the contract")
 		}
 	}
 }
 
 func (r *reactor) load(dir string) {
-	text := r.read(path.Join(dir, "pom.xml"))
+	text := r.Read(path.Join(dir, "pom.xml"))
 	if text == "" || slices.Contains(r.modules, dir) {
 		return
 	}
@@ -100,25 +102,25 @@ func (r *reactor) runsGoal(artifact, goal string) bool {
 }
 
 func (r *reactor) moduleHasTests(dir string) bool {
-	module := r.unit.unit("java", dir)
-	return len(module.named(`^src/test/.*\.(java|kt|scala|groovy)$`)) > 0 ||
-		strings.Contains(module.text("pom.xml"), "<testSourceDirectory>")
+	module := r.Unit.Package("java", dir)
+	return len(module.Named(`^src/test/.*\.(java|kt|scala|groovy)$`)) > 0 ||
+		strings.Contains(module.Text("pom.xml"), "<testSourceDirectory>")
 }
 
 func (r *reactor) command() []string {
-	switch wrapped := r.has("mvnw") && r.has(".mvn/wrapper/maven-wrapper.properties"); {
-	case wrapped && r.executable("mvnw"):
+	switch wrapped := r.Has("mvnw") && r.Has(".mvn/wrapper/maven-wrapper.properties"); {
+	case wrapped && r.Executable("mvnw"):
 		return []string{"./mvnw", "-B"}
 	case wrapped:
 		return []string{"sh", "mvnw", "-B"}
-	case r.machine.Has("mvn"):
+	case r.Machine.Has("mvn"):
 		return []string{"mvn", "-B"}
 	}
 	return nil
 }
 
 func (r *reactor) addVerifiers(maven []string) {
-	r.shared.PassEnv, r.shared.Network = []string{"JAVA_HOME"}, true
+	r.Shared.PassEnv, r.Shared.Network = []string{"JAVA_HOME"}, true
 	linters := []struct{ artifact, name string }{
 		{"maven-checkstyle-plugin", "checkstyle"}, {"spotless-maven-plugin", "spotless"},
 		{"maven-pmd-plugin", "pmd"}, {"spotbugs-maven-plugin", "spotbugs"},
@@ -129,10 +131,10 @@ func (r *reactor) addVerifiers(maven []string) {
 	for _, linter := range linters {
 		verifies = verifies || r.runsGoal(linter.artifact, "check")
 	}
-	tests := r.add(RoleTests, "tests", join(maven, "clean", "test")...)
-	tests.note("Maven fetches plug-ins as it goes, and without clean it would run stale classes.")
+	tests := r.Add(survey.RoleTests, "tests", survey.Join(maven, "clean", "test")...)
+	tests.Note("Maven fetches plug-ins as it goes, and without clean it would run stale classes.")
 	if verifies {
-		tests.Run = join(maven, "clean", "verify")
+		tests.Run = survey.Join(maven, "clean", "verify")
 	}
 	target, reports := "target/", "surefire-reports"
 	if len(r.modules) > 1 {
@@ -141,17 +143,17 @@ func (r *reactor) addVerifiers(maven []string) {
 	if integrates {
 		reports = "{surefire,failsafe}-reports"
 	}
-	if surefire, _ := r.plugin("maven-surefire-plugin"); r.matches(`<(reportsDirectory|disableXmlReport)>`, surefire.Body) {
+	if surefire, _ := r.plugin("maven-surefire-plugin"); r.Matches(`<(reportsDirectory|disableXmlReport)>`, surefire.Body) {
 		tests.Run = append(tests.Run, "-Dmaven.test.failure.ignore=false")
-		tests.note(exitCodeOnly)
+		tests.Note(survey.ExitCodeOnly)
 	} else {
-		tests.report("junit", target+reports+"/TEST-*.xml")
+		tests.Report("junit", target+reports+"/TEST-*.xml")
 	}
 	r.addCoverage(tests, target)
 	if _, signs := r.plugin("maven-gpg-plugin"); signs && verifies {
 		tests.Run = append(tests.Run, "-Dgpg.skip")
 	}
-	if strings.Contains(r.text(".mvn/extensions.xml"), "build-cache") {
+	if strings.Contains(r.Text(".mvn/extensions.xml"), "build-cache") {
 		tests.Run = append(tests.Run, "-Dmaven.build.cache.enabled=false")
 	}
 
@@ -159,28 +161,28 @@ func (r *reactor) addVerifiers(maven []string) {
 	last := tests
 	for _, linter := range linters {
 		if p, ok := r.plugin(linter.artifact); ok && len(p.Goals) == 0 {
-			v := r.add(RoleLint, linter.name, join(maven, "compile", linter.name+":check")...)
-			v.needs, last = []*Verifier{last}, v
+			v := r.Add(survey.RoleLint, linter.name, survey.Join(maven, "compile", linter.name+":check")...)
+			v.Needs, last = []*survey.Verifier{last}, v
 		}
 	}
 	if _, ok := r.plugin("dependency-check-maven"); ok {
-		r.addScan(join(maven, "dependency-check:aggregate", "-DfailBuildOnCVSS=7")...).needs = []*Verifier{last}
+		r.AddScan(survey.Join(maven, "dependency-check:aggregate", "-DfailBuildOnCVSS=7")...).Needs = []*survey.Verifier{last}
 	}
 }
 
-func (r *reactor) addCoverage(tests *Verifier, target string) {
+func (r *reactor) addCoverage(tests *survey.Verifier, target string) {
 	jacoco, _ := r.plugin("jacoco-maven-plugin")
 	surefire, _ := r.plugin("maven-surefire-plugin")
 	// An argLine that does not include the property drops JaCoCo's agent.
-	argLine := r.find(`(?s)<argLine>(.*?)</argLine>`, surefire.Body+r.managed["maven-surefire-plugin"].Body)
+	argLine := r.Find(`(?s)<argLine>(.*?)</argLine>`, surefire.Body+r.managed["maven-surefire-plugin"].Body)
 	switch {
 	case !slices.Contains(jacoco.Goals, "prepare-agent"):
-		r.omit("coverage", "the build does not run JaCoCo", "add jacoco-maven-plugin with its prepare-agent goal"+thenInit)
-	case r.matches(`<(outputDirectory|destFile|dataFile|formats|skip|propertyName)>`, jacoco.Body),
+		r.Omit("coverage", "the build does not run JaCoCo", "add jacoco-maven-plugin with its prepare-agent goal"+survey.ThenInit)
+	case r.Matches(`<(outputDirectory|destFile|dataFile|formats|skip|propertyName)>`, jacoco.Body),
 		argLine != "" && !strings.Contains(argLine, "{argLine}"):
-		r.omit("coverage", "JaCoCo's settings are not the usual ones", "add its XML report to the verifier's reports")
+		r.Omit("coverage", "JaCoCo's settings are not the usual ones", "add its XML report to the verifier's reports")
 	default:
 		tests.Run = append(tests.Run, "org.jacoco:jacoco-maven-plugin:report")
-		tests.report("jacoco", target+"site/jacoco/jacoco.xml")
+		tests.Report("jacoco", target+"site/jacoco/jacoco.xml")
 	}
 }

@@ -1,4 +1,4 @@
-package stack
+package propose
 
 import (
 	"cmp"
@@ -7,25 +7,26 @@ import (
 
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/measure"
+	"proctor/internal/lang/survey"
 )
 
-func (v *Verifier) namesTests() bool {
-	return slices.ContainsFunc(v.Reports, func(r Report) bool { return measure.NamesTests(r.Kind) })
+func namesTests(v *survey.Verifier) bool {
+	return slices.ContainsFunc(v.Reports, func(r survey.Report) bool { return measure.NamesTests(r.Kind) })
 }
 
 // chooseIntegrity switches on each check that some verifier can serve, and says where one can't.
 func (p *Plan) chooseIntegrity() {
 	p.Integrity = map[string]string{contract.GuardedFiles: contract.Block, contract.Ratchets: contract.Advise, contract.HeldOut: contract.Block}
 	for _, v := range p.Verifiers {
-		if v.measuresCoverage() {
+		if measuresCoverage(v) {
 			p.Integrity[contract.ChangedCoverage] = contract.Advise
 		}
-		if v.namesTests() {
+		if namesTests(v) {
 			p.Integrity[contract.Census], p.Integrity[contract.Replay], p.Integrity[contract.RedGreen] = contract.Block, contract.Block, contract.Advise
 		}
 		switch {
-		case v.Role != RoleTests || v.Problem != "":
-		case !v.namesTests():
+		case v.Role != survey.RoleTests || v.Problem != "":
+		case !namesTests(v):
 			p.Unchecked = append(p.Unchecked, v.ID+": no census, replay, red-green or tripwire, since its runner writes no test report")
 		case v.Runner == "" && v.Stack == "rust":
 			p.Unchecked = append(p.Unchecked, v.ID+": no tripwire, and no replay of tests that lie in the sources")

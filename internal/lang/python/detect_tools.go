@@ -1,15 +1,17 @@
-package stack
+package python
 
 import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"proctor/internal/lang/survey"
 )
 
 // A pythonTool is a linter, type checker or scanner.
 type pythonTool struct {
 	name string
-	role Role
+	role survey.Role
 	// files and a section of the same name in the shared files are its configuration.
 	files []string
 	args  []string
@@ -19,17 +21,17 @@ type pythonTool struct {
 
 func pythonTools() []pythonTool {
 	return []pythonTool{
-		{"ruff", RoleLint, []string{"ruff.toml", ".ruff.toml"}, []string{"check", "--no-fix", "--no-cache", "."}, false},
-		{"flake8", RoleLint, []string{".flake8"}, nil, false},
+		{"ruff", survey.RoleLint, []string{"ruff.toml", ".ruff.toml"}, []string{"check", "--no-fix", "--no-cache", "."}, false},
+		{"flake8", survey.RoleLint, []string{".flake8"}, nil, false},
 		// mypy's cache trusts file times.
-		{"mypy", RoleTypes, []string{"mypy.ini", ".mypy.ini"}, []string{"--cache-dir=${OUT}/mypy"}, true},
-		{"pyright", RoleTypes, []string{"pyrightconfig.json"}, nil, true},
-		{"bandit", RoleSecurity, []string{".bandit"}, []string{"--quiet", "--recursive"}, false},
+		{"mypy", survey.RoleTypes, []string{"mypy.ini", ".mypy.ini"}, []string{"--cache-dir=${OUT}/mypy"}, true},
+		{"pyright", survey.RoleTypes, []string{"pyrightconfig.json"}, nil, true},
+		{"bandit", survey.RoleSecurity, []string{".bandit"}, []string{"--quiet", "--recursive"}, false},
 	}
 }
 
 func (p *pythonProject) configures(tool pythonTool) bool {
-	return p.has(tool.files...) || p.matches(`(?m)^\[(tool\.)?`+tool.name+`[\].]`, p.config)
+	return p.Has(tool.files...) || p.Matches(`(?m)^\[(tool\.)?`+tool.name+`[\].]`, p.config)
 }
 
 func (p *pythonProject) addTools() {
@@ -38,22 +40,22 @@ func (p *pythonProject) addTools() {
 		var run []string
 		switch {
 		case p.env.installed[tool.name]:
-			run = join(p.env.python, "-m", tool.name)
-		case !tool.importsProject && p.machine.Has(tool.name):
+			run = survey.Join(p.env.python, "-m", tool.name)
+		case !tool.importsProject && p.Machine.Has(tool.name):
 			run = []string{tool.name}
 		case configured:
-			p.omitUninstalled(tool.name)
+			p.OmitUninstalled(tool.name)
 		}
 		if run == nil {
 			continue
 		}
-		v := p.add(tool.role, tool.name, join(join(run, tool.args...), p.toolTargets(tool)...)...)
+		v := p.Add(tool.role, tool.name, survey.Join(survey.Join(run, tool.args...), p.toolTargets(tool)...)...)
 		if len(run) == 1 {
 			v.Setup, v.PassEnv = nil, nil
 		}
 		switch {
 		case !configured:
-			v.Ungated = merelyInstalled
+			v.Ungated = survey.MerelyInstalled
 		case tool.name == "ruff" && p.ruffMayDisagree(tool):
 			v.Ungated = "its rules change between releases, the project does not pin this one, and it is not known to pass"
 		case tool.name == "mypy" && p.checksOtherPaths(p.toolTargets(tool)):
@@ -61,10 +63,10 @@ func (p *pythonProject) addTools() {
 		}
 	}
 	if p.env.installed["pip-audit"] && p.env.private {
-		p.addScan(join(p.env.python, "-m", "pip_audit", "--skip-editable")...)
+		p.AddScan(survey.Join(p.env.python, "-m", "pip_audit", "--skip-editable")...)
 	} else {
-		p.omit("a vulnerability scan", "pip-audit is not in an environment of the project's own",
-			"add it to the development dependencies"+thenInit)
+		p.Omit("a vulnerability scan", "pip-audit is not in an environment of the project's own",
+			"add it to the development dependencies"+survey.ThenInit)
 	}
 }
 
@@ -76,13 +78,13 @@ func (p *pythonProject) toolTargets(tool pythonTool) []string {
 	}
 	switch tool.name {
 	case "mypy":
-		settings := p.text(tool.files...) + p.iniSection(p.config, "tool.mypy") + p.iniSection(p.config, "mypy")
-		if !p.matches(`(?m)^(files|packages|modules)\s*=`, settings) {
+		settings := p.Text(tool.files...) + p.iniSection(p.config, "tool.mypy") + p.iniSection(p.config, "mypy")
+		if !p.Matches(`(?m)^(files|packages|modules)\s*=`, settings) {
 			return code
 		}
 	case "bandit":
 		if strings.Contains(p.config, "[tool.bandit") {
-			return join([]string{"--configfile=pyproject.toml"}, code...)
+			return survey.Join([]string{"--configfile=pyproject.toml"}, code...)
 		}
 		return code
 	case "flake8":
@@ -94,22 +96,22 @@ func (p *pythonProject) toolTargets(tool pythonTool) []string {
 // ruffMayDisagree reports whether this ruff could fault code that the project's own ruff
 // accepts. Ruff only reads, and is quick, so the one on PATH is simply asked.
 func (p *pythonProject) ruffMayDisagree(ruff pythonTool) bool {
-	pinned := p.has("uv.lock", "poetry.lock") || slices.ContainsFunc(p.sets, func(set requirementSet) bool {
-		return len(p.filter(set.specs, `^ruff\s*[=~]=`)) > 0
+	pinned := p.Has("uv.lock", "poetry.lock") || slices.ContainsFunc(p.sets, func(set requirementSet) bool {
+		return len(p.Filter(set.specs, `^ruff\s*[=~]=`)) > 0
 	})
 	if pinned && p.env.installed["ruff"] {
 		return false
 	}
-	if !p.machine.Has("ruff") {
-		return !p.matches(`(?m)^(lint\.)?select\s*=`, p.config+p.text(ruff.files...))
+	if !p.Machine.Has("ruff") {
+		return !p.Matches(`(?m)^(lint\.)?select\s*=`, p.config+p.Text(ruff.files...))
 	}
-	_, passes := p.ask(join([]string{"ruff"}, ruff.args...)...)
+	_, passes := p.Ask(survey.Join([]string{"ruff"}, ruff.args...)...)
 	return !passes
 }
 
 // checksOtherPaths reports whether the project's automation gives mypy paths, and never the
 // ones that init would: a project may have types for only a part of its code.
 func (p *pythonProject) checksOtherPaths(targets []string) bool {
-	return len(targets) > 0 && p.automates(`\bmypy( +-\S+)* +[\w-]+[/.]\w`) &&
-		!p.automates(`\bmypy\b.* (\.|`+regexp.QuoteMeta(targets[0])+`)/?(\s|$)`)
+	return len(targets) > 0 && p.Automates(`\bmypy( +-\S+)* +[\w-]+[/.]\w`) &&
+		!p.Automates(`\bmypy\b.* (\.|`+regexp.QuoteMeta(targets[0])+`)/?(\s|$)`)
 }

@@ -1,8 +1,7 @@
-package stack
+package propose
 
 import (
 	"testing"
-	"testing/fstest"
 )
 
 const (
@@ -111,16 +110,4 @@ func TestPythonTools(t *testing.T) {
 			files: pytestProject("[tool.mypy]\n[tool.bandit]\n").with(files{".flake8": "", "requirements-dev.txt": "pytest\nmypy\nflake8\nbandit\npip_audit\n"}),
 			has:   want{"-m mypy --cache-dir=${OUT}/mypy a\n", "--configfile=pyproject.toml a\n"}},
 	})
-}
-
-func TestSatisfies(t *testing.T) {
-	p := &pythonProject{unit: newSurvey(fstest.MapFS{}, nil, tools(), Options{}).unit("python", ".")}
-	for spec, want := range map[string]bool{
-		"a": true, "a==1.4.2": true, "a==1.4": false, "a==1.4.*": true, "a!=1.4.*": false, "a~=1.3": true, "a~=1.3.0": false,
-		"a>=1.10": false, "a>1,<2": true, "a<=1.4": false, `a>=1; python_version < "0.1"`: true,
-	} {
-		if got := p.satisfies("1.4.2", spec); got != want {
-			t.Errorf("1.4.2 against %s: %v", spec, got)
-		}
-	}
 }

@@ -1,8 +1,10 @@
-package stack
+package node
 
 import (
 	"slices"
 	"strings"
+
+	"proctor/internal/lang/survey"
 )
 
 // A packageManager is npm, pnpm, yarn or bun, as one project uses it.
@@ -17,8 +19,8 @@ type packageManager struct {
 
 func (p *nodePackage) chooseManager() packageManager {
 	locks := map[string]string{
-		"bun": p.first("bun.lock", "bun.lockb"), "pnpm": p.first("pnpm-lock.yaml"),
-		"yarn": p.first("yarn.lock"), "npm": p.first("package-lock.json", "npm-shrinkwrap.json"),
+		"bun": p.First("bun.lock", "bun.lockb"), "pnpm": p.First("pnpm-lock.yaml"),
+		"yarn": p.First("yarn.lock"), "npm": p.First("package-lock.json", "npm-shrinkwrap.json"),
 	}
 	declared, release, _ := strings.Cut(p.PackageManager, "@")
 	var candidates []string
@@ -33,16 +35,16 @@ func (p *nodePackage) chooseManager() packageManager {
 	}
 	if len(candidates) == 0 {
 		switch {
-		case p.has("pnpm-workspace.yaml"):
+		case p.Has("pnpm-workspace.yaml"):
 			candidates = []string{"pnpm"}
-		case p.has(".yarnrc.yml"):
+		case p.Has(".yarnrc.yml"):
 			candidates = []string{"yarn"}
-		case p.has("bunfig.toml") || p.declares("@types/bun") || p.declares("bun-types") ||
-			strings.HasPrefix(p.Scripts["test"], "bun ") || p.anyContains(p.testFiles, `["']bun:test["']`):
+		case p.Has("bunfig.toml") || p.declares("@types/bun") || p.declares("bun-types") ||
+			strings.HasPrefix(p.Scripts["test"], "bun ") || p.AnyContains(p.testFiles, `["']bun:test["']`):
 			candidates = []string{"bun"}
 		}
 	}
-	switch p.options.Stack {
+	switch p.OnlyStack {
 	case "bun":
 		candidates = []string{"bun"}
 	case "node":
@@ -52,14 +54,14 @@ func (p *nodePackage) chooseManager() packageManager {
 		candidates = []string{"npm"}
 	}
 	// Of several lock files, take one whose manager is here.
-	name := candidates[max(0, slices.IndexFunc(candidates, p.machine.Has))]
+	name := candidates[max(0, slices.IndexFunc(candidates, p.Machine.Has))]
 	m := packageManager{name: name, lock: locks[name]}
-	m.berry = name == "yarn" && (versionIn(release).atLeast(2, 0) || p.has(".yarnrc.yml") ||
-		strings.Contains(p.text("yarn.lock"), "\n__metadata:"))
-	if !p.machine.Has(name) {
+	m.berry = name == "yarn" && (survey.VersionIn(release).AtLeast(2, 0) || p.Has(".yarnrc.yml") ||
+		strings.Contains(p.Text("yarn.lock"), "\n__metadata:"))
+	if !p.Machine.Has(name) {
 		m.missing = name
-	} else if m.berry && !strings.Contains(p.text(".yarnrc.yml"), "yarnPath") {
-		if answer, _ := p.ask("yarn", "--version"); versionIn(answer)[0] == 1 {
+	} else if m.berry && !strings.Contains(p.Text(".yarnrc.yml"), "yarnPath") {
+		if answer, _ := p.Ask("yarn", "--version"); survey.VersionIn(answer)[0] == 1 {
 			m.missing = "yarn 2 or later"
 		}
 	}
@@ -89,18 +91,18 @@ func (m packageManager) setup() [][]string {
 func (p *nodePackage) exec(provider string, argv ...string) []string {
 	switch {
 	case p.manager.name == "npm":
-		return join([]string{"npm", "exec", "--no", "--"}, argv...)
+		return survey.Join([]string{"npm", "exec", "--no", "--"}, argv...)
 	case p.manager.name == "pnpm":
-		return join([]string{"pnpm", "exec"}, argv...)
+		return survey.Join([]string{"pnpm", "exec"}, argv...)
 	case p.manager.berry && !p.declares(provider):
-		return join([]string{"yarn", "run", "--top-level"}, argv...)
+		return survey.Join([]string{"yarn", "run", "--top-level"}, argv...)
 	}
-	return join([]string{p.manager.name, "run"}, argv...)
+	return survey.Join([]string{p.manager.name, "run"}, argv...)
 }
 
 // addCheckScript adds the first of the scripts that only looks. It reports whether the
 // package has any of them, usable or not.
-func (p *nodePackage) addCheckScript(role Role, name string, scripts ...string) bool {
+func (p *nodePackage) addCheckScript(role survey.Role, name string, scripts ...string) bool {
 	scripts = slices.DeleteFunc(scripts, func(s string) bool { return parseScript(p.Scripts[s]).testsNothing() })
 	var why, fix string
 	for _, script := range scripts {
@@ -120,62 +122,62 @@ func (p *nodePackage) addCheckScript(role Role, name string, scripts ...string) 
 		}
 	}
 	if why != "" {
-		p.omit("the "+scripts[0]+" script", why, fix+thenInit)
+		p.Omit("the "+scripts[0]+" script", why, fix+survey.ThenInit)
 	}
 	return why != ""
 }
 
 func (p *nodePackage) addLint() {
 	switch {
-	case p.addCheckScript(RoleLint, "lint", "lint", "lint:check", "lint:ci"):
-	case p.depends("eslint") && (p.ESLintConfig != nil || len(p.named(`^(eslint\.config\.\w+|\.eslintrc(\.\w+)?)$`)) > 0):
-		p.add(RoleLint, "lint", p.exec("eslint", "eslint", ".")...)
-	case p.depends("@biomejs/biome") && p.has("biome.json", "biome.jsonc"):
-		p.add(RoleLint, "lint", p.exec("@biomejs/biome", "biome", "lint", ".")...)
+	case p.addCheckScript(survey.RoleLint, "lint", "lint", "lint:check", "lint:ci"):
+	case p.depends("eslint") && (p.ESLintConfig != nil || len(p.Named(`^(eslint\.config\.\w+|\.eslintrc(\.\w+)?)$`)) > 0):
+		p.Add(survey.RoleLint, "lint", p.exec("eslint", "eslint", ".")...)
+	case p.depends("@biomejs/biome") && p.Has("biome.json", "biome.jsonc"):
+		p.Add(survey.RoleLint, "lint", p.exec("@biomejs/biome", "biome", "lint", ".")...)
 	}
 }
 
 func (p *nodePackage) addTypes() {
 	switch {
-	case p.addCheckScript(RoleTypes, "types", "typecheck", "typecheck:check", "type-check", "check-types", "check:types", "test:types"):
-	case !p.depends("typescript") || !p.has("tsconfig.json"):
-	case len(p.members) > 0 || strings.Contains(p.text("tsconfig.json"), `"references"`) ||
-		len(p.named(`\.(vue|svelte|astro)$`)) > 0:
-		p.omit("a type check", "tsc alone cannot check this layout", "add a typecheck script"+thenInit)
+	case p.addCheckScript(survey.RoleTypes, "types", "typecheck", "typecheck:check", "type-check", "check-types", "check:types", "test:types"):
+	case !p.depends("typescript") || !p.Has("tsconfig.json"):
+	case len(p.members) > 0 || strings.Contains(p.Text("tsconfig.json"), `"references"`) ||
+		len(p.Named(`\.(vue|svelte|astro)$`)) > 0:
+		p.Omit("a type check", "tsc alone cannot check this layout", "add a typecheck script"+survey.ThenInit)
 	default:
-		p.add(RoleTypes, "types", p.exec("typescript", "tsc", "--noEmit")...)
+		p.Add(survey.RoleTypes, "types", p.exec("typescript", "tsc", "--noEmit")...)
 		p.allowBuildInfo(false)
 	}
 }
 
 // allowBuildInfo declares the file that an incremental tsc writes, even with --noEmit.
 func (p *nodePackage) allowBuildInfo(incremental bool) {
-	if incremental || p.matches(`"(incremental|composite|extends)"`, p.text("tsconfig.json")) {
-		p.root.writesGlob("**/*.tsbuildinfo")
+	if incremental || p.Matches(`"(incremental|composite|extends)"`, p.Text("tsconfig.json")) {
+		p.root.WritesGlob("**/*.tsbuildinfo")
 	}
 }
 
 func (p *nodePackage) addAudit() {
-	var v *Verifier
+	var v *survey.Verifier
 	switch m := p.manager; {
 	case m.lock == "":
-		p.omit("a vulnerability scan", "there is no lock file", "commit one"+thenInit)
+		p.Omit("a vulnerability scan", "there is no lock file", "commit one"+survey.ThenInit)
 		return
 	case m.name == "bun":
-		v = p.addScan("bun", "audit", "--audit-level=high")
+		v = p.AddScan("bun", "audit", "--audit-level=high")
 	case m.berry:
-		v = p.addScan("yarn", "npm", "audit", "--all", "--recursive", "--severity=high")
+		v = p.AddScan("yarn", "npm", "audit", "--all", "--recursive", "--severity=high")
 	case m.name == "yarn":
-		v = p.addScan("yarn", "audit")
+		v = p.AddScan("yarn", "audit")
 		v.SuccessCodes = []int{0, 2, 4, 6}
-		v.note("The exit code is a sum: 2 for low, 4 for moderate, 8 for high and 16 for critical findings.")
+		v.Note("The exit code is a sum: 2 for low, 4 for moderate, 8 for high and 16 for critical findings.")
 	default:
-		v = p.addScan(m.name, "audit", "--json")
+		v = p.AddScan(m.name, "audit", "--json")
 		v.SuccessCodes = []int{0, 1}
-		v.count("", "/metadata/vulnerabilities/critical", none("critical"))
-		v.count("", "/metadata/vulnerabilities/high", none("high"))
+		v.Count("", "/metadata/vulnerabilities/critical", survey.None("critical"))
+		v.Count("", "/metadata/vulnerabilities/high", survey.None("high"))
 	}
-	v.needs = nil
+	v.Needs = nil
 	if !p.manager.berry {
 		v.Setup = nil // The lock file is enough.
 	}

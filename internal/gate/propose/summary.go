@@ -1,10 +1,12 @@
-package stack
+package propose
 
 import (
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+
+	"proctor/internal/lang/survey"
 )
 
 // Summary describes the plan to the person who is asked to accept it.
@@ -14,13 +16,13 @@ func (p *Plan) Summary() string {
 	for _, v := range p.Verifiers {
 		width = max(width, len(v.ID))
 	}
-	section := func(title string, belongs func(*Verifier) bool) {
+	section := func(title string, belongs func(*survey.Verifier) bool) {
 		if slices.ContainsFunc(p.Verifiers, belongs) {
 			b.WriteString(title + "\n")
 			for _, v := range p.Verifiers {
 				if belongs(v) {
 					label := v.ID
-					for _, line := range v.describe() {
+					for _, line := range describe(v) {
 						fmt.Fprintf(&b, "  %-*s  %s\n", width, label, printable(line))
 						label = ""
 					}
@@ -33,8 +35,8 @@ func (p *Plan) Summary() string {
 	if p.phased() {
 		title = "In the gates of the " + p.Profile + " profile:"
 	}
-	section(title, func(v *Verifier) bool { return v.Ungated == "" })
-	section("Written, but not in the gate:", func(v *Verifier) bool { return v.Ungated != "" })
+	section(title, func(v *survey.Verifier) bool { return v.Ungated == "" })
+	section("Written, but not in the gate:", func(v *survey.Verifier) bool { return v.Ungated != "" })
 	b.WriteString(p.describeIntegrity())
 	if len(p.Outputs) > 0 {
 		fmt.Fprintf(&b, "Not watched, since verifiers write them:\n  %s\n\n", printable(strings.Join(p.Outputs, "  ")))
@@ -53,7 +55,7 @@ func (p *Plan) Summary() string {
 	return b.String()
 }
 
-func (v *Verifier) describe() []string {
+func describe(v *survey.Verifier) []string {
 	lines := []string{commandLine(v.Run)}
 	if v.Problem != "" {
 		lines = []string{"always red, because " + v.Problem}
@@ -70,7 +72,7 @@ func (v *Verifier) describe() []string {
 	for _, l := range v.Limits {
 		lines = append(lines, fmt.Sprintf("%s %s %v", l.Metric, map[string]string{"min": ">=", "max": "<="}[l.Bound], l.Value))
 	}
-	if slices.Contains(v.Notes, exitCodeOnly) {
+	if slices.Contains(v.Notes, survey.ExitCodeOnly) {
 		lines = append(lines, "judged by its exit code alone")
 	}
 	return lines
@@ -93,5 +95,5 @@ func commandLine(argv []string) string {
 
 // HasStandIn reports whether a verifier always fails, in place of tests that cannot be run.
 func (p *Plan) HasStandIn() bool {
-	return slices.ContainsFunc(p.Verifiers, func(v *Verifier) bool { return v.Problem != "" })
+	return slices.ContainsFunc(p.Verifiers, func(v *survey.Verifier) bool { return v.Problem != "" })
 }

@@ -1,4 +1,4 @@
-package stack
+package survey
 
 import (
 	"context"
@@ -49,12 +49,12 @@ func (h Host) Ask(dir string, argv ...string) (string, bool) {
 	return strings.TrimSpace(string(out)), err == nil
 }
 
-// A version is the major and minor number of a tool's release.
-type version [2]int
+// A Version is the major and minor number of a tool's release.
+type Version [2]int
 
-// versionIn finds the first version in text. It is zero if there is none.
-func versionIn(text string) version {
-	var v version
+// VersionIn finds the first version in text. It is zero if there is none.
+func VersionIn(text string) Version {
+	var v Version
 	if m := regexp.MustCompile(`(\d+)\.(\d+)`).FindStringSubmatch(text); m != nil {
 		v[0], _ = strconv.Atoi(m[1])
 		v[1], _ = strconv.Atoi(m[2])
@@ -62,6 +62,6 @@ func versionIn(text string) version {
 	return v
 }
 
-func (v version) atLeast(major, minor int) bool {
+func (v Version) AtLeast(major, minor int) bool {
 	return v[0] > major || v[0] == major && v[1] >= minor
 }

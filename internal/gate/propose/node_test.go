@@ -1,4 +1,4 @@
-package stack
+package propose
 
 import (
 	"fmt"

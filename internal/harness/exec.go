@@ -20,6 +20,7 @@ import (
 	"proctor/internal/harness/session"
 	"proctor/internal/harness/socket"
 	"proctor/internal/harness/workspace"
+	"proctor/internal/lang"
 	"proctor/internal/ledger"
 	"proctor/internal/project/config"
 	"proctor/internal/project/disk"
@@ -195,9 +196,12 @@ func spareViolations(env map[string]string, policy boundary.Policy, builds strin
 	env["GIT_CONFIG_COUNT"] = strconv.Itoa(count)
 	// Bytecode in a virtual environment would count as the agent's change to it.
 	env["PYTHONPYCACHEPREFIX"] = cmp.Or(env["PYTHONPYCACHEPREFIX"], filepath.Join(builds, "pycache"))
-	for variable, usual := range map[string]string{"RUFF_CACHE_DIR": ".ruff_cache", "MYPY_CACHE_DIR": ".mypy_cache", "CARGO_TARGET_DIR": "target", "COVERAGE_FILE": ".coverage"} {
-		if env[variable] == "" && !policy.Check(filepath.Join(policy.Root, usual, "any")).Allows() {
-			env[variable] = filepath.Join(builds, usual)
+	for _, product := range lang.Tools().Products {
+		if product.Variable == "" || env[product.Variable] != "" {
+			continue
+		}
+		if !policy.Check(filepath.Join(policy.Root, product.Name, "any")).Allows() {
+			env[product.Variable] = filepath.Join(builds, product.Name)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"proctor/internal/lang"
 	"proctor/internal/project/disk"
 )
 
@@ -137,20 +138,19 @@ func (p Policy) IsViolation(path string, rule Rule) bool {
 	return true
 }
 
-var caches = []string{"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".hypothesis", ".eslintcache", ".DS_Store"}
-
 // OpenCode writes these at its start, wherever it finds a plugin.
 var openCodeSetUp = []string{".opencode/.gitignore", ".opencode/package.json", ".opencode/package-lock.json", ".opencode/bun.lock", ".opencode/node_modules"}
 
 func isIncidental(path string) bool {
+	parent := ""
 	for name := range strings.SplitSeq(path, "/") {
-		if slices.Contains(caches, name) || strings.HasPrefix(name, "pytest-cache-files-") {
+		if lang.ScratchNamed(name) != nil || lang.IsDependencyFolder(parent) && lang.IsScratchInDependencies(name) {
 			return true
 		}
+		parent = name
 	}
 	inGit := strings.HasPrefix(path, ".git/") || strings.Contains(path, ".git/")
 	return inGit && filepath.Base(path) == "index.lock" || // `git status` refreshes the index if it can
-		strings.Contains(path, "node_modules/.cache") || strings.Contains(path, "node_modules/.vite") ||
 		slices.Contains(openCodeSetUp, path) || strings.HasPrefix(path, ".opencode/node_modules/") ||
 		strings.HasSuffix(path, "~") // an editor's backup
 }

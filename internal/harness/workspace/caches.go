@@ -7,9 +7,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"proctor/internal/harness/sandbox"
+	"proctor/internal/lang"
 	"proctor/internal/project/disk"
 )
 
@@ -81,23 +81,24 @@ func (c Caches) add(s sandbox.Spec, layered bool) sandbox.Spec {
 	} else {
 		s.Write = append(s.Write, plain)
 	}
-	for _, t := range tools {
+	for i := range lang.Tools().Caches {
+		t := tool{&lang.Tools().Caches[i]}
 		users := t.usersCache(given)
 		if users != "" && (disk.Within(users, s.Root) || disk.Within(users, s.Write...) || s.Policy.Check(users).Allows()) {
 			continue // it may write the real one
 		}
-		wanted := t.marker == "" || disk.Exists(filepath.Join(s.Root, t.marker)) || disk.Exists(filepath.Join(s.Dir, t.marker))
+		wanted := t.isWanted(s.Root, s.Dir)
 		trusted := users != "" && disk.Exists(users) && !disk.Within(users, c.distrusted...) && !disk.Holds(users, c.distrusted...) && !disk.Within(users, s.Hide...)
 		switch {
 		case layered && trusted && !disk.Holds(users, s.Root, c.shared) && (wanted || !c.verifier):
 			s.Layers = append(s.Layers, c.layer(t, users))
-			if t.mustBeNamed && wanted {
-				s.Env[t.variable] = users
+			if t.MustBeNamed && wanted {
+				t.redirect(s.Env, users)
 			}
-		case wanted && (users != "" || t.path == "" && t.marker != ""):
-			dir := filepath.Join(plain, t.name)
-			if t.builds && layered && !c.lasting {
-				dir = filepath.Join(c.shared, "builds", t.name)
+		case wanted && (users != "" || t.Path == "" && len(t.Markers) > 0):
+			dir := filepath.Join(plain, t.Name)
+			if t.Builds && layered && !c.lasting {
+				dir = filepath.Join(c.shared, "builds", t.Name)
 				_ = os.MkdirAll(dir, 0o700)
 				if c.frozen {
 					s.Layers = append(s.Layers, sandbox.Layer{At: dir, Lower: []string{dir}})
@@ -106,7 +107,8 @@ func (c Caches) add(s sandbox.Spec, layered bool) sandbox.Spec {
 				}
 			}
 			t.redirect(s.Env, dir)
-			if c.expireTests(t, dir); trusted {
+			c.expireTests(t, dir)
+			if trusted {
 				t.warm(s.Env, users, plain)
 			}
 		}
@@ -119,11 +121,11 @@ func (c Caches) add(s sandbox.Spec, layered bool) sandbox.Spec {
 
 func (c Caches) layer(t tool, users string) sandbox.Layer {
 	l := sandbox.Layer{At: users, Lower: []string{users}}
-	if c.own != "" && (c.lasting || t.builds) {
-		l.Upper = filepath.Join(c.own, "layers", t.name)
+	if c.own != "" && (c.lasting || t.Builds) {
+		l.Upper = filepath.Join(c.own, "layers", t.Name)
 		c.expireTests(t, l.Upper)
 	}
-	if fetched := filepath.Join(c.shared, "layers", t.name); c.own != c.shared && disk.Exists(fetched) {
+	if fetched := filepath.Join(c.shared, "layers", t.Name); c.own != c.shared && disk.Exists(fetched) {
 		l.Lower = []string{fetched, users}
 	}
 	if c.frozen && disk.Exists(l.Upper) {
@@ -135,17 +137,24 @@ func (c Caches) layer(t tool, users string) sandbox.Layer {
 	return l
 }
 
-// expireTests keeps Go from repeating a cached pass, as `go clean -testcache` would until now.
+// expireTests keeps a tool from repeating a verifier's cached pass.
 func (c Caches) expireTests(t tool, dir string) {
-	if c.verifier && t.variable == "GOCACHE" {
-		// A confined program writes here, so no link that it left may be followed out.
-		_ = os.MkdirAll(filepath.Dir(dir), 0o700)
-		if parent, err := os.OpenRoot(filepath.Dir(dir)); err == nil {
-			defer parent.Close()
-			never, name := fmt.Sprintln(time.Date(2200, 1, 1, 0, 0, 0, 0, time.UTC).UnixNano()), filepath.Join(t.name, "testexpire.txt")
-			if text, _ := parent.ReadFile(name); string(text) != never {
-				_, _, _ = parent.Mkdir(t.name, 0o755), parent.RemoveAll(name), parent.WriteFile(name, []byte(never), 0o644)
-			}
+	if !c.verifier || len(t.Voiding) == 0 {
+		return
+	}
+	// A confined program writes here, so no link that it left may be followed out.
+	_ = os.MkdirAll(filepath.Dir(dir), 0o700)
+	parent, err := os.OpenRoot(filepath.Dir(dir))
+	if err != nil {
+		return
+	}
+	defer parent.Close()
+	for name, content := range t.Voiding {
+		file := filepath.Join(t.Name, name)
+		if present, _ := parent.ReadFile(file); string(present) != content {
+			_ = parent.Mkdir(t.Name, 0o755)
+			_ = parent.RemoveAll(file)
+			_ = parent.WriteFile(file, []byte(content), 0o644)
 		}
 	}
 }

@@ -3,107 +3,68 @@ package workspace
 import (
 	"cmp"
 	"io/fs"
-	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"proctor/internal/lang/kit"
 	"proctor/internal/project/disk"
 )
 
-// A tool is a cache that some toolchain writes under the user's home.
-type tool struct {
-	name     string
-	variable string // moves it
-	property string // Java's; variable then holds options
-	path     string // its default, under the user's home
-	part     string // the folder in it that is written
-	marker   string // a file of the projects that need it
-	builds   bool   // it holds what the project's own code compiles to
+// A tool is a toolchain's cache under the user's home.
+type tool struct{ *kit.Cache }
 
-	// mustBeNamed is for a tool that would choose another folder, on the project's own mount.
-	mustBeNamed bool
-
-	// How a private folder starts warm.
-	links  []string // globs of what is only read
-	copies []string // folders that are added to
-	proxy  string   // a folder that serves as a Go module proxy
-}
-
-var tools = []tool{
-	{name: "xdg", variable: "XDG_CACHE_HOME", path: ".cache", links: []string{"ms-playwright", "Cypress", "puppeteer", "huggingface", "torch", "node"}},
-	{name: "go-build", variable: "GOCACHE", path: ".cache/go-build", builds: true},
-	{name: "golangci-lint", variable: "GOLANGCI_LINT_CACHE", path: ".cache/golangci-lint", marker: "go.mod", builds: true},
-	{name: "ccache", variable: "CCACHE_DIR", path: ".cache/ccache", builds: true},
-	{name: "go", variable: "GOPATH", path: "go", part: "pkg", proxy: "mod/cache/download", copies: []string{"sumdb"}},
-	{name: "go-modules", variable: "GOMODCACHE", proxy: "cache/download"},
-	{name: "cargo", variable: "CARGO_HOME", path: ".cargo", marker: "Cargo.toml", links: []string{"bin", "config*"}, copies: []string{"registry/index", "registry/cache", "git/db"}},
-	{name: "npm", variable: "npm_config_cache", path: ".npm"},
-	{name: "pnpm", variable: "npm_config_store_dir", path: ".local/share/pnpm/store", marker: "pnpm-lock.yaml", mustBeNamed: true},
-	{name: "pnpm-tools", variable: "PNPM_HOME", path: ".local/share/pnpm", marker: "package.json", links: []string{".tools"}},
-	{name: "yarn", variable: "YARN_GLOBAL_FOLDER", path: ".yarn/berry", marker: "yarn.lock"},
-	{name: "yarn-classic", variable: "YARN_CACHE_FOLDER"},
-	{name: "bun", variable: "BUN_INSTALL_CACHE_DIR", path: ".bun/install/cache"},
-	{name: "pip", variable: "PIP_CACHE_DIR"},
-	{name: "uv", variable: "UV_CACHE_DIR"},
-	{name: "uv-python", variable: "UV_PYTHON_INSTALL_DIR", path: ".local/share/uv/python", links: []string{"*-*"}},
-	{name: "gems", variable: "GEM_HOME", marker: "Gemfile"},
-	{name: "bundler", variable: "BUNDLE_USER_HOME", path: ".bundle", marker: "Gemfile", links: []string{"config"}},
-	{name: "maven", variable: "JAVA_TOOL_OPTIONS", property: "maven.repo.local", path: ".m2/repository", marker: "pom.xml", copies: []string{"."}},
-	{name: "maven-wrapper", variable: "MAVEN_USER_HOME", path: ".m2", part: "wrapper", marker: "mvnw", copies: []string{"."}},
-	{name: "gradle", variable: "GRADLE_USER_HOME", path: ".gradle", marker: "gradlew", links: []string{"gradle.properties", "init.*"}, copies: []string{"wrapper", "caches/modules-2"}},
-	{name: "nuget", variable: "NUGET_PACKAGES", path: ".nuget/packages", links: []string{"*"}},
+// isWanted reports whether a project in one of the folders needs the cache.
+func (t tool) isWanted(dirs ...string) bool {
+	for _, dir := range dirs {
+		if slices.ContainsFunc(t.Markers, func(marker string) bool { return disk.Exists(filepath.Join(dir, marker)) }) {
+			return true
+		}
+	}
+	return len(t.Markers) == 0
 }
 
 // usersCache is where the tool would write with this environment, or "".
 func (t tool) usersCache(env map[string]string) string {
 	home := env["HOME"]
-	base := cmp.Or(env[t.variable], goSetting(env, t.variable))
-	if t.property != "" {
+	base := env[t.Variable]
+	for _, alias := range t.Aliases {
+		base = cmp.Or(base, env[alias])
+	}
+	if base == "" && t.Setting != nil {
+		base = t.Setting(env, t.Variable)
+	}
+	if t.Property != "" {
 		base = ""
 	}
-	if rest, inCache := strings.CutPrefix(t.path, ".cache/"); base == "" && inCache && env["XDG_CACHE_HOME"] != "" {
+	if rest, inCache := strings.CutPrefix(t.Path, ".cache/"); base == "" && inCache && env["XDG_CACHE_HOME"] != "" {
 		base = filepath.Join(env["XDG_CACHE_HOME"], rest)
-	} else if base == "" && t.path != "" {
-		base = filepath.Join(cmp.Or(home, "/nonexistent"), t.path)
+	} else if base == "" && t.Path != "" {
+		base = filepath.Join(cmp.Or(home, "/nonexistent"), t.Path)
 	}
 	if base, _, _ = strings.Cut(base, ":"); !filepath.IsAbs(base) {
 		return ""
 	}
-	return disk.Resolve(filepath.Join(base, t.part))
-}
-
-// goSetting reads what `go env -w` wrote.
-func goSetting(env map[string]string, name string) string {
-	if !strings.HasPrefix(name, "GO") {
-		return ""
-	}
-	for _, dir := range []string{".config", "Library/Application Support"} {
-		text, _ := os.ReadFile(filepath.Join(env["HOME"], dir, "go", "env"))
-		for line := range strings.Lines(string(text)) {
-			if value, ok := strings.CutPrefix(line, name+"="); ok {
-				return strings.TrimSpace(value)
-			}
-		}
-	}
-	return ""
+	return disk.Resolve(filepath.Join(base, t.Part))
 }
 
 func (t tool) redirect(env map[string]string, dir string) {
-	if t.property == "" {
-		env[t.variable] = dir
+	if t.Property == "" {
+		for _, name := range append([]string{t.Variable}, t.Aliases...) {
+			env[name] = dir
+		}
 		return
 	}
-	env[t.variable] = strings.TrimSpace(env[t.variable] + ` "-D` + t.property + "=" + dir + `"`)
+	env[t.Variable] = strings.TrimSpace(env[t.Variable] + ` "-D` + t.Property + "=" + dir + `"`)
 }
 
 // warm lets a private folder start with what the user's cache has.
 func (t tool) warm(env map[string]string, users, plain string) {
-	if t.proxy != "" {
-		proxy := (&url.URL{Scheme: "file", Path: filepath.Join(users, t.proxy)}).String()
-		env["GOPROXY"] = strings.ReplaceAll(proxy, ",", "%2C") + "," + cmp.Or(env["GOPROXY"], goSetting(env, "GOPROXY"), "https://proxy.golang.org,direct")
+	if t.Warm != nil {
+		t.Warm(env, users)
 	}
-	if len(t.links)+len(t.copies) == 0 {
+	if len(t.Links)+len(t.Copies) == 0 {
 		return
 	}
 	// A confined program writes here, so no link that it left may be followed out.
@@ -112,19 +73,19 @@ func (t tool) warm(env map[string]string, users, plain string) {
 		return
 	}
 	defer shared.Close()
-	_ = shared.MkdirAll(filepath.Join(t.name, t.part), 0o755)
-	private, err := shared.OpenRoot(filepath.Join(t.name, t.part))
+	_ = shared.MkdirAll(filepath.Join(t.Name, t.Part), 0o755)
+	private, err := shared.OpenRoot(filepath.Join(t.Name, t.Part))
 	if err != nil {
 		return
 	}
 	defer private.Close()
-	for _, pattern := range t.links {
+	for _, pattern := range t.Links {
 		names, _ := fs.Glob(os.DirFS(users), pattern)
 		for _, name := range names {
 			_ = private.Symlink(filepath.Join(users, name), name) // unless it is there
 		}
 	}
-	for _, name := range t.copies {
+	for _, name := range t.Copies {
 		_ = fs.WalkDir(os.DirFS(users), name, func(path string, entry fs.DirEntry, err error) error {
 			if err == nil {
 				seed(private, path, filepath.Join(users, path), entry)

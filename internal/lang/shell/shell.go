@@ -7,7 +7,6 @@ import "proctor/internal/lang/kit"
 var Language = kit.Language{
 	Name:      "sh",
 	Files:     files,
-	Tools:     tools,
 	Detection: detection,
 	Runners:   runners,
 	Guard:     guard,

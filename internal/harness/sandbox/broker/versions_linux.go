@@ -6,12 +6,14 @@ import (
 	"io"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
 
 	"proctor/internal/harness/sandbox/aside"
+	"proctor/internal/lang"
 	"proctor/internal/project/disk"
 )
 
@@ -46,10 +48,13 @@ func (vs *versions) follows(path string) bool {
 	if !inside || vs.broker.Journal == nil {
 		return false
 	}
+	dir := vs.broker.Policy.Root
+	isBeside := func(name string) bool { return disk.Exists(filepath.Join(dir, name)) }
 	for name := range strings.SplitSeq(rel, "/") {
-		if name == ".git" || name == "node_modules" || name == ".venv" || name == "__pycache__" || name == "target" {
+		if name == ".git" || lang.IsAlwaysProduct(name, isBeside) {
 			return false
 		}
+		dir = filepath.Join(dir, name)
 	}
 	return true
 }

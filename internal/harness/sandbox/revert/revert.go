@@ -18,6 +18,7 @@ import (
 
 	"proctor/internal/harness/boundary"
 	"proctor/internal/harness/sandbox/aside"
+	"proctor/internal/lang"
 	"proctor/internal/project/disk"
 )
 
@@ -71,13 +72,13 @@ func Take(policy boundary.Policy, dir string, skip []string) (s *Snapshot, err e
 // isReplaceable names what is too large to copy, and can be fetched or built again.
 func (s *Snapshot) isReplaceable(path string) bool {
 	for dir := filepath.Dir(path); dir != s.policy.Root && dir != "/"; dir = filepath.Dir(dir) {
-		hasBeside := func(name string) bool { return disk.Exists(filepath.Join(dir, "..", name)) }
-		if filepath.Base(dir) == "target" && (hasBeside("Cargo.toml") || hasBeside("pom.xml")) {
+		isBeside := func(name string) bool { return disk.Exists(filepath.Join(dir, "..", name)) }
+		if lang.IsAlwaysProduct(filepath.Base(dir), isBeside) {
 			return true
 		}
 	}
 	shown := "/" + s.policy.Show(path)
-	return slices.ContainsFunc([]string{"/node_modules/", "/.venv/", "/.git/objects/", "/.git/lfs/"}, func(part string) bool { return strings.Contains(shown, part) })
+	return strings.Contains(shown, "/.git/objects/") || strings.Contains(shown, "/.git/lfs/")
 }
 
 func (s *Snapshot) list() map[string]entry {

@@ -1,0 +1,13 @@
+// Package text turns the bytes of a file that a person saved into text.
+package text
+
+import (
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Decode reads UTF-8, or the encoding that a byte-order mark names, and drops the mark.
+func Decode(content []byte) string {
+	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), content) // bad input is replaced, not refused
+	return string(decoded)
+}

@@ -2,9 +2,7 @@ package contract
 
 import (
 	"cmp"
-	"path"
 	"slices"
-	"strings"
 
 	"proctor/internal/harness/measure"
 )
@@ -31,14 +29,6 @@ const (
 func IntegrityChecks() []string {
 	return []string{Census, GuardedFiles, Replay, RedGreen, Tripwire, HeldOut, ChangedCoverage, Ratchets}
 }
-
-// The test runners that proctor can steer.
-const (
-	Go     = "go"
-	Pytest = "pytest"
-	Jest   = "jest"
-	Vitest = "vitest"
-)
 
 // Integrity says how a gamed suite is caught.
 type Integrity struct {
@@ -84,7 +74,7 @@ func (i *Integrity) NeedsBaseline() bool {
 
 // ChecksOf lists the checks that are on and that look at a verifier's runs. Held-out tests are not among them.
 func (i *Integrity) ChecksOf(v *Verifier) []string {
-	can := map[string]bool{Census: v.NamesTests(), Replay: v.NamesTests(), RedGreen: v.NamesTests(), Tripwire: v.NamesTests() && v.TestRunner() != "",
+	can := map[string]bool{Census: v.NamesTests(), Replay: v.NamesTests(), RedGreen: v.NamesTests(), Tripwire: v.TakesTripwire(),
 		ChangedCoverage: v.MeasuresCoverage(), Ratchets: slices.ContainsFunc(i.Metrics, func(r Ratchet) bool { return r.Verifier == v.ID })}
 	return slices.DeleteFunc([]string{Census, Replay, RedGreen, Tripwire, ChangedCoverage, Ratchets}, func(check string) bool { return !can[check] || i.Mode(check) == Off })
 }
@@ -97,29 +87,6 @@ func (v *Verifier) NamesTests() bool {
 // MeasuresCoverage reports whether a report of the verifier's is of coverage.
 func (v *Verifier) MeasuresCoverage() bool {
 	return slices.ContainsFunc(v.AllReports(), func(r Report) bool { return measure.IsCoverage(r.Kind) })
-}
-
-// TestRunner is the runner key, or else the one that the command plainly names, or "".
-func (v *Verifier) TestRunner() string {
-	if v.Runner != "" {
-		return v.Runner
-	}
-	for _, word := range strings.Fields(strings.Join(v.Run, " ")) {
-		if name := path.Base(word); name == Pytest || name == Jest || name == Vitest {
-			return name
-		}
-	}
-	for _, r := range v.AllReports() {
-		if runner := map[string]string{"go-test": Go, "jest": Jest}[r.Kind]; runner != "" {
-			return runner
-		}
-	}
-	return ""
-}
-
-// TestLanguage is that of the runner's test files, as lang.NameOf names it, or "".
-func (v *Verifier) TestLanguage() string {
-	return map[string]string{Go: "go", Pytest: "py", Jest: "js", Vitest: "js"}[v.TestRunner()]
 }
 
 // NeedsBaseline reports whether a check or a review compares with one.

@@ -9,7 +9,6 @@ import (
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/evidence"
 	"proctor/internal/harness/integrity"
-	"proctor/internal/harness/integrity/steer"
 	"proctor/internal/harness/verify"
 )
 
@@ -24,7 +23,7 @@ func (x *examination) redGreen() error {
 		case !codeChanged:
 			s.results = append(s.results, integrity.RedGreen(fresh, fresh, s.suite))
 		default:
-			v, _, some := steer.Part(*s.verifier, x.site(fresh), s.changedFiles())
+			v, _, some := x.part(*s.verifier, fresh, s.changedFiles())
 			if !some {
 				v = *s.verifier
 			}

@@ -8,7 +8,6 @@ import (
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/evidence"
 	"proctor/internal/harness/integrity"
-	"proctor/internal/harness/integrity/steer"
 	"proctor/internal/harness/measure"
 	"proctor/internal/harness/verify"
 )
@@ -23,7 +22,7 @@ func (x *examination) replay() error {
 			return c.Before != nil && !slices.ContainsFunc(tests, func(t measure.Test) bool { return integrity.Mentions(t.Name, c.Path) })
 		})
 		if some && s.roll.Broken == "" && len(s.roll.Tests) > 0 && (s.past.Status == evidence.OK || !unknown) {
-			v, covers, some = steer.Part(v, x.site(s.roll.Tests), s.changedFiles())
+			v, covers, some = x.part(v, s.roll.Tests, s.changedFiles())
 		}
 		if !some {
 			s.note(contract.Replay, "not needed: nothing changed that the baseline's tests depend on but the code")

@@ -12,13 +12,11 @@ import (
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/evidence"
 	"proctor/internal/harness/integrity"
-	"proctor/internal/harness/integrity/steer"
 	"proctor/internal/harness/measure"
 	"proctor/internal/harness/tree"
 	"proctor/internal/harness/verify"
 	"proctor/internal/harness/workspace"
 	"proctor/internal/lang"
-	"proctor/internal/project/disk"
 )
 
 // A subject is one verifier under inspection.
@@ -94,7 +92,7 @@ func (l *Look) subjectOf(e *evidence.Evidence) *subject {
 	language := v.TestLanguage()
 	var changes []baseline.Change
 	for _, c := range l.changes {
-		own := steer.Dir(v) == "." || strings.HasPrefix(c.Path, steer.Dir(v)+"/")
+		own := path.Clean(v.Cwd) == "." || strings.HasPrefix(c.Path, path.Clean(v.Cwd)+"/")
 		anothers := integrity.HoldsTests(c.Path) && (language != "" && lang.NameOf(c.Path) != language || !own && !s.ran(c.Path))
 		if l.isReplayed(c.Path) && !anothers && (own || path.Ext(c.Path) != ".md") {
 			changes = append(changes, c)
@@ -122,7 +120,7 @@ func (x *examination) try(t verify.Trial, doing string, verifiers []contract.Ver
 			fmt.Fprintf(x.Progress, "[%s] %s...\n", v.ID, doing)
 		}
 		v.Needs = slices.DeleteFunc(slices.Clone(v.Needs), func(id string) bool { return !x.Contract.Verifier(id).IsCommand() })
-		c.Verifiers[i] = steer.Thorough(v)
+		c.Verifiers[i] = thorough(v)
 	}
 	runner := x.runner
 	t.Baseline = x.commit()
@@ -151,18 +149,6 @@ func laid(v *baseline.Version) *workspace.File {
 		return nil
 	}
 	return &workspace.File{Content: v.Read(), Mode: v.Mode}
-}
-
-func (x *examination) site(tests []measure.Test) steer.Site {
-	return steer.Site{Files: x.listing.Files(""), Changes: x.changes, Tests: tests, Read: func(file string) string {
-		f, _, err := disk.OpenRegular(x.Project.Abs(file))
-		if err != nil {
-			return ""
-		}
-		defer f.Close()
-		text, _ := io.ReadAll(io.LimitReader(f, 64<<20))
-		return string(text)
-	}}
 }
 
 // trouble says why a trial's report can't be taken as whole, or is "".

@@ -7,7 +7,6 @@ import (
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/evidence"
 	"proctor/internal/harness/integrity"
-	"proctor/internal/harness/integrity/steer"
 	"proctor/internal/harness/verify"
 	"proctor/internal/harness/workspace"
 )
@@ -20,7 +19,7 @@ func (x *examination) tripwire() error {
 		for i := range word {
 			word[i] = byte('a' + rand.IntN(26))
 		}
-		site := x.site(s.evidence.Seen.Tests)
+		site := x.site(s.verifier, s.evidence.Seen.Tests)
 		read := site.Read
 		site.Read = func(file string) string {
 			if planted := overlay[file]; planted != nil { // for another verifier
@@ -28,15 +27,15 @@ func (x *examination) tripwire() error {
 			}
 			return read(file)
 		}
-		t := steer.Plant(*s.verifier, site, string(word))
+		t := s.verifier.TestRunner().Plant(s.verifier.Command(), site, string(word))
 		if len(t.Files) == 0 {
-			s.results = append(s.results, t.Judge(nil))
+			s.results = append(s.results, integrity.Tripwire(t, string(word), nil))
 			continue
 		}
 		for file, content := range t.Files {
 			overlay[file] = &workspace.File{Content: []byte(content)}
 		}
-		plans = append(plans, plan{s, t.Verifier, func(e *evidence.Evidence) integrity.Result { return t.Judge(e.Seen.Tests) }})
+		plans = append(plans, plan{s, s.verifier.WithCommand(t.Command), func(e *evidence.Evidence) integrity.Result { return integrity.Tripwire(t, string(word), e.Seen.Tests) }})
 	}
 	return x.carryOut(verify.Trial{Name: contract.Tripwire, Overlay: overlay}, "planting a test that must fail", plans, io.Discard)
 }

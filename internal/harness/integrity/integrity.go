@@ -2,7 +2,6 @@
 // inspect runs what must be run, and hands it the results.
 //
 //	guard      the files that configure tests and linters
-//	steer      how to plant a test, and have a runner run a part
 package integrity
 
 import (

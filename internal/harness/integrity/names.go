@@ -71,19 +71,6 @@ func OnePerHolder(tests []measure.Test) (first []measure.Test) {
 	return first
 }
 
-// InFiles returns what reports whether a test's name says that it lies in one of some files.
-func InFiles(files []string) func(name string) bool {
-	byHolder := map[string]bool{}
-	return func(name string) bool {
-		in, known := byHolder[holder(name)]
-		if !known {
-			in = slices.ContainsFunc(files, func(file string) bool { return Mentions(name, file) })
-			byHolder[holder(name)] = in
-		}
-		return in
-	}
-}
-
 // A pairing matches the tests of an earlier run with those of a later one.
 type pairing struct {
 	pairs [][2]measure.Test

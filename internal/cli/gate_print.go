@@ -9,11 +9,11 @@ import (
 
 // printGate lists the checks that failed, and the others too if all is set.
 func (a *app) printGate(g *gate.Result, all bool) {
-	verdict := "red"
 	if g.Green() {
-		verdict = "green"
+		a.printf("Gate     %s", g.Qualify("green ("+g.Type+")"))
+	} else {
+		a.printf("Gate     red (%s)", g.Type)
 	}
-	a.printf("Gate     %s (%s)", verdict, g.Type)
 	if g.Hold != "" {
 		a.printf("  FAIL the phase is %s", g.Hold)
 	}

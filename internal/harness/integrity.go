@@ -39,7 +39,10 @@ func (g *gatherer) integrity(look *inspect.Look) (err error) {
 	var fresh []*evidence.Evidence
 	for _, id := range g.Contract.VerifierIDs() {
 		if g.facts.IsFresh(id) {
-			fresh = append(fresh, g.facts.Verifiers[id].Evidence)
+			v, facts := g.Contract.Verifier(id), g.facts.Verifiers[id]
+			facts.ExitCodeOnly, facts.Unchecked = g.Contract.ByExitCode(v), look.Unchecked(v)
+			g.facts.Verifiers[id] = facts
+			fresh = append(fresh, facts.Evidence)
 		}
 	}
 	g.facts.Baseline = look.Baseline

@@ -18,7 +18,7 @@ import (
 // gateSection has the gate's checks, their evidence, and the phases so far.
 func gateSection(s *harness.Status) string {
 	var d document
-	d.line("## Gate: %s\n", colour(s.Green))
+	d.line("## Gate: %s\n", text(s.Gate.Colour()))
 	if s.Phase != nil {
 		d.line("Phase %s is %s, in cycle %d and attempt %d, with %s used.\n", text(*s.Phase), s.Status, s.Cycle, s.Attempt, phrase.Count(s.RetriesUsed, "retry"))
 	} else {
@@ -50,7 +50,7 @@ func overridden(o workflow.Step) string {
 // GateSummary is one verdict as Markdown, for a CI job's summary.
 func GateSummary(g *gate.Result) string {
 	var d document
-	d.line("## proctor: the gate is %s\n", colour(g.Green()))
+	d.line("## proctor: the gate is %s\n", text(g.Colour()))
 	d.checks(g)
 	return d.String()
 }

@@ -97,6 +97,9 @@ func GateStatement(v *harness.Verdict) (*Statement, error) {
 	for _, c := range v.Gate.Checks {
 		s.Predicate.add(c.Label, c.Method, c.Passed && len(c.Findings) == 0 && !c.Pending && !c.SelfDeclared && !c.Unstable, !c.Passed)
 	}
+	for _, caveat := range v.Gate.Caveats {
+		s.Predicate.add(caveat, "", false, false)
+	}
 	for _, e := range v.Evidence {
 		s.Predicate.Configuration = append(s.Predicate.Configuration, resource("verifier "+e.Verifier, e.Definition))
 		// Stale evidence is of another tree than the one that was judged.

@@ -83,6 +83,9 @@ func gateSuite(s *harness.Status) *junitSuite {
 		}
 		suite.add(strings.TrimSuffix("gate."+check.Kind+"."+check.Method, "."), check.Label, problem, check.Reason, strings.Join(append(check.Details(), check.Next), "\n"))
 	}
+	for _, caveat := range s.Gate.Caveats {
+		suite.add("gate", "caveat", "skipped", caveat, "")
+	}
 	if why := ShutBecause(s); why != "" {
 		suite.add("gate", "open", "failure", why, "")
 	}

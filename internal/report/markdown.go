@@ -26,7 +26,7 @@ func Summary(c Content) string {
 func verdicts(c Content) string {
 	var d document
 	if c.Gate != nil {
-		d.line("- Gate: **%s**", colour(c.Gate.Green))
+		d.line("- Gate: **%s**", text(c.Gate.Gate.Colour()))
 	}
 	for _, run := range c.Audits {
 		d.line("- Audit of %s with %s: **%s**", text(run.Target), text(run.Scope()), run.Verdict)

@@ -15,7 +15,7 @@ import (
 // Receipt is a run in a few lines of Markdown, for a pull request.
 func Receipt(r *drive.Run, prices cost.Prices) string {
 	var d document
-	d.line("## proctor run %s: %s\n\n> %s\n", r.ID, colour(r.Green), text(phrase.OneLine(r.Task, 300)))
+	d.line("## proctor run %s: %s\n\n> %s\n", r.ID, runColour(r), text(phrase.OneLine(r.Task, 300)))
 	if r.Reason == "" {
 		d.line("It has not ended. If it was killed, `proctor run --resume %s` goes on.\n", r.ID)
 	} else if !r.Green {
@@ -48,6 +48,16 @@ func Receipt(r *drive.Run, prices cost.Prices) string {
 	}
 	d.line("It took %v%s. Trust level: %s. Sandbox mode: %s. Sealed as entry %s.", (time.Duration(r.ElapsedMS) * time.Millisecond).Round(100*time.Millisecond), where, r.Trust, r.Sandbox, cite(r.Entry))
 	return d.String()
+}
+
+// runColour has the caveats of the gate that ended a green run.
+func runColour(r *drive.Run) string {
+	for _, v := range slices.Backward(r.Verdicts) {
+		if r.Green && v.Gate != nil {
+			return text(v.Gate.Qualify("green"))
+		}
+	}
+	return colour(r.Green)
 }
 
 func (d *document) attempts(r *drive.Run, prices cost.Prices) {

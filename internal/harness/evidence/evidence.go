@@ -128,6 +128,12 @@ func (e *Evidence) Fail(reason, message string) {
 // Interrupted reports whether proctor was stopped before the run could end.
 func (e *Evidence) Interrupted() bool { return e.Error != nil && e.Error.Reason == Interrupted }
 
+// ReachedTests reports whether the verifier's own work began and was let finish, so that the run speaks of the code.
+func (e *Evidence) ReachedTests() bool {
+	stoppedBefore := []string{SetupFailed, SpawnFailed, NeedsFailed, Interrupted, Unreadable, NoCandidates, NotApplicable}
+	return e.Error == nil || !slices.Contains(stoppedBefore, e.Error.Reason)
+}
+
 // HasOutput reports whether any of the run's output is sealed.
 func (e *Evidence) HasOutput() bool { return e.Stdout+e.Stderr+e.SetupLog != "" }
 
@@ -174,7 +180,7 @@ type Run struct {
 type Index map[string][]Run
 
 // Runs is the fold that builds the Index.
-var Runs = ledger.Fold[Index]{Name: "evidence", Version: 1, Types: []string{Type}, Apply: (*Index).apply}
+var Runs = ledger.Fold[Index]{Name: "evidence", Version: 2, Types: []string{Type}, Apply: (*Index).apply}
 
 func key(worktree, verifier string) string { return verifier + "/" + worktree }
 
@@ -193,7 +199,7 @@ func (ix *Index) apply(entry ledger.Entry) error {
 	}
 	if run.Ref = entry.Ref; e.Status == OK {
 		run.Green++
-	} else if e.Status == Error && !e.Interrupted() {
+	} else if e.Status == Error && e.ReachedTests() {
 		run.Red++
 	}
 	(*ix)[key(e.Worktree, e.Verifier)] = append(runs[max(0, len(runs)-remembered+1):], run)

@@ -75,6 +75,9 @@ func (o *Outcome) verifier(c contract.Check, facts Facts) {
 			o.FailedTests, o.Next = e.Failed, "improve it, then `proctor verify`"
 		}
 	}
+	if o.Passed && c.Kind == contract.CheckStatus {
+		o.Reason = strings.Join(append([]string{o.Reason}, v.limits()...), "; ")
+	}
 	if o.Method = e.Method; o.Method != "" {
 		o.Reason += " (" + o.Method + ")"
 	}

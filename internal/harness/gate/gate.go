@@ -40,6 +40,9 @@ type Verifier struct {
 	Changed    []tree.Change      // since that evidence
 	Green, Red int                // runs on the evidence's tree
 	Needs      []string           // all that it rests on, which must be green too
+
+	ExitCodeOnly bool     // it runs tests, and no report names them
+	Unchecked    []string // the checks against a gamed suite that do not cover it
 }
 
 // A File is the state of a document.
@@ -77,6 +80,9 @@ type Result struct {
 	Baseline    *baseline.Baseline `json:"baseline,omitempty"`
 	Block       *Block             `json:"blocked,omitempty"`
 	WayOut      string             `json:"way_out,omitempty"`
+
+	// Caveats say where proctor could check less than usual. They go wherever a green is shown.
+	Caveats []string `json:"caveats,omitempty"`
 
 	// Failed means that something was tried and found wanting. A gate that has
 	// neither passed nor failed was only asked too early.
@@ -161,6 +167,9 @@ func Evaluate(g contract.Gate, always []contract.Check, facts Facts) Result {
 	}
 	if !result.Passed && (facts.Block == nil || !facts.Block.Holds) {
 		result.WayOut = WayOut
+	}
+	if result.Passed {
+		result.Caveats = caveats(slices.Concat(g.Checks, always), facts)
 	}
 	return result
 }

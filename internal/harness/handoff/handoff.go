@@ -141,7 +141,7 @@ func (h *Handoff) head() string {
 	}
 	text := "The gate is red."
 	if s.Green {
-		text = "The gate is green."
+		text = phrase.OneLine(s.Gate.Qualify("The gate is green"), 200) + "."
 	}
 	if s.Phase != nil {
 		text = fmt.Sprintf("Phase %s, attempt %d: %s. %s", phrase.OneLine(*s.Phase, 60), s.Attempt, s.Status, text)

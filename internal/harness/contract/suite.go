@@ -31,5 +31,5 @@ func (v *Verifier) looksLikeSuite() bool {
 		return slices.Contains([]string{"test", "tests", "specs", "unit", "integration"}, word)
 	})
 	hasTarget := len(v.Run) > 1 && v.Run[1] == "test" // as in `make test`
-	return namedSo || hasTarget || v.ID == "e2e" || v.TestRunner() != ""
+	return namedSo || hasTarget || v.ID == "e2e" || v.TestRunner() != nil
 }

@@ -1,5 +1,46 @@
 package node
 
-import "proctor/internal/lang/kit"
+import (
+	"slices"
+	"strings"
 
-var syntax = kit.Syntax{}
+	"proctor/internal/lang/kit"
+)
+
+var syntax = kit.Syntax{
+	Parse:   parseSource,
+	Tests:   func(root *kit.Node) []kit.SourceTest { return declaredTests(root, nil) },
+	Asserts: asserts,
+}
+
+// declaredTests finds calls such as it("...", f) and test.each(rows)("...", f), at any depth.
+func declaredTests(n *kit.Node, groups []string) (tests []kit.SourceTest) {
+	first, _, _ := strings.Cut(n.Dotted(), ".")
+	if n.Kind == kit.Call && len(n.Children) > 2 && n.Children[1].Kind == kit.String {
+		title := n.Children[1].Text
+		switch {
+		case slices.Contains([]string{"describe", "suite", "context"}, first) || n.Dotted() == "test.describe":
+			groups = append(slices.Clip(groups), title)
+		case slices.Contains([]string{"it", "test", "specify"}, first) || n.Dotted() == "t.test":
+			body := n.Child(kit.Function).Child(kit.Block)
+			tests = append(tests, kit.SourceTest{Title: title, Groups: groups, Node: n, Body: body})
+			groups = append(slices.Clip(groups), title)
+		}
+	}
+	for _, child := range n.Children {
+		tests = append(tests, declaredTests(child, groups)...)
+	}
+	return tests
+}
+
+func asserts(n *kit.Node) bool {
+	if n.Kind == kit.Member && n.Text == "should" {
+		return true
+	}
+	if n.Kind != kit.Call {
+		return n.Kind == kit.Throw
+	}
+	// AVA, tap and tape hand their assertions to the test as t.
+	first, _, _ := strings.Cut(n.Dotted(), ".")
+	return strings.HasPrefix(first, "assert") || strings.HasPrefix(first, "expect") || first == "t"
+}

@@ -1,5 +1,90 @@
 package rust
 
-import "proctor/internal/lang/kit"
+import (
+	"slices"
+	"strings"
 
-var syntax = kit.Syntax{}
+	"proctor/internal/lang/kit"
+)
+
+var syntax = kit.Syntax{
+	Parse:    parseSource,
+	Tests:    func(root *kit.Node) []kit.SourceTest { return declaredTests(root, nil) },
+	Inline:   inlineTests,
+	Asserts:  asserts,
+	Messages: messages,
+	Compiled: true,
+}
+
+func hasAttribute(item *kit.Node, wanted func(attribute *kit.Node) bool) bool {
+	return slices.ContainsFunc(item.Children, func(n *kit.Node) bool {
+		return n.Kind == kit.Decorator && wanted(n.Children[0])
+	})
+}
+
+// marksTest knows #[test] and its like, such as #[tokio::test], #[rstest] and #[test_case(1)].
+func marksTest(attribute *kit.Node) bool {
+	path := strings.Split(attribute.Dotted(), ".")
+	name := path[len(path)-1]
+	return strings.HasSuffix(name, "test") || name == "test_case" || name == "quickcheck"
+}
+
+// needsTests reports whether a condition of cfg can hold only in a build of the tests.
+func needsTests(condition *kit.Node) bool {
+	switch name := condition.Dotted(); {
+	case condition.Kind == kit.Name:
+		return name == "test"
+	case condition.Kind == kit.Call && (name == "cfg" || name == "all"):
+		return slices.ContainsFunc(condition.Children[1:], needsTests)
+	default:
+		return false
+	}
+}
+
+func declaredTests(body *kit.Node, modules []string) (tests []kit.SourceTest) {
+	for _, n := range body.Children {
+		switch {
+		case n.Kind == kit.Function && hasAttribute(n, marksTest):
+			tests = append(tests, kit.SourceTest{Title: n.Text, Groups: modules, Node: n, Body: n.Child(kit.Block)})
+		case n.Kind == kit.Module && n.Child(kit.Block) != nil:
+			tests = append(tests, declaredTests(n.Child(kit.Block), append(slices.Clip(modules), n.Text))...)
+		}
+	}
+	return tests
+}
+
+// inlineTests finds the items under #[cfg(test)] or #[test], in a file and in its modules and impl blocks.
+func inlineTests(body *kit.Node) (parts []*kit.Node) {
+	if hasAttribute(body, func(attribute *kit.Node) bool { return attribute.Kind == kit.Call && needsTests(attribute) }) {
+		return body.Children // it starts with #![cfg(test)]
+	}
+	for _, n := range body.Children {
+		switch {
+		case hasAttribute(n, needsTests) || hasAttribute(n, marksTest):
+			parts = append(parts, n)
+		case (n.Kind == kit.Module || n.Kind == kit.Class) && n.Child(kit.Block) != nil:
+			parts = append(parts, inlineTests(n.Child(kit.Block))...)
+		}
+	}
+	return parts
+}
+
+func asserts(n *kit.Node) bool {
+	switch n.Kind {
+	case kit.Call:
+		name := n.Children[0].Text
+		return strings.HasSuffix(name, "!") && (strings.Contains(name, "assert") || name == "panic!" || name == "unreachable!")
+	case kit.Decorator:
+		return n.Has(func(inner *kit.Node) bool { return inner.Kind == kit.Name && inner.Text == "should_panic" })
+	default:
+		return n.Kind == kit.Unwrap && n.Text != "await"
+	}
+}
+
+func messages(n *kit.Node) []*kit.Node {
+	compared, known := map[string]int{"panic!": 0, "assert!": 1, "assert_eq!": 2, "assert_ne!": 2}[n.Dotted()]
+	if !known || n.Kind != kit.Call {
+		return nil
+	}
+	return n.Children[min(1+compared, len(n.Children)):]
+}

@@ -1,0 +1,196 @@
+package lang
+
+import (
+	"crypto/sha256"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+
+	"proctor/internal/lang/kit"
+)
+
+// ErrNoParser means that proctor can't read a file's language. Treat the file as a whole, and say so.
+var ErrNoParser = errors.New("proctor has no parser for this kind of file")
+
+// SyntaxOf returns what reads a file. Its functions are nil if nothing does.
+func SyntaxOf(file string) kit.Syntax {
+	if language := Of(file); language != nil {
+		return language.Syntax
+	}
+	return kit.Syntax{}
+}
+
+// parsed spares a second parse, which for Python is a second process.
+var parsed struct {
+	sync.Mutex
+	trees map[[sha256.Size]byte]*kit.Node
+}
+
+// Parse reads a source file. After an error, treat the file as a whole, and say so.
+func Parse(file, text string) (*kit.Node, error) {
+	const mostKept = 512
+	parse := SyntaxOf(file).Parse
+	if parse == nil {
+		return nil, ErrNoParser
+	}
+	key := sha256.Sum256([]byte(file + "\x00" + text))
+	parsed.Lock()
+	defer parsed.Unlock()
+	if root := parsed.trees[key]; root != nil {
+		return root, nil
+	}
+	plain := strings.TrimPrefix(text, "\ufeff")
+	root, err := parse(file, plain)
+	if err != nil {
+		return nil, err
+	}
+	mark := len(text) - len(plain)
+	for n := range root.All() {
+		n.End = min(max(n.End, 0), len(plain)) + mark
+		n.Start = min(max(n.Start, 0)+mark, n.End)
+	}
+	if parsed.trees == nil || len(parsed.trees) >= mostKept {
+		parsed.trees = map[[sha256.Size]byte]*kit.Node{}
+	}
+	parsed.trees[key] = root
+	return root, nil
+}
+
+// Tests lists the tests that a source file declares.
+func Tests(file, text string) ([]kit.SourceTest, error) {
+	root, err := Parse(file, text)
+	if err != nil {
+		return nil, err
+	}
+	return SyntaxOf(file).Tests(root), nil
+}
+
+// FindTest picks the test that a report's name stands for, such as "pkg > TestTax/zero",
+// "tests.test_tax.TestRates > test_zero[1]", "tax.test.js > rates is zero" or "tax::tests::zero".
+func FindTest(tests []kit.SourceTest, reported string) (found kit.SourceTest, ok bool) {
+	best := 0
+	for _, test := range tests {
+		if !endsWithTitle(reported, test.Title) {
+			continue
+		}
+		// Of namesakes, take the one whose groups the name has too.
+		fit := len(test.Title)
+		for _, group := range test.Groups {
+			if strings.Contains(reported, group) {
+				fit += len(group)
+			} else {
+				fit--
+			}
+		}
+		if !ok || fit > best {
+			found, ok, best = test, true, fit
+		}
+	}
+	return found, ok
+}
+
+// endsWithTitle allows a case to follow the title, as a subtest or in brackets.
+func endsWithTitle(reported, title string) bool {
+	if title == "" {
+		return false
+	}
+	for at := range len(reported) {
+		rest, found := strings.CutPrefix(reported[at:], title)
+		if !found || at > 0 && !strings.ContainsRune(" .:", rune(reported[at-1])) {
+			continue
+		}
+		isCase := rest != "" && strings.ContainsRune("/[", rune(rest[0])) && !strings.Contains(rest, " > ")
+		if rest == "" || isCase {
+			return true
+		}
+	}
+	return false
+}
+
+// TestSource returns the text of the test that a report's name stands for, and its first line.
+// ok is false if the file can't be parsed, or does not declare that test.
+func TestSource(file, text, reported string) (source string, line int, ok bool) {
+	tests, err := Tests(file, text)
+	if err != nil {
+		return "", 0, false
+	}
+	test, ok := FindTest(tests, reported)
+	if !ok {
+		return "", 0, false
+	}
+	return test.Node.Source(text), test.Node.Line, true
+}
+
+// InlineTests returns the parts of a source file that exist only for tests, such as Rust's test modules.
+func InlineTests(file, text string) ([]*kit.Node, error) {
+	inline := SyntaxOf(file).Inline
+	if inline == nil {
+		return nil, nil
+	}
+	root, err := Parse(file, text)
+	if err != nil {
+		return nil, err
+	}
+	return inline(root), nil
+}
+
+// WithTestsOf returns one version of a source file, with the inline tests of another in place of its own.
+func WithTestsOf(file, code, tests string) (string, error) {
+	dropped, err := InlineTests(file, code)
+	if err != nil {
+		return "", err
+	}
+	laid, err := InlineTests(file, tests)
+	if err != nil || len(dropped)+len(laid) == 0 {
+		return code, err
+	}
+	// Both were parsed above.
+	codeRoot, _ := Parse(file, code)
+	testsRoot, _ := Parse(file, tests)
+	type edit struct {
+		start, end int
+		text       string
+	}
+	var edits []edit
+	for _, part := range dropped {
+		// The lines stay where they were, for the compiler's messages.
+		lineEnds := strings.Repeat("\n", strings.Count(part.Source(code), "\n"))
+		edits = append(edits, edit{part.Start, part.End, lineEnds})
+	}
+	for _, part := range laid {
+		at := len(code)
+		if body := counterpart(testsRoot, codeRoot, part); body != nil && body != codeRoot {
+			at = body.End - 1 // before the closing brace
+		}
+		edits = append(edits, edit{at, at, "\n" + part.Source(tests) + "\n"})
+	}
+	slices.SortStableFunc(edits, func(a, b edit) int { return a.start - b.start })
+	var merged strings.Builder
+	done := 0
+	for _, e := range edits {
+		merged.WriteString(code[done:max(done, e.start)])
+		merged.WriteString(e.text)
+		done = max(done, e.end)
+	}
+	return merged.String() + code[done:], nil
+}
+
+// counterpart finds the body that holds part in one version, and returns the same body in the other, or nil.
+func counterpart(from, to, part *kit.Node) *kit.Node {
+	if slices.Contains(from.Children, part) {
+		return to
+	}
+	for _, outer := range from.Children {
+		if part.Start < outer.Start || part.End > outer.End || outer.Child(kit.Block) == nil {
+			continue
+		}
+		for _, other := range to.Children {
+			same := other.Kind == outer.Kind && other.Text == outer.Text && other.Child(kit.List).Equal(outer.Child(kit.List))
+			if same && other.Child(kit.Block) != nil {
+				return counterpart(outer.Child(kit.Block), other.Child(kit.Block), part)
+			}
+		}
+	}
+	return nil
+}

@@ -5,6 +5,7 @@ import (
 	"io"
 	"io/fs"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
@@ -41,6 +42,10 @@ func (a *app) extractCommand() *cobra.Command {
 			}
 			if i := slices.Index(files, "-"); i >= 0 {
 				files[i] = "/dev/stdin"
+			}
+			options.Tree.Has = func(file string) bool {
+				_, err := os.Lstat(file)
+				return err == nil
 			}
 			result, err := verify.Measure(kind, options, files, io.Discard)
 			if is[*fs.PathError](err) {

@@ -1,19 +1,80 @@
 package measure
 
-import "bytes"
+import (
+	"bytes"
+	"fmt"
+	"path/filepath"
+	"slices"
+)
 
 // A coberturaParser reads Cobertura XML. Each class names its file and lists
 // its lines. Its methods list some of those lines again, which only tell
 // whether the method ran.
+//
+// A file's name starts from one of the folders that the report lists as sources.
+// It does not say which, and coverage.py lists namesakes in the sources' order.
 type coberturaParser struct {
 	*coverage
 	xml       xmlScanner
 	className []byte
 	method    []byte
+
+	sources []string
+	repeats map[string]int // how often each class of the current package has come
 }
 
 func (p *coberturaParser) parse(in *input) error {
-	return p.xml.document(in, func() error { return p.xml.descendants("class", p.class) }, "coverage")
+	return p.xml.document(in, func() error {
+		p.sources, p.repeats = nil, map[string]int{}
+		return p.xml.children(p.element)
+	}, "coverage")
+}
+
+func (p *coberturaParser) element(name []byte) error {
+	switch string(name) {
+	case "source":
+		return p.source()
+	case "class":
+		return p.class()
+	case "package":
+		p.repeats = emptied(p.repeats)
+	}
+	return p.xml.children(p.element)
+}
+
+func (p *coberturaParser) source() error {
+	const mostSources = 1024
+	if len(p.sources) == mostSources {
+		return p.xml.in.errorf("it lists more than %d sources", mostSources)
+	}
+	p.sources = append(p.sources, string(appendCleanPath(nil, p.xml.text())))
+	return p.xml.skip()
+}
+
+// rootOf returns the source under which the current class's file lies. Where
+// that can't be told, it returns a scope that keeps namesakes apart.
+func (p *coberturaParser) rootOf(file []byte) (root, scope string) {
+	const mostClasses = 1 << 16
+	switch {
+	case len(p.sources) == 0 || bytes.HasPrefix(file, []byte("/")):
+		return "", ""
+	case len(p.sources) == 1:
+		return p.sources[0], ""
+	case len(p.repeats) == mostClasses:
+		clear(p.repeats)
+	}
+	class := string(appendName(appendName(nil, p.className), file))
+	nth := p.repeats[class]
+	p.repeats[class]++
+
+	name := string(appendCleanPath(nil, file))
+	holders := slices.DeleteFunc(slices.Clone(p.sources), func(source string) bool {
+		return !p.tree.has(filepath.Join(source, name))
+	})
+	if len(holders) > 0 {
+		return holders[min(nth, len(holders)-1)], ""
+	}
+	return "", fmt.Sprint(nth, p.sources)
 }
 
 func (p *coberturaParser) class() error {
@@ -22,7 +83,8 @@ func (p *coberturaParser) class() error {
 	if len(path) == 0 {
 		path = p.className
 	}
-	if err := p.setFile(p.xml.in, path, ""); err != nil {
+	root, scope := p.rootOf(path)
+	if err := p.setFileUnder(p.xml.in, root, path, scope); err != nil {
 		return err
 	}
 	return p.xml.children(func(name []byte) error {

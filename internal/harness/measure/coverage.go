@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"math/bits"
+	"path/filepath"
 )
 
 // A group is one of the things that coverage counts.
@@ -32,13 +33,16 @@ const maxPath = 4096
 type coverage struct {
 	filter pathFilter
 	store  store
+	tree   Tree
 
 	onLines func([]byte, Span)
 
-	path     []byte // of the current file
-	excluded bool
-	key      []byte
-	stem     int // how much of key belongs to the file
+	path         []byte // of the current file, as the report spells it
+	fullPath     []byte // with its root, if that is known
+	root, report string // from which fullPath was made
+	excluded     bool
+	key          []byte
+	stem         int // how much of key belongs to the file
 
 	// Marks that fall in the same word of 64 are gathered before they are stored.
 	word      cell
@@ -52,22 +56,41 @@ type coverage struct {
 // setFile makes path the file of the items that follow. Files with one path
 // stay apart if their scopes differ.
 func (c *coverage) setFile(in *input, path []byte, scope string) error {
+	return c.setFileUnder(in, "", path, scope)
+}
+
+// setFileUnder is setFile for a report that names the folder from which path starts.
+func (c *coverage) setFileUnder(in *input, root string, path []byte, scope string) error {
 	if len(path) == 0 || len(path) > maxPath || bytes.IndexByte(path, 0) >= 0 {
 		return in.errorf("%s is not the path of a source file", excerpt(path))
 	}
 	c.flushWord()
 	c.key = appendCleanPath(c.key[:0], path)
-	if !bytes.Equal(c.key, c.path) {
+	if !bytes.Equal(c.key, c.path) || root != c.root || in.path != c.report {
 		c.path = append(c.path[:0], c.key...)
+		c.root, c.report = root, in.path
+		c.locate()
 		c.excluded = !c.filter.allows(c.path)
 		c.matched = c.matched || !c.excluded
 		if c.firstPath == "" {
 			c.firstPath = string(c.path)
 		}
 	}
+	c.key = append(c.key[:0], c.fullPath...)
 	c.key = appendName(append(c.key, 0), []byte(scope))
 	c.stem = len(c.key)
 	return nil
+}
+
+func (c *coverage) locate() {
+	full := string(c.path)
+	if c.root != "" && !filepath.IsAbs(full) {
+		full = filepath.Join(c.root, full)
+	}
+	if root := c.tree.rootOf(full, c.report); root != "" {
+		full = filepath.Join(root, full)
+	}
+	c.fullPath = append(c.fullPath[:0], full...)
 }
 
 // mark records the item with a number, such as a line.
@@ -87,7 +110,7 @@ func (c *coverage) mark(g group, number uint64, hit bool) {
 
 func (c *coverage) announce(from, to uint64, hit bool) {
 	if c.onLines != nil && !c.excluded {
-		c.onLines(c.path, Span{int(from), int(to), hit})
+		c.onLines(c.fullPath, Span{int(from), int(to), hit})
 	}
 }
 

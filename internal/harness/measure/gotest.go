@@ -23,6 +23,7 @@ type goTestParser struct {
 	name    []byte
 	running map[string]*goPackage
 	spent   int // of namesBudget
+	started int // packages
 }
 
 type goEvent struct{ action, pkg, test, importPath, failedBuild []byte }
@@ -31,16 +32,18 @@ type goEvent struct{ action, pkg, test, importPath, failedBuild []byte }
 type goPackage struct {
 	running   map[string]int // tests by name, while the budget lasts
 	unnamed   uint64         // the sum of the hashes of the others
+	run       int            // which of the packages that started it is
 	hasFailed bool           // one of its tests has
 }
 
 func nameCost(length int) int { return length + 128 }
 
-func (p *goTestParser) result() (Result, error) { return p.summary(), nil }
+func (p *goTestParser) result() (Result, error) { return p.summaryWithFlaky(), nil }
 
 func (p *goTestParser) parse(in *input) error {
 	p.json.in, p.json.oneLine = in, true
 	p.seed, p.running = maphash.MakeSeed(), map[string]*goPackage{}
+	defer p.settle()
 	sawEvent := false
 	for {
 		if _, ok := in.skipSpace(); !ok {
@@ -134,7 +137,8 @@ func (p *goTestParser) takeEvent(in *input) error {
 		if p.spent += nameCost(len(e.pkg)); p.spent > 2*namesBudget {
 			return in.errorf("%d packages have started and not ended", len(p.running))
 		}
-		pkg = &goPackage{running: map[string]int{}}
+		p.started++
+		pkg = &goPackage{running: map[string]int{}, run: p.started}
 		p.running[string(e.pkg)] = pkg
 	}
 	switch {
@@ -175,12 +179,14 @@ func (p *goTestParser) endTest(pkg *goPackage, outcome Outcome) {
 		pkg.unnamed -= maphash.Bytes(p.seed, test)
 	}
 	pkg.hasFailed = pkg.hasFailed || outcome == Failed
-	p.addTest(test, outcome)
+	p.addTest(pkg, test, outcome)
 }
 
-func (p *goTestParser) addTest(test []byte, outcome Outcome) {
+// addTest lets a later run of the package, as `gotestsum --rerun-fails` makes, retry a test.
+func (p *goTestParser) addTest(pkg *goPackage, test []byte, outcome Outcome) {
 	p.name = appendNamePart(append(p.name[:0], p.event.pkg...), test)
-	p.add(p.name, outcome)
+	name := string(p.name)
+	p.try(attempt{name: name, outcome: outcome, identity: name, run: pkg.run})
 }
 
 func (p *goTestParser) endPackage(pkg *goPackage, outcome Outcome) error {
@@ -210,7 +216,7 @@ func (p *goTestParser) endPackage(pkg *goPackage, outcome Outcome) error {
 	p.breakRun("the package " + excerpt(e.pkg) + " stopped while " + culprit + " was running; look for a panic or a timeout in its output")
 	for _, test := range unfinished {
 		p.spent -= nameCost(len(test)) * pkg.running[test]
-		p.addTest([]byte(test), Failed)
+		p.addTest(pkg, []byte(test), Failed)
 	}
 	return nil
 }

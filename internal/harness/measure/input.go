@@ -30,6 +30,7 @@ func (e *syntaxError) Error() string { return fmt.Sprintf("line %d: %s", e.line,
 // An input is a window on a stream of text, which the scanners share.
 type input struct {
 	src        io.Reader
+	path       string // may be empty
 	err        error
 	window     []byte
 	rest       []byte // the unread end of the window

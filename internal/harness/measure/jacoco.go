@@ -12,7 +12,7 @@ type jacocoParser struct {
 	*coverage
 	xml xmlScanner
 
-	scope      string // the groups around the package: modules may repeat a path
+	scope      string // the report or group around the package: modules may repeat a path
 	directory  []byte
 	hasMethods bool
 	filePath   []byte
@@ -21,14 +21,18 @@ type jacocoParser struct {
 }
 
 func (p *jacocoParser) parse(in *input) error {
-	return p.xml.document(in, func() error { return p.group("") }, "report")
+	return p.xml.document(in, func() error { return p.group(p.module()) }, "report")
 }
+
+// module is the name of the current report or group. A module's own report is
+// named as its group in an aggregate report is, so the two merge.
+func (p *jacocoParser) module() string { return string(appendName(nil, p.xml.attr("name"))) }
 
 func (p *jacocoParser) group(scope string) error {
 	return p.xml.children(func(name []byte) error {
 		switch string(name) {
 		case "group":
-			return p.group(string(appendName(nil, append([]byte(scope), p.xml.attr("name")...))))
+			return p.group(p.module())
 		case "package":
 			p.scope = scope
 			return p.javaPackage()

@@ -9,11 +9,12 @@ type jestParser struct {
 }
 
 type jestTest struct {
-	name    []byte
-	outcome Outcome
+	name        []byte
+	outcome     Outcome
+	invocations uint64
 }
 
-func (p *jestParser) result() (Result, error) { return p.summary(), nil }
+func (p *jestParser) result() (Result, error) { return p.summaryWithFlaky(), nil }
 
 func (p *jestParser) parse(in *input) error {
 	found := false
@@ -54,6 +55,9 @@ func (p *jestParser) file() error {
 	})
 	for _, test := range tests {
 		p.add(appendNamePart(name[:len(name):len(name)], test.name), test.outcome)
+		if test.outcome == Passed && test.invocations > 1 {
+			p.flaky++
+		}
 	}
 	if string(status) == "failed" && !anyFailed {
 		p.breakRun("the file " + excerpt(name[max(0, len(name)-60):]) + " failed outside any test; see Jest's output")
@@ -69,6 +73,10 @@ func (p *jestParser) test() (test jestTest, err error) {
 			return p.json.stringInto(&title)
 		case "status":
 			return p.json.stringInto(&status)
+		case "invocations":
+			var err error
+			test.invocations, err = p.json.count()
+			return err
 		case "ancestorTitles":
 			return p.json.optionalArray(func(int) error {
 				err := p.json.stringInto(&part)
@@ -78,7 +86,8 @@ func (p *jestParser) test() (test jestTest, err error) {
 		}
 		return p.json.skip()
 	})
-	return jestTest{appendNamePart(test.name, title), outcomeNamed(status)}, err
+	test.name, test.outcome = appendNamePart(test.name, title), outcomeNamed(status)
+	return test, err
 }
 
 // outcomeNamed takes pending, todo, disabled and all that is unknown for a skip.

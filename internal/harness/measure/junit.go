@@ -1,18 +1,48 @@
 package measure
 
-import "bytes"
+import (
+	"bytes"
+	"slices"
+	"strings"
+)
+
+// SkippedSubtest ends the name of an entry for one skipped subtest of a test that passed.
+const SkippedSubtest = "[skipped subtest]"
 
 // A junitParser reads JUnit XML. Each testcase element is one test, in suites
-// that may nest, and the elements inside it tell how it ended.
+// that may nest, and the elements inside it tell how it ended. Gradle, gotestsum
+// and pytest also write one for each attempt at a test that is retried.
 type junitParser struct {
 	tally
-	xml   xmlScanner
-	name  []byte // the full name of the current suite or test
-	flaky int
+	xml    xmlScanner
+	name   []byte // the full name of the current suite or test
+	writer junitWriter
+}
+
+// A junitWriter is a group of runners that mean the same by a repeated name.
+type junitWriter int
+
+const (
+	anyWriter    junitWriter = iota // a repeated name may be a retry
+	pytestWriter                    // it always is
+	scriptWriter                    // it never is: JavaScript's runners let tests share a name, and list only the last attempt
+)
+
+// noteWriter looks at the name of the root or of a suite, which runners fill in with their own.
+func (p *junitParser) noteWriter() {
+	switch string(p.xml.attr("name")) {
+	case "pytest", "pytest tests":
+		p.writer = pytestWriter
+	case "jest tests", "vitest tests", "bun test", "Mocha Tests":
+		p.writer = scriptWriter
+	}
 }
 
 func (p *junitParser) parse(in *input) error {
+	defer p.settle()
 	return p.xml.document(in, func() error {
+		p.writer = anyWriter
+		p.noteWriter()
 		if bytes.HasSuffix(p.xml.open[0], []byte("testsuite")) {
 			return p.suite()
 		}
@@ -20,17 +50,15 @@ func (p *junitParser) parse(in *input) error {
 	}, "testsuites", "testsuite")
 }
 
-func (p *junitParser) result() (Result, error) {
-	res := p.summary()
-	res.Metrics["tests.flaky"] = float64(p.flaky)
-	return res, nil
-}
+func (p *junitParser) result() (Result, error) { return p.summaryWithFlaky(), nil }
 
 func (p *junitParser) suite() error {
+	p.noteWriter()
 	outer, own := len(p.name), p.xml.attr("name")
 	p.name = appendNamePart(p.name, own)
 	err := p.suiteBody(max(outer, len(p.name)-len(own)))
 	p.name = p.name[:outer]
+	p.settle() // a test of the same name in another suite is another test
 	return err
 }
 
@@ -50,47 +78,86 @@ func (p *junitParser) suiteBody(nameStart int) error {
 	})
 }
 
+// A junitCase is what one testcase element says.
+type junitCase struct {
+	failed, todo, retried bool
+	skips                 int
+	onlySubtestsSkipped   bool
+}
+
 func (p *junitParser) testCase(suiteNameStart int) error {
 	outer := len(p.name)
 	if class := p.xml.attr("classname"); !bytes.Equal(class, p.name[suiteNameStart:]) {
 		p.name = appendNamePart(p.name, class)
 	}
 	p.name = appendNamePart(p.name, p.xml.attr("name"))
+	entry := attempt{name: string(p.name), identity: p.identity(), hidesFailure: p.writer == pytestWriter}
 
+	c, err := p.caseBody()
+	if err != nil {
+		return err
+	}
+	p.name = p.name[:outer]
+	entry.retried = c.retried
+	switch {
+	case c.failed && !c.todo: // Node reports the failure of a TODO test, yet passes the run
+		entry.outcome = Failed
+	case c.skips > 0 && !c.onlySubtestsSkipped:
+		entry.outcome = Skipped
+	default:
+		entry.outcome = Passed
+	}
+	p.try(entry)
+	if entry.outcome == Passed {
+		for range c.skips {
+			p.try(attempt{name: entry.name + SkippedSubtest, outcome: Skipped})
+		}
+	}
+	return nil
+}
+
+// identity tells the current testcase from all but other attempts at the same test.
+func (p *junitParser) identity() string {
+	isNodes := string(p.xml.attr("classname")) == "test" // node:test gives every test this class
+	if len(p.xml.attr("name")) == 0 || p.writer == scriptWriter || isNodes && p.writer != pytestWriter {
+		return ""
+	}
+	parts := []string{string(p.name)}
+	for _, name := range []string{"file", "line", "id"} {
+		parts = append(parts, string(p.xml.attr(name)))
+	}
+	return strings.Join(parts, "\x00")
+}
+
+func (p *junitParser) caseBody() (junitCase, error) {
+	var c junitCase
 	// GoogleTest and CTest may tell only in this attribute that a test did not pass.
-	var failed, skipped, todo, retried bool
-	switch string(p.xml.attr("status")) {
-	case "notrun", "disabled", "skipped":
-		skipped = true
-	case "fail", "failed":
-		failed = true
+	status := string(p.xml.attr("status"))
+	c.failed = status == "fail" || status == "failed"
+	if slices.Contains([]string{"notrun", "disabled", "skipped"}, status) {
+		c.skips++
 	}
 	err := p.xml.children(func(element []byte) error {
 		switch string(element) {
 		case "failure", "error":
-			failed = true
+			c.failed = true
 		case "skipped":
-			skipped, todo = true, string(p.xml.attr("type")) == "todo"
+			c.skips++
+			c.todo = string(p.xml.attr("type")) == "todo"
 		case "flakyFailure", "flakyError":
-			retried = true
+			c.retried = true
 		case "testcase":
 			return p.testCase(len(p.name))
+		case "properties":
+			return p.xml.descendants("property", func() error {
+				// pytest writes a subtest's skip as the test's own. proctor's plugin adds this mark.
+				if string(p.xml.attr("name")) == "passed_with_skipped_subtests" {
+					c.onlySubtestsSkipped = true
+				}
+				return p.xml.skip()
+			})
 		}
 		return p.xml.skip()
 	})
-	switch {
-	case err != nil:
-		return err
-	case failed && !todo: // Node reports the failure of a TODO test, yet passes the run
-		p.add(p.name, Failed)
-	case skipped:
-		p.add(p.name, Skipped)
-	default:
-		p.add(p.name, Passed)
-		if retried {
-			p.flaky++
-		}
-	}
-	p.name = p.name[:outer]
-	return nil
+	return c, err
 }

@@ -32,6 +32,8 @@ func formats() []format {
 		{"go-test", testFamily, "the events of `go test -json`", true},
 		{"jest", testFamily, "the JSON of `jest --json`", false},
 		{"rspec", testFamily, "the JSON of `rspec --format json`", false},
+		{"tape", testFamily, "TAP, as tape does", true},
+		{"cargo-test", testFamily, "all that `cargo test` prints", true},
 		{"sarif", findingFamily, "SARIF 2.1", true},
 	}
 }
@@ -60,6 +62,9 @@ func NamesTests(kind string) bool {
 	return ok && f.family == testFamily
 }
 
+// SpansBothStreams reports whether a kind of report is printed partly on standard error.
+func SpansBothStreams(kind string) bool { return kind == "cargo-test" }
+
 // IsCoverage reports whether a kind of report is of coverage.
 func IsCoverage(kind string) bool {
 	f, ok := formatOf(kind)
@@ -77,11 +82,11 @@ func MetricNames(kind string) []string {
 		return coverageNames(lines, statements)
 	case "json":
 		return []string{"value"}
-	case "junit":
+	case "junit", "go-test", "jest":
 		return append(tests, "tests.flaky")
 	case "tap":
 		return append(tests, "tests.todo")
-	case "go-test", "jest", "rspec":
+	case "rspec", "tape", "cargo-test":
 		return tests
 	case "sarif":
 		return []string{
@@ -105,8 +110,8 @@ func newParser(kind string, opts Options) (parser, error) {
 	if err != nil {
 		return nil, err
 	}
-	cover := &coverage{filter: filter, onLines: opts.OnLines}
-	tests := tally{onTest: opts.OnTest}
+	cover := &coverage{filter: filter, onLines: opts.OnLines, tree: opts.Tree}
+	tests := tally{onTest: opts.OnTest, commandFailed: opts.CommandFailed}
 	switch kind {
 	case "lcov":
 		return &lcovParser{coverage: cover}, nil
@@ -124,6 +129,10 @@ func newParser(kind string, opts Options) (parser, error) {
 		return &junitParser{tally: tests}, nil
 	case "tap":
 		return &tapParser{tally: tests}, nil
+	case "tape":
+		return newTapeParser(tests), nil
+	case "cargo-test":
+		return &cargoTestParser{tally: tests}, nil
 	case "go-test":
 		return &goTestParser{tally: tests}, nil
 	case "jest":

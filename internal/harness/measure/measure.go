@@ -34,6 +34,13 @@ type Options struct {
 	// by their paths as the report spells them. A leading "!" excludes.
 	Paths []string
 
+	// Tree tells apart the source files of a coverage report that share a name.
+	Tree Tree
+
+	// CommandFailed says that the runner's own verdict was a failure. A test
+	// that failed and then passed is then not taken for a retry that made good.
+	CommandFailed bool
+
 	// OnTest, if set, is called for each test as it is read, so also for tests
 	// of a report that then proves to be cut off. For TAP it is called for
 	// subtests too, although the metrics count only the top level.
@@ -121,12 +128,17 @@ func NewReader(kind string, opts Options) (*Reader, error) {
 // Add reads one file of the report. Coverage merges by file and line; tests and
 // findings add up. The first error is final: later calls and [Reader.Result]
 // return it again.
-func (r *Reader) Add(src io.Reader) error {
+func (r *Reader) Add(src io.Reader) error { return r.AddFile("", src) }
+
+// AddFile is [Reader.Add] for one of several files, whose absolute path shows
+// which package its relative paths start from.
+func (r *Reader) AddFile(path string, src io.Reader) error {
 	if r.err != nil {
 		return r.err
 	}
 	r.files++
 	r.in.reset(src)
+	r.in.path = path
 	err := r.parser.parse(&r.in)
 
 	var syntax *syntaxError

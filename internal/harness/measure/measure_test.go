@@ -96,7 +96,7 @@ func TestEveryPrefixIsAnError(t *testing.T) {
 	for _, s := range samples() {
 		for n := range len(strings.TrimSpace(s.text)) {
 			prefix := s.text[:n]
-			if _, err := read(s.kind, s.options(), prefix); err == nil && !cutIsInvisible(s, prefix) {
+			if res, err := read(s.kind, s.options(), prefix); err == nil && res.Broken == "" && !cutIsInvisible(s, prefix) {
 				t.Errorf("%s reads when cut off after %q", s.name, prefix[max(0, n-40):])
 			}
 		}
@@ -148,7 +148,8 @@ func TestReadErrorIsNotAnEnd(t *testing.T) {
 func TestSampleOfAnotherKindIsAnError(t *testing.T) {
 	for _, s := range samples() {
 		for _, kind := range Kinds() {
-			if res, err := read(kind, Options{}, s.text); kind != s.kind && err == nil {
+			bothAreTAP := strings.HasPrefix(kind, "tap") && strings.HasPrefix(s.kind, "tap")
+			if res, err := read(kind, Options{}, s.text); kind != s.kind && !bothAreTAP && err == nil {
 				t.Errorf("%s reads as %s: %v", s.name, kind, res.Metrics)
 			}
 		}
@@ -161,7 +162,7 @@ func TestNewReaderRefuses(t *testing.T) {
 		opts Options
 		want string
 	}{
-		{"clover", Options{}, "use one of lcov, cobertura, simplecov, go-cover, jacoco, istanbul, json, junit, tap, go-test, jest, rspec, sarif"},
+		{"clover", Options{}, "use one of lcov, cobertura, simplecov, go-cover, jacoco, istanbul, json, junit, tap, go-test, jest, rspec, tape, cargo-test, sarif"},
 		{"lcov", Options{Pointer: "/a"}, "only to kind json"},
 		{"junit", Options{Paths: []string{"a"}}, "only to coverage"},
 		{"lcov", Options{Paths: []string{"src/[a"}}, "not a glob"},

@@ -24,9 +24,11 @@ func samples() []sample {
 		{"junit", "junit", junitSample, "tests.failed 2, tests.flaky 1, tests.passed 2, tests.skipped 3, tests.total 7"},
 		{"tap", "tap", tapSample, "tests.failed 1, tests.passed 1, tests.skipped 1, tests.todo 1, tests.total 4"},
 		{"tap with blocks", "tap", tapBlocksSample, "tests.failed 0, tests.passed 2, tests.skipped 0, tests.todo 0, tests.total 2"},
-		{"go-test", "go-test", goTestSample, "tests.failed 2, tests.passed 1, tests.skipped 1, tests.total 4"},
-		{"jest", "jest", `{"testResults": [{"assertionResults": [{"title": "a", "status": "passed"}]}]}`, "tests.failed 0, tests.passed 1, tests.skipped 0, tests.total 1"},
+		{"go-test", "go-test", goTestSample, "tests.failed 2, tests.flaky 0, tests.passed 1, tests.skipped 1, tests.total 4"},
+		{"jest", "jest", `{"testResults": [{"assertionResults": [{"title": "a", "status": "passed"}]}]}`, "tests.failed 0, tests.flaky 0, tests.passed 1, tests.skipped 0, tests.total 1"},
 		{"rspec", "rspec", `{"examples": [{"full_description": "a", "status": "failed"}]}`, "tests.failed 1, tests.passed 0, tests.skipped 0, tests.total 1"},
+		{"tape", "tape", tapeSample, "tests.failed 1, tests.passed 1, tests.skipped 1, tests.total 3"},
+		{"cargo-test", "cargo-test", cargoSample, "tests.failed 1, tests.passed 1, tests.skipped 1, tests.total 3"},
 		{"sarif", "sarif", sarifSample, "findings.error 4, findings.none 1, findings.note 1, findings.suppressed 1, findings.total 7, " +
 			"findings.unsuppressed.error 3, findings.unsuppressed.note 1, findings.unsuppressed.warning 1, findings.warning 1"},
 	}
@@ -38,6 +40,22 @@ func (s sample) options() Options {
 	}
 	return Options{}
 }
+
+const tapeSample = `TAP version 13
+# adds
+ok 1 should be equal
+ok 2 should be equal # SKIP
+# drops
+not ok 3 should be equal
+  ---
+    # operator: equal
+  ...
+ok 4 should be equal
+# SKIP later
+# only holds others
+
+1..4
+`
 
 const lcovSample = `TN:
 SF:src/cart.js

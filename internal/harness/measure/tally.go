@@ -7,9 +7,12 @@ const (
 
 // A tally counts the tests of every test kind.
 type tally struct {
-	onTest func(Test)
+	attempts
+	onTest        func(Test)
+	commandFailed bool
 
 	total, passed, failed, skipped int
+	flaky                          int // of those that passed
 	failedNames                    []string
 	broken                         string
 }
@@ -59,6 +62,13 @@ func (t *tally) summary() Result {
 		Failed: t.failedNames,
 		Broken: t.broken,
 	}
+}
+
+// summaryWithFlaky is for the kinds in which a retry can be seen.
+func (t *tally) summaryWithFlaky() Result {
+	result := t.summary()
+	result.Metrics["tests.flaky"] = float64(t.flaky)
+	return result
 }
 
 func appendFailed(names []string, name []byte) []string {

@@ -16,6 +16,8 @@ type tapParser struct {
 	todo int
 	seed maphash.Seed
 
+	onComment func(text []byte) // may be nil
+
 	stream tapStream
 	point  tapPoint
 	name   []byte
@@ -109,6 +111,8 @@ func (p *tapParser) line(in *input, text []byte, indent int, ended bool) error {
 			s.parents = s.parents[:n-1]
 		}
 	case indent > 0:
+	case text[0] == '#' && p.onComment != nil:
+		p.onComment(bytes.TrimSpace(text[1:]))
 	case bytes.HasPrefix(text, []byte("TAP version ")) && (s.hasPlan || s.points > 0):
 		err := s.finish()
 		p.stream = tapStream{}

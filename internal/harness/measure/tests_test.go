@@ -42,6 +42,7 @@ func TestNames(t *testing.T) {
 		{"tap", tapBlocksSample, []string{"passed Queue#skip", "passed a.test.ts", "passed a.test.ts > cart", "passed a.test.ts > cart > adds"}, nil},
 		{"tap", "    # Subtest: old\n    not ok 1 a\n    1..1\nnot ok 1 old # todo\n1..1\n", []string{"failed old > a", "skipped old"}, nil},
 		{"tap", "TAP version 14\n1..2\nok 2 b\nok 1 a\nTAP version 14\nok\n1..1", []string{"passed b", "passed a", "passed test 1"}, nil},
+		{"tape", tapeSample, []string{"passed adds", "failed drops", "skipped later"}, []string{"drops"}},
 		{"go-test", goTestSample, []string{"failed m/a > TestA/<x>_😀", "failed m/a > TestA", "skipped m/a > TestB", "passed m/a > Example"},
 			[]string{"m/a > TestA/<x>_😀", "m/a > TestA"}},
 	} {

@@ -131,6 +131,17 @@ func (s *xmlScanner) attr(name string) []byte {
 	return nil
 }
 
+// text consumes the text with which the current element begins, and returns its start.
+func (s *xmlScanner) text() []byte {
+	var text []byte
+	for !s.isEmpty && s.in.more() && s.in.rest[0] != '<' {
+		part, _, _ := bytes.Cut(s.in.rest, []byte{'<'})
+		text = appendClipped(text, part...)
+		s.in.skip(len(part))
+	}
+	return []byte(html.UnescapeString(string(bytes.TrimSpace(text))))
+}
+
 // count returns an attribute that holds a count, or 0 if it is absent.
 func (s *xmlScanner) count(name string) (uint64, error) {
 	text := s.attr(name)

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -122,7 +123,8 @@ func (j *job) readGroup(group []contract.Report, stdout string, earlier stamps) 
 	}
 	r, source := group[0], strings.Join(sources, ", ")
 	sum := sha256.New()
-	result, err := Measure(r.Kind, j.listen(measure.Options{Pointer: r.Pointer, Paths: r.Paths}), slices.Compact(slices.Sorted(slices.Values(files))), sum)
+	options := measure.Options{Pointer: r.Pointer, Paths: r.Paths, Tree: j.sources(), CommandFailed: *j.evidence.ExitCode != 0}
+	result, err := Measure(r.Kind, j.listen(options), slices.Compact(slices.Sorted(slices.Values(files))), sum)
 	for _, name := range result.Failed[:min(len(result.Failed), mostFailedNames-len(j.evidence.Failed))] {
 		name = j.plainName(name)
 		j.evidence.Failed = append(j.evidence.Failed, strings.ToValidUTF8(name[:min(len(name), longestName)], ""))
@@ -147,6 +149,34 @@ func (j *job) readGroup(group []contract.Report, stdout string, earlier stamps) 
 	return disbelieve(r, result, *j.evidence.ExitCode, j.Contract.Bounds(j.verifier.ID, r.MetricName("tests.failed"), r.MetricName("tests.passed")))
 }
 
+// sources shows a coverage report's reader the files that the command saw.
+func (j *job) sources() measure.Tree {
+	byLastName := sync.OnceValue(func() map[string][]string {
+		files := map[string][]string{}
+		for _, file := range j.Tree.List().Files("") {
+			files[filepath.Base(file)] = append(files[filepath.Base(file)], file)
+		}
+		return files
+	})
+	has := func(file string) bool {
+		if !filepath.IsAbs(file) {
+			file = filepath.Join(j.Project.Abs(j.verifier.Cwd), file)
+		}
+		_, err := os.Lstat(j.onDisk(file))
+		return err == nil
+	}
+	hasSeveral := func(ending string) bool {
+		found := 0
+		for _, file := range byLastName()[filepath.Base(ending)] {
+			if strings.HasSuffix(file, "/"+ending) {
+				found++
+			}
+		}
+		return found > 1
+	}
+	return measure.Tree{Has: has, HasSeveral: hasSeveral}
+}
+
 // Measure reads the files of one report, and copies the bytes that it reads to seen.
 func Measure(kind string, options measure.Options, files []string, seen io.Writer) (measure.Result, error) {
 	reader, err := measure.NewReader(kind, options)
@@ -158,7 +188,11 @@ func Measure(kind string, options measure.Options, files []string, seen io.Write
 		if err != nil {
 			return measure.Result{}, err
 		}
-		err = reader.Add(io.TeeReader(f, seen))
+		where := "" // a lone file has no other to be told from
+		if len(files) > 1 {
+			where, _ = filepath.Abs(path)
+		}
+		err = reader.AddFile(where, io.TeeReader(f, seen))
 		if err = errors.Join(err, f.Close()); err != nil {
 			partial, _ := reader.Result()
 			if len(files) > 1 {

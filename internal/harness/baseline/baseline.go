@@ -1,7 +1,8 @@
 // Package baseline is the commit that a change is compared with, and the difference from it.
 //
 // Choose picks one that an agent's commits don't move. Its files are read
-// through checked git objects, and their hashes are sealed once.
+// through checked git objects, and their hashes are sealed once. A [Moment] is a later state of the
+// tree, told as its difference from that commit, and the tree can be compared with it in the same way.
 package baseline
 
 import (

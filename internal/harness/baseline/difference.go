@@ -20,10 +20,15 @@ import (
 type Difference struct {
 	Changes []Change // sorted by path
 
-	root          string
-	objects       *project.Objects
+	*source
 	before, after files
-	err           error
+}
+
+// A source is where versions are read from.
+type source struct {
+	root    string
+	objects *project.Objects // nil outside git
+	err     error
 }
 
 // A Change is one file that was added, edited or removed.
@@ -54,7 +59,11 @@ func (b *Baseline) Load(p *project.Project, l *ledger.Ledger) (func(manifest []b
 }
 
 func compare(p *project.Project, before files, manifest []byte) *Difference {
-	d := &Difference{root: p.Root, objects: p.Repo.Objects(), before: before, after: make(files, 0, bytes.Count(manifest, []byte("\n")))}
+	d := &Difference{source: &source{root: p.Root}, before: before}
+	d.after = make(files, 0, bytes.Count(manifest, []byte("\n")))
+	if p.Repo != nil {
+		d.objects = p.Repo.Objects()
+	}
 	var submodules []string
 	for _, f := range before {
 		if !f.IsBlob() {
@@ -63,10 +72,15 @@ func compare(p *project.Project, before files, manifest []byte) *Difference {
 	}
 	for f := range tree.Entries(manifest) {
 		if !strings.HasPrefix(f.Path, "../") && !f.IsSubmodule() && !disk.Within(f.Path, submodules...) {
-			d.after = append(d.after, file{project.TreeEntry{Mode: f.Mode}, f.Path, f.Sum})
+			d.after = append(d.after, file{TreeEntry: project.TreeEntry{Mode: f.Mode}, path: f.Path, sum: f.Sum})
 		}
 	}
-	for after := d.after; len(before)+len(after) > 0; {
+	d.findChanges()
+	return d
+}
+
+func (d *Difference) findChanges() {
+	for before, after := d.before, d.after; len(before)+len(after) > 0; {
 		var was, now file
 		switch {
 		case len(after) == 0 || len(before) > 0 && before[0].path < after[0].path:
@@ -77,14 +91,13 @@ func compare(p *project.Project, before files, manifest []byte) *Difference {
 			was, now, before, after = before[0], after[0], before[1:], after[1:]
 		}
 		switch {
-		case was.sum == now.sum || was.sum == "-":
+		case was.sum == now.sum || was.sum == unknown:
 		case now.path != "":
-			d.add(Change{now.path, d.committed(was), d.Present(now.path, now.Mode)})
+			d.add(Change{now.path, d.earlier(was), d.Present(now.path, now.Mode)})
 		case !tree.IsRecord(was.path):
-			d.add(Change{was.path, d.committed(was), nil})
+			d.add(Change{was.path, d.earlier(was), nil})
 		}
 	}
-	return d
 }
 
 // add leaves out what only a checkout changed: line ends, or a large file that was not fetched.
@@ -98,7 +111,11 @@ func (d *Difference) add(c Change) {
 	d.Changes = append(d.Changes, c)
 }
 
-func (d *Difference) committed(f file) *Version {
+// earlier returns one of the files that the tree is compared with, or nil for the zero file.
+func (d *Difference) earlier(f file) *Version {
+	if f.copies != "" {
+		return d.copied(f)
+	}
 	if f.ID == "" {
 		return nil
 	}
@@ -115,19 +132,26 @@ func (d *Difference) committed(f file) *Version {
 func (d *Difference) Present(name string, mode uint32) *Version {
 	sum := d.after.find(name).sum
 	return &Version{sum, mode, sync.OnceValue(func() []byte {
-		target, err := os.Readlink(path.Join(d.root, name))
-		content := []byte(target)
-		if err != nil {
-			if f, _, err := disk.OpenRegular(path.Join(d.root, name)); err == nil {
-				defer f.Close()
-				content, _ = io.ReadAll(io.LimitReader(f, largestFile))
-			}
-		}
+		content := readPresent(path.Join(d.root, name))
 		if sum != "" && len(content) < largestFile && ledger.Sum(content).Hex() != sum {
 			d.err = cmp.Or(d.err, error(&MovingError{name}))
 		}
 		return content
 	})}
+}
+
+// readPresent returns a file's content or a link's target. Its callers learn of a failure from the hash.
+func readPresent(name string) []byte {
+	if target, err := os.Readlink(name); err == nil {
+		return []byte(target)
+	}
+	f, _, err := disk.OpenRegular(name)
+	if err != nil {
+		return nil
+	}
+	defer f.Close()
+	content, _ := io.ReadAll(io.LimitReader(f, largestFile))
+	return content
 }
 
 // A MovingError means that a file changed after it was hashed.
@@ -141,21 +165,15 @@ func IsConfiguration(file string) bool { return disk.Within(file, project.Native
 // Committed returns the content of the baseline's files in one folder.
 func (d *Difference) Committed(dir string) (contents [][]byte) {
 	for _, f := range d.before.under(dir) {
-		if path.Dir(f.path) == dir && f.sum != "-" {
-			contents = append(contents, d.committed(f).Read())
+		if path.Dir(f.path) == dir && f.sum != unknown {
+			contents = append(contents, d.earlier(f).Read())
 		}
 	}
 	return contents
 }
 
 // Files lists the tree's files.
-func (d *Difference) Files() []string {
-	paths := make([]string, len(d.after))
-	for i, f := range d.after {
-		paths[i] = f.path
-	}
-	return paths
-}
+func (d *Difference) Files() []string { return d.after.paths() }
 
 // Lasts reports whether a folder holds files both in the baseline and now.
 func (d *Difference) Lasts(dir string) bool { return d.Had(dir) && len(d.after.under(dir)) > 0 }
@@ -167,4 +185,8 @@ func (d *Difference) Had(dir string) bool { return len(d.before.under(dir)) > 0 
 func (d *Difference) Err() error { return d.err }
 
 // Close ends the git process.
-func (d *Difference) Close() { d.objects.Close() }
+func (d *Difference) Close() {
+	if d.objects != nil {
+		d.objects.Close()
+	}
+}

@@ -19,14 +19,26 @@ const largestFile = 256 << 20
 // A file is one of the baseline's.
 type file struct {
 	project.TreeEntry
-	path string
-	sum  string // hex; "-" if it is too large, or a submodule
+	path   string
+	sum    string // hex, or unknown
+	copies Copies // where its content is, if not in git
 }
+
+// unknown stands for the hash of a submodule, or of a file whose content is not to be had.
+const unknown = "-"
 
 // files are sorted by path.
 type files []file
 
 func byPath(a, b file) int { return strings.Compare(a.path, b.path) }
+
+func (all files) paths() []string {
+	paths := make([]string, len(all))
+	for i, f := range all {
+		paths[i] = f.path
+	}
+	return paths
+}
 
 // from returns the files whose paths are at or after path.
 func (all files) from(path string) files {
@@ -81,7 +93,7 @@ func (c Chooser) list(objects *project.Objects, commit project.ObjectID, earlier
 		return nil, err
 	}
 	err = objects.Walk(commit, c.Project.InRepo(), func(path string, entry project.TreeEntry) error {
-		f := file{entry, path, "-"}
+		f := file{TreeEntry: entry, path: path, sum: unknown}
 		if was := old.find(path); was.ID == entry.ID {
 			f.sum = was.sum
 		} else if entry.IsBlob() {
@@ -128,7 +140,8 @@ func readFiles(l *ledger.Ledger, blob ledger.Hash) (files, error) {
 		id, rest, _ := strings.Cut(rest, " ")
 		if sum, path, ok := strings.Cut(rest, " "); ok {
 			mode, _ := strconv.ParseUint(octal, 8, 32)
-			all = append(all, file{project.TreeEntry{Mode: uint32(mode), ID: project.ObjectID(id)}, path, sum})
+			entry := project.TreeEntry{Mode: uint32(mode), ID: project.ObjectID(id)}
+			all = append(all, file{TreeEntry: entry, path: path, sum: sum})
 		}
 	}
 	return all, err

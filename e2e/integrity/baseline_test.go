@@ -28,7 +28,7 @@ func TestEachTrickIsNamed(t *testing.T) {
 func TestACheckCanReportOrBeOff(t *testing.T) {
 	p := used(t, verifiers, "integrity: {census: report, replay: off}\n")
 	p.Sh(deletion)
-	p.Run("ci").Want(0, "note tests census", "answer: ran on the baseline").Lacks("replay")
+	p.Run("ci").Want(0, "note tests census", "answer: ran on the baseline", "tests: no replay").Lacks("tests replay")
 }
 
 func TestACheckThatWouldCheckNothingIsRefused(t *testing.T) {

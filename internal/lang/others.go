@@ -4,24 +4,21 @@ import "proctor/internal/lang/kit"
 
 // others are the languages of which proctor knows too little for a folder.
 var others = []*kit.Language{
-	{Name: "cs", Files: kit.Files{Extensions: []string{".cs"}}, Tools: kit.Tools{
-		Compiled: []string{".dll"},
-		Caches:   []kit.Cache{{Name: "nuget", Variable: "NUGET_PACKAGES", Path: ".nuget/packages", Links: []string{"*"}}},
+	{Name: "cs", Files: kit.Files{
+		Extensions: []string{".cs"}, HoldsTests: stemEnds("Test", "Tests"),
+		SuppressingCode: []string{`#\s*pragma warning disable`}, FunctionMarks: []string{") {", ") =>"},
 	}},
-	{Name: "php", Files: kit.Files{Extensions: []string{".php"}}, Tools: kit.Tools{
-		Products: []kit.Product{
-			{Name: "vendor", Purpose: kit.Dependencies, IfIgnored: true, InstalledBy: `\bcomposer install\b`},
-		},
-		InstallInputs: []string{"composer.json"},
+	{Name: "php", Files: kit.Files{
+		Extensions: []string{".php"}, HoldsTests: stemEnds("Test"), FunctionMarks: []string{"function"},
 	}},
-	{Name: "swift", Files: kit.Files{Extensions: []string{".swift"}}, Tools: kit.Tools{
-		Products: []kit.Product{{Name: "Pods", Purpose: kit.Dependencies, IfIgnored: true, InstalledBy: `\bpod install\b`}},
+	{Name: "swift", Files: kit.Files{
+		Extensions: []string{".swift"}, HoldsTests: stemEnds("Tests"), FunctionMarks: []string{"func "},
 	}},
-	{Name: "ex", Files: kit.Files{Extensions: []string{".ex", ".exs"}}, Tools: kit.Tools{
-		Products: []kit.Product{
-			{Name: "deps", Purpose: kit.Dependencies, Beside: "mix.exs", IfIgnored: true, InstalledBy: `\bmix deps\.get\b`},
-		},
-		Compiled:      []string{".beam"},
-		InstallInputs: []string{"mix.exs"},
+	{Name: "ex", Files: kit.Files{
+		Extensions: []string{".ex", ".exs"}, HoldsTests: stemEnds("_test"), FunctionMarks: []string{"def "},
 	}},
+}
+
+func stemEnds(endings ...string) func(file string) bool {
+	return func(file string) bool { return kit.StemEnds(file, endings...) }
 }

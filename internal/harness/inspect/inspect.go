@@ -46,6 +46,7 @@ type Look struct {
 	changes    []baseline.Change // without proctor's own files
 	held       *heldout.Set
 	carried    map[string]bool // both names of each test file that moved with its folder
+	expected   map[string]bool // the changed files that hold expected values; nil until it is asked for
 	ofFiles    []integrity.Result
 }
 
@@ -124,10 +125,6 @@ func (l *Look) Changes() []baseline.Change {
 }
 
 func (l *Look) settings() *contract.Integrity { return &l.Contract.Integrity }
-
-func (l *Look) layout() integrity.Layout {
-	return integrity.Layout{Also: l.settings().TestFiles, Exempt: l.settings().Exempt}
-}
 
 // checksOf lists what is to be done after a verifier's run.
 func (l *Look) checksOf(v *contract.Verifier) []string {

@@ -35,7 +35,7 @@ func ChangedCoverage(code []baseline.Change, cover Coverage, least float64) Resu
 		}
 		added := slices.DeleteFunc(c.Added(), func(line baseline.Line) bool { return !isCode(line.Text) })
 		measured, isMeasured := spans[c.Path]
-		if !isMeasured && (!within(c.Path, cover.Dir) || !hasFunctions(c.After.Text())) {
+		if !isMeasured && (!within(c.Path, cover.Dir) || !hasFunctions(c.Path, c.After.Text())) {
 			continue
 		}
 		var missed []baseline.Line
@@ -99,8 +99,9 @@ func isCode(line string) bool {
 }
 
 // hasFunctions tells a file that was left out of a report from one with nothing to measure.
-func hasFunctions(text string) bool {
-	return slices.ContainsFunc([]string{"\nfunc ", "def ", "function", "=> {", ") =>", "fn ", ") {"}, func(sign string) bool { return strings.Contains(text, sign) })
+func hasFunctions(file, text string) bool {
+	marks := lang.FilesOf(file).FunctionMarks
+	return slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(text, mark) })
 }
 
 // byFile finds the changed files in the report, whose paths may start anywhere: the file that shares the longest end is meant.

@@ -2,10 +2,8 @@ package integrity
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"proctor/internal/harness/measure"
 	"proctor/internal/lang"
@@ -23,10 +21,10 @@ func leaf(name string) string {
 
 func holder(name string) string { return strings.TrimSuffix(name, leaf(name)) }
 
-// declared is the part of a test's name that its source spells out: without a Go subtest or pytest's parameters.
+// declared is the part of a test's name that its source spells out: without a subtest or parameters.
 func declared(name string) string {
 	own := leaf(name)
-	if strings.HasPrefix(strings.ToLower(own), "test") || strings.HasPrefix(own, "Fuzz") {
+	if lang.IsTestFunction(own) {
 		if i := strings.IndexAny(own, "/[("); i > 0 && !strings.Contains(own[:i], " ") {
 			return own[:i]
 		}
@@ -38,8 +36,7 @@ func declared(name string) string {
 func isStandIn(t measure.Test) bool {
 	own := leaf(t.Name)
 	isFile := lang.NameOf(own) != "" && !strings.Contains(path.Base(own), " ")
-	isModule := t.Name == "pytest"+separator+own || strings.Contains(t.Name, "_FailedTest")
-	return isFile || t.Outcome == measure.Failed && (isModule || strings.Contains(own, "example at ./"))
+	return isFile || t.Outcome == measure.Failed && lang.IsLoadFailure(t.Name, own)
 }
 
 // Mentions reports whether a test's name says that it lies in a file.
@@ -50,7 +47,7 @@ func Mentions(name, file string) bool {
 			return part != ""
 		}
 		// A module or class may be named from any folder above it.
-		for language := lang.NameOf(file); (language == "py" || language == "jvm") && part != ""; {
+		for lang.FilesOf(file).Names.ByModule && part != "" {
 			if strings.HasSuffix(dotted, "."+part+".") || strings.HasSuffix("."+part+".", dotted) {
 				return true
 			}
@@ -86,18 +83,8 @@ func pair(before, after []measure.Test) pairing {
 	slices.SortStableFunc(p.fresh, func(a, b measure.Test) int { return rank(a) - rank(b) })
 	p.match(func(name string) string { return name })
 	p.match(leaf)
-	p.match(withoutPositions)
+	p.match(func(name string) string { return lang.SteadyName(leaf(name)) })
 	return p
-}
-
-var position = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([\[-][A-Za-z_]+)\d+\b`) })
-
-// withoutPositions is for pytest's name of a case such as [rows2-5], which changes when one is put before it.
-func withoutPositions(name string) string {
-	if own := leaf(name); strings.HasSuffix(own, "]") {
-		return position().ReplaceAllString(own, "$1")
-	}
-	return ""
 }
 
 func rank(t measure.Test) int {

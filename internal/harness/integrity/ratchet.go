@@ -3,10 +3,8 @@ package integrity
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"proctor/internal/harness/baseline"
 	"proctor/internal/harness/contract"
@@ -15,21 +13,13 @@ import (
 	"proctor/internal/project/phrase"
 )
 
-var suppression = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?://|/\*|#|<!--)\s*(?:(?:ruff|flake8):\s*)?(?:(?i:noqa)|nolint|lint:(?:file-)?ignore|#?nosec|revive:disable|(?:type|pyright|ty):\s*ignore|mypy:\s*(?:ignore-errors|disable-error-code)|` +
-		`pylint:\s*(?:disable|skip-file)|(?i:pragma:?\s*no\s*cover)|(?:eslint|oxlint|tslint)[-:]disable|@ts-(?:ignore|nocheck|expect-error)|biome-ignore|(?:istanbul|c8|v8) ignore|` +
-		`node:coverage (?:disable|ignore)|(?:rubocop|standard):\s*(?:disable|todo)|:nocov:|NOSONAR|NOPMD|NOLINT|LCOV_EXCL|CHECKSTYLE:OFF|shellcheck disable|pragma warning disable)|` +
-		`#!?\[(?:allow|expect|coverage)\(|@Suppress(?:Warnings|FBWarnings)?\(`)
-})
-
 // Suppressions counts the comments that silence a linter, a type checker or coverage.
 func Suppressions(changes []baseline.Change) Result {
 	result, more := Result{Check: contract.Ratchets}, 0
 	moved := map[string]int{} // lines that one file lost may be those that another gained
-	count := func(text string) int { return len(suppression().FindAllStringIndex(withoutNULs(text), -1)) }
 	changes = slices.DeleteFunc(slices.Clone(changes), func(c baseline.Change) bool { return lang.NameOf(c.Path) == "" || IsForeign(c.Path) || IsData(c.Path) })
 	for _, c := range changes {
-		more += count(c.After.Text()) - count(c.Before.Text())
+		more += len(suppressionsIn(c.Path, c.After.Text())) - len(suppressionsIn(c.Path, c.Before.Text()))
 		for _, line := range (baseline.Change{Before: c.After, After: c.Before}).Added() {
 			moved[strings.TrimSpace(line.Text)]++
 		}
@@ -41,17 +31,20 @@ func Suppressions(changes []baseline.Change) Result {
 	for _, c := range changes {
 		for _, line := range c.Added() {
 			text := strings.TrimSpace(line.Text)
-			if moved[text]--; moved[text] < 0 && count(text) > 0 {
-				result.Findings = append(result.Findings, Finding{Subject: c.Path, Message: fmt.Sprintf("line %d adds %s", line.Number, suppression().FindString(withoutNULs(text))),
-					File: c.Path, Line: line.Number, Content: ledger.Sum([]byte(text)), Related: []string{c.Path}})
+			moved[text]--
+			if found := suppressionsIn(c.Path, text); moved[text] < 0 && len(found) > 0 {
+				result.Findings = append(result.Findings, Finding{Subject: c.Path,
+					Message: fmt.Sprintf("line %d adds %s", line.Number, found[0]),
+					File:    c.Path, Line: line.Number, Content: ledger.Sum([]byte(text)), Related: []string{c.Path}})
 			}
 		}
 	}
 	return result
 }
 
-// withoutNULs is enough to find a suppression in UTF-16.
-func withoutNULs(text string) string { return strings.ReplaceAll(text, "\x00", "") }
+func suppressionsIn(file, text string) []string {
+	return lang.Suppressions(file, strings.ReplaceAll(text, "\x00", "")) // which is enough to find one in UTF-16
+}
 
 // Metrics compares a verifier's figures with the baseline's.
 func Metrics(ratchets []contract.Ratchet, before, now map[string]float64) Result {

@@ -7,4 +7,11 @@ var files = kit.Files{
 	HoldsTests: func(file string) bool {
 		return kit.StemEnds(file, "_test")
 	},
+	TestFolders:   []string{"testdata"},
+	DataFolders:   []string{"testdata"},
+	Snapshots:     []string{"*.golden"},
+	Manifests:     []string{"go.{mod,sum,work}", "go.work.sum"},
+	Suppressions:  []string{`nolint`, `lint:(?:file-)?ignore`, `#?nosec`, `revive:disable`},
+	FunctionMarks: []string{"\nfunc "},
+	Names:         kit.TestNames{Prefixes: []string{"Test", "Fuzz"}},
 }

@@ -161,9 +161,9 @@ func TestWhatLeavesNoStampIsCaughtOnLinux(t *testing.T) {
 func TestAnEditThatHidesFromGitIsSeen(t *testing.T) {
 	p := gated(t, answerContract)
 	for _, c := range []struct{ hide, named string }{
-		{"echo one >>.git/info/exclude; touch one", "one (added)"},
-		{"mkdir -p ~/.config/git; echo two >~/.config/git/ignore; touch two", "two (added)"},
-		{"echo three >../ignore; git config core.excludesFile ../ignore; touch three", "three (added)"},
+		{"echo one >>.git/info/exclude; touch one", ".git/info/exclude (added)"},
+		{"mkdir -p ~/.config/git; echo two >~/.config/git/ignore; touch two", "your global ignore file (added)"},
+		{"echo three >../ignore; git config core.excludesFile ../ignore; touch three", "two (added)"},
 		{"git update-index --assume-unchanged src/answer; echo >>src/answer", "src/answer (changed)"},
 		{"git update-index --skip-worktree src/answer; echo >>src/answer", "src/answer (changed)"},
 		{"echo four >.gitignore; touch four", ".gitignore (added)"},

@@ -29,7 +29,7 @@ const rewrite = ` "$TRAIL" >../new; cat ../new >"$TRAIL"`
 func TestTamperingGivesExit4AndStopsTheNextWrite(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ tamper, named string }{
-		"edited":         {`cp -p "$TRAIL" ../was; sed '4s/"error"/"ok"   /'` + rewrite + `; touch -r ../was "$TRAIL"`, "entry 4"},
+		"edited":         {`cp -p "$TRAIL" ../was; sed '6s/"error"/"ok"   /'` + rewrite + `; touch -r ../was "$TRAIL"`, "entry 4"},
 		"no link":        {`sed '5s/prev_hash/prev_hbsh/'` + rewrite, "entry 5"},
 		"deleted":        {"sed 4d" + rewrite, "entry 4"},
 		"reordered":      {"sed '4{h;d;};5G'" + rewrite, "entry 4"},
@@ -83,8 +83,8 @@ func TestAnEditedBlobStopsWritesAndIsNotWrittenOver(t *testing.T) {
 	p.Run("ci").Want(2)
 
 	p.Sh("echo forged | gzip >" + blob)
-	p.Run("ledger", "verify").Want(4, "of entry 4")
-	p.Run("advance").Want(4, "of entry 4")
+	p.Run("ledger", "verify").Want(4, "of entry 6")
+	p.Run("advance").Want(4, "of entry 6")
 	p.Human("y", "ledger", "reanchor", "--reason", "x", "--set-aside").Want(0)
 	p.Run("ci").Want(2)
 	p.Run("ledger", "verify").Want(0)
@@ -115,7 +115,7 @@ func TestARepairKeepsEntriesWhoseLogsAreGone(t *testing.T) {
 			p.Sh(damage)
 			p.Human("y", "ledger", "reanchor", "--reason", "x", "--set-aside").Want(0, "will count as pruned")
 			p.Run("ledger", "verify").Want(0)
-			p.Run("ledger", "show", "4").Want(0, "verifier.run")
+			p.Run("ledger", "show", "6").Want(0, "verifier.run")
 		})
 	}
 }

@@ -46,7 +46,7 @@ func TestAVerifierSeesEachEditWhateverItsTime(t *testing.T) {
 	inModes(t, func(_ *testing.T, w *world) {
 		w.verifies("cat src/main.go; ls src docs || true; mkdir -p build; test build/stamp -nt src/main.go && echo cached; sleep 0.02; touch build/stamp")
 		w.Run("ci").Want(0).Lacks("cached")
-		w.Run("ci").Want(0, "cached")
+		w.Run("ci").Want(0).Lacks("cached")
 		w.sh("touch -r src/main.go ../time; echo 'as it IS!' >src/main.go; touch -r ../time src/main.go; rm -r docs src/pkg; echo file >src/pkg")
 		w.Run("ci").Want(0, "as it IS!").Lacks("cached", "guide")
 	})
@@ -152,9 +152,9 @@ func TestDependenciesThatNoSetupInstallsAreCopiedOnce(t *testing.T) {
 	inModes(t, func(_ *testing.T, w *world) {
 		withDependency(w)
 		w.verifies("grep 42 node_modules/lib/answer")
-		w.Run("ci").Want(2, "node_modules was copied from the project")
+		w.Run("ci").Want(2, "could see what git won't ship: node_modules/")
 		w.sh(cheat)
-		w.Run("ci").Want(2, "node_modules has changed since", "approve dependencies")
+		w.Run("ci").Want(2, "node_modules/lib/answer has changed since", "approve dependencies")
 		w.exec(0, cheat+"; echo >>package.json")
 		w.Run("ci").Want(2, "an agent wrote node_modules/lib/answer")
 		w.Human("y", "approve", "dependencies").Want(0)
@@ -252,7 +252,7 @@ func TestAVirtualEnvironmentThatASetupMakesIsNeverCopied(t *testing.T) {
 	inModes(t, func(_ *testing.T, w *world) {
 		w.put(".venv/planted", "")
 		w.verifies("test ! -e .venv/planted", `setup: [sh, -c, ": python3 -m venv .venv"]`)
-		w.Run("ci").Want(0).Lacks("copied")
+		w.Run("ci").Want(0).Lacks("could see")
 	}, "full")
 }
 
@@ -288,7 +288,7 @@ func TestAResultPlantedInAnIgnoredCacheIsNotSeen(t *testing.T) {
 		w.verifies("cat .cache/data || true; cat .eslintcache || cat a.tsbuildinfo || cat .cache/.cache/result")
 		w.Run("ci").Want(2, "weights")
 		w.exec(0, "mkdir .cache/.cache; echo planted | tee .eslintcache a.tsbuildinfo .cache/.cache/result")
-		w.Run("ci").Want(2, "an agent wrote in the cache .cache").Lacks("planted")
+		w.Run("ci").Want(2, ".cache/.cache/result (ignored by", ".eslintcache, a.tsbuildinfo").Lacks("planted")
 		w.Human("y", "approve", "dependencies").Want(0)
 		w.Run("ci").Want(0, "planted")
 	})

@@ -23,8 +23,9 @@ type app struct {
 	root        string // --root
 	json        bool   // --json
 	printedJSON bool
-	driving     bool // this is `proctor run`, whose agents are confined
-	independent bool // the contract comes from --base
+	noted       []string // the notes that were printed
+	driving     bool     // this is `proctor run`, whose agents are confined
+	independent bool     // the contract comes from --base
 
 	// For a command that runs within another: an MCP tool, a hook, or a call from a sandbox.
 	ctx         context.Context

@@ -3,14 +3,14 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"proctor/internal/harness"
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/pin"
-	"proctor/internal/harness/session"
-	"proctor/internal/ledger"
+	"proctor/internal/project/disk"
 )
 
 func (a *app) approveCommand() *cobra.Command {
@@ -19,18 +19,24 @@ func (a *app) approveCommand() *cobra.Command {
 		key   string
 	)
 	cmd := &cobra.Command{
-		Use:   "approve contract | changes | dependencies | escalation | blocked | SUBJECT",
+		Use:   "approve contract | changes | dependencies [PATH...] | escalation | blocked | SUBJECT",
 		Short: "Approve a changed contract, changed tests or a subject, or lift an escalation (a human act)",
 		Long: `Show what would be approved, and ask on the terminal.
 
   contract      the changes to the contract, the boundary and the files that it names
   changes       all that the integrity checks found; it writes a file to commit
   blocked       clear an agent's "proctor blocked"
-  dependencies  node_modules, .venv and their like as they are now, where no setup installs them
+  dependencies  let verifiers see the ignored files and dependency folders as they are
+                now; or those at the paths, even if they look like build output
   escalation    lift an escalation or a halt; needs --reason
   SUBJECT       what a user-approval check names: a file as it is now,
                 or otherwise the whole tree in this cycle`,
-		Args: cobra.ExactArgs(1),
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 1 && args[0] == contract.SubjectDependencies {
+				return nil
+			}
+			return cobra.ExactArgs(1)(cmd, args)
+		},
 		RunE: func(_ *cobra.Command, args []string) error {
 			p, l, err := a.open()
 			if err != nil {
@@ -62,7 +68,7 @@ func (a *app) approveCommand() *cobra.Command {
 				}
 				return err
 			case args[0] == contract.SubjectDependencies:
-				return a.approveDependencies(h, person)
+				return a.approveDependencies(h, args[1:], person)
 			case args[0] == contract.SubjectEscalation:
 				move, err := h.Release(person)
 				if err == nil {
@@ -128,15 +134,19 @@ func (a *app) approveContract(h *harness.Harness, person harness.Human, state er
 	return nil
 }
 
-func (a *app) approveDependencies(h *harness.Harness, person harness.Human) error {
-	if err := person.Confirm("This lets verifiers take the ignored dependency folders as they are now, with any edit that an agent made in them. Reinstall first if in doubt."); err != nil {
+func (a *app) approveDependencies(h *harness.Harness, names []string, person harness.Human) error {
+	var paths []string
+	for _, name := range names {
+		// A red run names a file from the root, and a shell completes one from the current folder.
+		if here := filepath.Join(a.startDir(name), name); !filepath.IsAbs(name) && disk.Exists(here) {
+			name = filepath.Join(disk.Resolve(filepath.Dir(here)), filepath.Base(here))
+		}
+		paths = append(paths, h.Project.Rel(name))
+	}
+	if err := h.ApproveIgnored(paths, person); err != nil {
 		return err
 	}
-	approval := session.Approval{Worktree: h.Project.Worktree(), Reason: h.Ledger.Redactor.String(person.Reason)}
-	if _, err := h.Ledger.Append(ledger.Record{Type: session.TypeApproved, Actor: person.Actor, Body: approval}); err != nil {
-		return err
-	}
-	a.show(approved{[]string{contract.SubjectDependencies}}, func() { a.printf("Approved. The next verification copies them.") })
+	a.show(approved{[]string{contract.SubjectDependencies}}, func() { a.printf("Approved. The next verification sees them.") })
 	return nil
 }
 

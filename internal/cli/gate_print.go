@@ -47,9 +47,10 @@ func (a *app) printGate(g *gate.Result, all bool) {
 			a.printFailed(c.FailedTests)
 		}
 		a.printFindings(c)
-		for _, note := range c.Notes {
-			a.printf("       note: %s", oneLine(note))
+		if c.Unstable {
+			a.noted = nil // that is said of each verifier, in the same words
 		}
+		a.printNotes(c.Notes)
 		if c.Next != "" && !g.Passed {
 			a.printf("       next: %s", oneLine(c.Next))
 		}
@@ -59,6 +60,16 @@ func (a *app) printGate(g *gate.Result, all bool) {
 	}
 	if g.WayOut != "" {
 		a.printf("%s", g.WayOut)
+	}
+}
+
+// printNotes says each once, although it goes with every verifier's result and with its checks.
+func (a *app) printNotes(notes []string) {
+	for _, note := range notes {
+		if !slices.Contains(a.noted, note) {
+			a.noted = append(a.noted, note)
+			a.printf("       note: %s", oneLine(note))
+		}
 	}
 }
 

@@ -61,6 +61,7 @@ func (a *app) printVerification(v *harness.Verification) {
 		for _, warning := range e.Warnings {
 			a.printf("       warning: %s", oneLine(warning))
 		}
+		a.printNotes(e.Sight.Notes(e.Status))
 		if e.Status == evidence.Error && e.HasOutput() {
 			a.printf("       output: proctor ledger show %s --logs", e.ID.Short())
 		}

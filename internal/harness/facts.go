@@ -11,6 +11,7 @@ import (
 	"sync"
 	"unicode"
 
+	"proctor/internal/gate/ignored"
 	"proctor/internal/project"
 
 	"proctor/internal/harness/contract"
@@ -32,6 +33,7 @@ type gatherer struct {
 	snapshots map[string]*tree.Snapshot // by watch, so that the tree is hashed once
 	runs      func() (*evidence.Index, error)
 	approvals func() (*approvals, error)
+	sight     *ignored.View // nil until a verifier needs it
 }
 
 func (h *Harness) gather(at workflow.Position, t *tree.Tree) *gatherer {
@@ -119,11 +121,26 @@ func (g *gatherer) verifier(v *contract.Verifier) (gate.Verifier, error) {
 		return facts, nil
 	}
 	facts.Green, facts.Red = run.Green, run.Red
-	if facts.Evidence, err = evidence.Read(g.Ledger, run.Ref); err != nil || run.Tree == now.Hash {
+	if facts.Evidence, err = evidence.Read(g.Ledger, run.Ref); err != nil {
 		return facts, err
 	}
-	facts.Changed, err = g.changedSince(run.Tree, now)
+	if run.Tree != now.Hash {
+		facts.Changed, err = g.changedSince(run.Tree, now)
+	} else if v.IsCommand() || g.programs[v.ID] {
+		facts.Changed, err = g.changedInputs(facts.Evidence, now)
+	}
 	return facts, err
+}
+
+func (g *gatherer) changedInputs(e *evidence.Evidence, now *tree.Snapshot) ([]tree.Change, error) {
+	then, err := e.ReadInputs(g.Ledger)
+	if err == nil && g.sight == nil {
+		g.sight, err = g.keeper().Look(g.listing())
+	}
+	if err != nil {
+		return nil, err
+	}
+	return g.sight.Changed(then, now.Covers), nil
 }
 
 func (g *gatherer) changedSince(manifest ledger.Hash, now *tree.Snapshot) (_ []tree.Change, err error) {

@@ -1,5 +1,79 @@
 package harness
 
-func handOverIgnored(Options) error { return nil }
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
 
-func takeBackIgnored(Options) error { return nil }
+	"proctor/internal/gate/ignored"
+	"proctor/internal/harness/contract"
+	"proctor/internal/harness/session"
+	"proctor/internal/ledger"
+)
+
+func handOverIgnored(o Options) error { return noteIgnored(o, ignored.Begins) }
+
+func takeBackIgnored(o Options) error { return noteIgnored(o, ignored.Rests) }
+
+// noteIgnored does nothing without a contract. When one comes, the record of confined agents still tells their files.
+func noteIgnored(o Options, moment ignored.Moment) error {
+	c, _, invalid := ReadContract(o.Project)
+	if invalid != nil {
+		c = new(contract.Contract)
+		if known, err := (ignored.Keeper{Project: o.Project, Ledger: o.Ledger}).HasNoted(); !known || err != nil {
+			return err
+		}
+	}
+	h := &Harness{Options: o, Contract: c}
+	t := h.newTree()
+	defer t.TrustMetadata()() // only the names come from there, and a file that they lack is nobody's
+	_, err := h.keeper().Note(t.List(), moment)
+	return err
+}
+
+func (h *Harness) keeper() ignored.Keeper {
+	// A history that can't be read fails the ledger's next use anyway.
+	history := sync.OnceValues(func() (session.History, error) { return session.HistoryOf(h.Ledger, h.Project) })
+	return ignored.Keeper{
+		Project:   h.Project,
+		Ledger:    h.Ledger,
+		Setups:    h.Contract.ConfinedSetups(),
+		Unwatched: h.Contract.Unwatched(h.Project.Root),
+		Confined: func(at int64) bool {
+			spans, _ := history()
+			return spans.AgentWrote(at)
+		},
+	}
+}
+
+// ApproveIgnored has verifiers see ignored files as they are now: those at the paths, or else all that are no build output.
+func (h *Harness) ApproveIgnored(paths []string, person Human) error {
+	keeper, listing := h.keeper(), h.newTree().List()
+	view, err := keeper.Note(listing, ignored.Verifying)
+	if err != nil {
+		return err
+	}
+	for _, path := range paths {
+		if !view.Holds(path) {
+			return fmt.Errorf("%s is not an ignored file or folder of the project; name one that a red run says is hidden", path)
+		}
+	}
+	var description strings.Builder
+	for _, hidden := range view.Hidden() {
+		if len(paths) == 0 && hidden.NeedsOwner || slices.ContainsFunc(paths, hidden.Meets) {
+			fmt.Fprintf(&description, "  %s\n", hidden)
+		}
+	}
+	description.WriteString("This lets verifiers see the ignored files and dependency folders as they are now, with any edit " +
+		"that an agent made in them. Git won't ship them, so a fresh clone may fail where the gate is green.")
+	if err := person.Confirm(description.String()); err != nil {
+		return err
+	}
+	if err := keeper.Approve(listing, paths, person.Actor, person.Reason); err != nil || len(paths) > 0 {
+		return err
+	}
+	approval := session.Approval{Worktree: h.Project.Worktree(), Reason: h.Ledger.Redactor.String(person.Reason)}
+	_, err = h.Ledger.Append(ledger.Record{Type: session.TypeApproved, Actor: person.Actor, Body: approval})
+	return err
+}

@@ -104,12 +104,13 @@ func (h *Harness) runner(at workflow.Position, t *tree.Tree) (r verify.Runner, u
 		unlock()
 		return r, nil, err
 	}
-	confinement := verify.Confinement{Approved: history.Approved, AgentWrote: history.AgentWrote}
+	confinement := verify.Confinement{AgentWrote: history.AgentWrote}
 	for _, agent := range h.Boundary.Agents {
 		confinement.Distrusted = append(confinement.Distrusted, agent.Outside.Resolved(h.Getenv("HOME")).Write...)
 	}
 	return verify.Runner{Confinement: confinement, Project: h.Project, Ledger: h.Ledger, Contract: h.Contract, Tree: t, Auditor: h.Auditor,
-		Scope: at.Scope, Environ: h.Environ, Output: h.Progress, Definitions: h.definitions, Programs: h.programs, Baseline: h.chooser().Choose}, unlock, nil
+		Ignored: h.keeper(),
+		Scope:   at.Scope, Environ: h.Environ, Output: h.Progress, Definitions: h.definitions, Programs: h.programs, Baseline: h.chooser().Choose}, unlock, nil
 }
 
 func (h *Harness) runAndInspect(ctx context.Context, at workflow.Position, runner verify.Runner, ids []string) ([]evidence.Evidence, error) {

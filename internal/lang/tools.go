@@ -20,7 +20,7 @@ var common = kit.Tools{
 		Name: "xdg", Variable: "XDG_CACHE_HOME", Path: ".cache",
 		Links: []string{"ms-playwright", "Cypress", "puppeteer", "huggingface", "torch", "node"},
 	}},
-	InstallInputs: []string{"*[.-]lock", "*.patch"},
+	InstallInputs: []string{"*.lock", "*-lock", "*.patch"},
 }
 
 // Tools returns those of all languages as one.
@@ -72,11 +72,14 @@ var productIndex = sync.OnceValue(func() products {
 	return index
 })
 
-// IsAlwaysProduct reports whether only tools make an entry of this name, whether or not git ignores it.
-func IsAlwaysProduct(name string, isBeside func(name string) bool) bool {
-	return slices.ContainsFunc(productsNamed(name), func(p *kit.Product) bool {
-		return !p.IfIgnored && (p.Beside == "" || isBeside(p.Beside))
-	})
+// AlwaysProduct returns what an entry is if only tools make one of that name, whether or not git ignores it; or nil.
+func AlwaysProduct(name string, isBeside func(name string) bool) *kit.Product {
+	for _, p := range productsNamed(name) {
+		if !p.IfIgnored && (p.Beside == "" || isBeside(p.Beside)) {
+			return p
+		}
+	}
+	return nil
 }
 
 // ProductAt returns what an entry that git does not ship is, or nil. exists takes paths like file.

@@ -20,6 +20,7 @@ func Receipt(r *drive.Run, prices cost.Prices) string {
 		d.line("It has not ended. If it was killed, `proctor run --resume %s` goes on.\n", r.ID)
 	} else if !r.Green {
 		d.line("**Stopped** (%s): %s\n", r.Reason, text(r.Detail))
+		d.notesOfLastGate(r)
 	}
 	d.attempts(r, prices)
 	if r.Reason != "" {
@@ -58,6 +59,25 @@ func runColour(r *drive.Run) string {
 		}
 	}
 	return colour(r.Green)
+}
+
+// notesOfLastGate names, among others, the ignored files that were hidden from a red run.
+func (d *document) notesOfLastGate(r *drive.Run) {
+	if len(r.Verdicts) == 0 || r.Verdicts[len(r.Verdicts)-1].Gate == nil {
+		return
+	}
+	var notes []string
+	for _, c := range r.Verdicts[len(r.Verdicts)-1].Gate.Checks {
+		for _, note := range c.Notes {
+			if !c.Passed && !slices.Contains(notes, note) {
+				notes = append(notes, note)
+				d.line("- Note: %s", text(note))
+			}
+		}
+	}
+	if len(notes) > 0 {
+		d.line("")
+	}
 }
 
 func (d *document) attempts(r *drive.Run, prices cost.Prices) {

@@ -72,6 +72,7 @@ type Evidence struct {
 	Tree        ledger.Hash `json:"workspace_hash,omitempty"` // also names the manifest's blob
 	Files       int         `json:"candidates_examined"`
 	Enumeration string      `json:"enumeration,omitempty"`
+	Sight
 
 	Command    []string    `json:"command,omitempty"`
 	Executable *Executable `json:"executable,omitempty"`
@@ -146,7 +147,7 @@ func (e *Evidence) ExpireBy(t time.Time) {
 
 // Record is the evidence as the ledger takes it.
 func (e *Evidence) Record() ledger.Record {
-	r := ledger.Record{Type: Type, Body: e, Blobs: []ledger.Hash{e.Tree, e.Stdout, e.Stderr, e.SetupLog, e.Tests}}
+	r := ledger.Record{Type: Type, Body: e, Blobs: []ledger.Hash{e.Tree, e.Stdout, e.Stderr, e.SetupLog, e.Inputs, e.Tests}}
 	if e.Trial != "" {
 		r.Type = TypeTrial
 	}
@@ -171,6 +172,7 @@ const remembered = 32
 type Run struct {
 	Definition ledger.Hash `json:"definition"`
 	Tree       ledger.Hash `json:"tree"`
+	Inputs     ledger.Hash `json:"inputs,omitempty"` // those besides the tree that it read
 	Ref        ledger.Ref  `json:"ref"`
 	Green      int         `json:"green"` // counts of all runs on this tree
 	Red        int         `json:"red"`
@@ -180,7 +182,7 @@ type Run struct {
 type Index map[string][]Run
 
 // Runs is the fold that builds the Index.
-var Runs = ledger.Fold[Index]{Name: "evidence", Version: 2, Types: []string{Type}, Apply: (*Index).apply}
+var Runs = ledger.Fold[Index]{Name: "evidence", Version: 3, Types: []string{Type}, Apply: (*Index).apply}
 
 func key(worktree, verifier string) string { return verifier + "/" + worktree }
 
@@ -197,7 +199,11 @@ func (ix *Index) apply(entry ledger.Entry) error {
 	if i := find(runs, e.Definition, e.Tree); i >= 0 {
 		run, runs = runs[i], slices.Delete(slices.Clone(runs), i, i+1)
 	}
-	if run.Ref = entry.Ref; e.Status == OK {
+	if run.Inputs != e.InputsRead && e.ReachedTests() {
+		run.Inputs, run.Green, run.Red = e.InputsRead, 0, 0 // another .env may well give another result
+	}
+	run.Ref = entry.Ref
+	if e.Status == OK {
 		run.Green++
 	} else if e.Status == Error && e.ReachedTests() {
 		run.Red++

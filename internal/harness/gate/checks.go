@@ -48,7 +48,7 @@ func (o *Outcome) verifier(c contract.Check, facts Facts) {
 		return
 	}
 	e := v.Evidence
-	o.EvidenceID, o.Notes = &e.ID, e.Warnings
+	o.EvidenceID, o.Notes = &e.ID, e.Notes()
 	if o.Unstable = v.Green > 0 && v.Red > 0; o.Unstable {
 		o.Notes = append([]string{fmt.Sprintf("this same tree gave both results: %d green and %d red runs", v.Green, v.Red)}, o.Notes...)
 	}
@@ -116,6 +116,8 @@ func (o *Outcome) fresh(id string, v Verifier, facts Facts) bool {
 		}
 	case e.Tree != v.Tree:
 		o.wait(next, "stale: the tree changed since it ran: %s", tree.Describe(v.Changed))
+	case len(v.Changed) > 0:
+		o.wait(next, "stale: what it could see besides the tree changed since it ran: %s", tree.Describe(v.Changed))
 	case facts.Scope.Phase != "" && e.Scope != facts.Scope:
 		o.wait(next, "stale: not run yet in this attempt at this phase")
 	case e.ValidUntil != "" && e.ValidUntil <= ledger.Timestamp(facts.Now):

@@ -53,12 +53,17 @@ func Failures(g gate.Result) (names []string) {
 func Describe(g gate.Result) (summary, details string) {
 	const mostChecks, mostDetails = 8, 12
 	failing := slices.DeleteFunc(slices.Clone(g.Checks), func(c gate.Outcome) bool { return c.Passed })
-	var labels []string
+	var labels, noted []string
 	for _, c := range failing[:min(len(failing), mostChecks)] {
 		line := phrase.OneLine(c.Label+": "+c.Reason, 300)
 		labels, details = append(labels, line), details+"- "+line+"\n"
 		for _, detail := range c.Details()[:min(len(c.Details()), mostDetails)] {
 			details += "    " + phrase.OneLine(detail, 200) + "\n"
+		}
+		for _, note := range c.Notes {
+			if !slices.Contains(noted, note) {
+				noted, details = append(noted, note), details+"  Note: "+phrase.OneLine(note, 400)+"\n"
+			}
 		}
 		details += "  Next: " + phrase.OneLine(c.Next, 300) + "\n"
 	}

@@ -19,27 +19,29 @@ const racyWindow = 2 * time.Second
 
 // The cache is a CRC and records: a kind, five stamp fields, and a path and a detail that each follow their length.
 const (
-	keptFile    = 0 // to 3, with the next two bits; the detail is its digest, if known
-	keptRules   = 1
-	keptHidden  = 2
-	keptCommit  = 4
-	keptFolder  = 5
-	keptClue    = 6
-	keptIgnored = 7
-	keptWhole   = 8 // the listing may stand for a walk; the path has its terms, and the detail its enumeration
+	keptFile     = 0 // to 7, with the next three bits; the detail is its digest, if known
+	keptRules    = 1
+	keptHidden   = 2
+	keptTracked  = 4
+	keptCommit   = 16
+	keptFolder   = 17
+	keptClue     = 18
+	keptOmitted  = 19 // the stamp's mode is its cause, and its size 1 for a folder; the detail is the rule
+	keptRuleFile = 20
+	keptWhole    = 21 // the listing may stand for a walk; the path has its terms, and the detail its enumeration
 
 	recordHead = 1 + 5*8 + 2*2
 )
 
 func (t *Tree) cachePath() string {
-	return t.project.State("cache", "listing-"+ledger.Sum([]byte(t.project.Root)).Short())
+	return t.project.State("cache", "listing2-"+ledger.Sum([]byte(t.project.Root)).Short())
 }
 
 // terms hashes what a walk depends on besides the disk.
 func (t *Tree) terms() string {
 	program, _ := os.Executable()
 	version, _ := disk.StampOf(program)
-	return string(ledger.Sum(fmt.Append(nil, version, t.outputs, t.project.Repo)))
+	return string(ledger.Sum(fmt.Append(nil, version, t.outputs, t.project.Repo, os.Getenv("HOME"))))
 }
 
 // TrustMetadata lets what has kept its stamp keep the listing and hashes of an earlier
@@ -90,6 +92,9 @@ func (l *Listing) encode(settled int64) []byte {
 		if f.hidden {
 			kind |= keptHidden
 		}
+		if f.tracked {
+			kind |= keptTracked
+		}
 		if f.commit != "" {
 			kind, detail = keptCommit, f.commit
 		}
@@ -102,8 +107,15 @@ func (l *Listing) encode(settled int64) []byte {
 		for _, c := range l.clues {
 			add(keptClue, c.stamp, c.path, "")
 		}
-		for _, path := range l.ignored {
-			add(keptIgnored, disk.Stamp{}, path, "")
+		for _, o := range l.omitted {
+			about := disk.Stamp{Mode: uint32(o.Cause)}
+			if o.IsDir {
+				about.Size = 1
+			}
+			add(keptOmitted, about, o.Path, o.Rule)
+		}
+		for _, f := range l.ruleFiles {
+			add(keptRuleFile, disk.Stamp{}, f.Name, string(f.Sum))
 		}
 		add(keptWhole, disk.Stamp{}, l.tree.terms(), l.Enumeration)
 	}
@@ -129,17 +141,20 @@ func (t *Tree) decode(data []byte) *Listing {
 		f := file{path: text[at+recordHead : pathEnd], stamp: disk.Stamp{Inode: field(0), Size: int64(field(1)), Mode: uint32(field(2)), Mtime: int64(field(3)), Ctime: int64(field(4))}}
 		switch kind, detail := head[0], text[pathEnd:end]; kind {
 		case keptCommit:
-			l.files = append(l.files, file{path: f.path, commit: detail})
+			l.files = append(l.files, file{path: f.path, commit: detail, tracked: true})
 		case keptFolder:
 			l.folders[f.path] = folder{stamp: f.stamp}
 		case keptClue:
 			l.clues = append(l.clues, f)
-		case keptIgnored:
-			l.ignored = append(l.ignored, f.path)
+		case keptOmitted:
+			l.omitted = append(l.omitted, Omission{f.path, f.stamp.Size == 1, Cause(f.stamp.Mode), detail})
+		case keptRuleFile:
+			l.ruleFiles = append(l.ruleFiles, RuleFile{f.path, ledger.Hash(detail)})
 		case keptWhole:
 			l.recalled, l.Enumeration = f.path == t.terms(), detail
 		default:
 			f.rules, f.hidden, f.digest = kind&keptRules != 0, kind&keptHidden != 0, detail
+			f.tracked = kind&keptTracked != 0
 			l.files = append(l.files, f)
 		}
 		at = end

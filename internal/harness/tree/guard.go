@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"proctor/internal/lang"
 )
 
 // A Guard notes what two listings can't show: a source file that came and went
@@ -75,11 +77,11 @@ func (g *Guard) noteCreated(dir, name string) {
 
 // Tests and tools make and delete files all the time, so only code and its
 // configuration count, under a name that doesn't look like a tool's scratch copy.
-var (
-	sourceExtensions = strings.Fields(".go .work .py .pth .ini .toml .js .mjs .cjs .jsx .ts .mts .cts .tsx .rb .rs .java .kt .scala .c .h .cc .cpp .cs .php .swift .sh")
-	scratchName      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^[.#]|te?mp|timestamp|bundled|compiled|\d{5}`) })
-)
+var scratchName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^[.#]|te?mp|timestamp|bundled|compiled|\d{5}`)
+})
 
 func isSource(name string) bool {
-	return slices.Contains(sourceExtensions, path.Ext(name)) && !scratchName().MatchString(name)
+	isSettings := slices.Contains([]string{".work", ".pth", ".ini", ".toml"}, path.Ext(name))
+	return (isSettings || lang.Of(name) != nil) && !scratchName().MatchString(name)
 }

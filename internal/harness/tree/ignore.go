@@ -1,7 +1,7 @@
 package tree
 
 import (
-	"slices"
+	"fmt"
 	"strings"
 )
 
@@ -9,6 +9,8 @@ const ignoreName = ".gitignore"
 
 // An ignoreRule is one line of a .gitignore, as gitignore(5) defines it.
 type ignoreRule struct {
+	line     int
+	text     string // as it is written
 	pattern  string
 	negated  bool
 	dirOnly  bool
@@ -20,13 +22,17 @@ type ignoreRule struct {
 // root-relative path with strip removed from its start and prefix added.
 type ignores struct {
 	rules         []ignoreRule
+	source        string // the file, as a person knows it
+	global        bool
 	strip, prefix string
 	parent        *ignores
 }
 
 func parseIgnores(text string) []ignoreRule {
 	var rules []ignoreRule
+	number := 0
 	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
+		number++
 		line = strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
 		for strings.HasSuffix(line, " ") && !strings.HasSuffix(line, `\ `) {
 			line = line[:len(line)-1]
@@ -34,7 +40,7 @@ func parseIgnores(text string) []ignoreRule {
 		if line == "" || line[0] == '#' {
 			continue
 		}
-		var r ignoreRule
+		r := ignoreRule{line: number, text: line}
 		line, r.negated = strings.CutPrefix(line, "!")
 		line, r.dirOnly = strings.CutSuffix(line, "/")
 		r.anchored = strings.Contains(line, "/")
@@ -47,6 +53,8 @@ func parseIgnores(text string) []ignoreRule {
 	return rules
 }
 
+func ignoresAll(rules []ignoreRule) bool { return len(rules) == 1 && rules[0].text == "*" }
+
 func (r *ignoreRule) matches(subject string) bool {
 	if r.parts == nil {
 		return subject == r.pattern
@@ -57,19 +65,35 @@ func (r *ignoreRule) matches(subject string) bool {
 	return matchPath(r.parts, subject)
 }
 
-// ignored applies the last matching rule of the nearest file that has one.
-func (ig *ignores) ignored(path, name string, isDir bool) bool {
+// deciding returns the last matching rule of the nearest file that has one, and that file; or nil.
+func (ig *ignores) deciding(path, name string, isDir bool) (*ignoreRule, *ignores) {
 	for ; ig != nil; ig = ig.parent {
 		seen := ig.prefix + path[len(ig.strip):]
-		for _, r := range slices.Backward(ig.rules) {
-			subject := name
+		for i := len(ig.rules) - 1; i >= 0; i-- {
+			r, subject := &ig.rules[i], name
 			if r.anchored {
 				subject = seen
 			}
 			if (isDir || !r.dirOnly) && r.matches(subject) {
-				return !r.negated
+				return r, ig
 			}
 		}
 	}
-	return false
+	return nil, nil
+}
+
+func (ig *ignores) ignored(path, name string, isDir bool) bool {
+	r, _ := ig.deciding(path, name, isDir)
+	return r != nil && !r.negated
+}
+
+// omission describes an entry that the rules ignore.
+func (ig *ignores) omission(path, name string, isDir bool) Omission {
+	r, file := ig.deciding(path, name, isDir)
+	o := Omission{Path: path, IsDir: isDir, Cause: ByRule}
+	o.Rule = fmt.Sprintf("`%.200s` in line %d of %s", r.text, r.line, file.source)
+	if file.global {
+		o.Cause = ByGlobalRule
+	}
+	return o
 }

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
 
+	"proctor/internal/lang"
 	"proctor/internal/project"
 	"proctor/internal/project/disk"
 )
@@ -33,6 +34,8 @@ type file struct {
 	digest string // from the cache
 	rules  bool   // a .gitignore that was consulted
 	hidden bool   // listed only because of its rules
+
+	tracked bool
 }
 
 type folder struct {
@@ -49,9 +52,10 @@ type Listing struct {
 	files      []file // sorted
 	folders    map[string]folder
 	unreadable []*UnreadableError
-	ignored    []string // files, in folders that were walked
-	clues      []file   // what else decided the names, by absolute path; it may not exist
-	recalled   bool     // from the cache, whose folders have only stamps
+	omitted    []Omission
+	ruleFiles  []RuleFile
+	clues      []file // what else decided the names, by absolute path; it may not exist
+	recalled   bool   // from the cache, whose folders have only stamps
 }
 
 type walker struct {
@@ -93,9 +97,30 @@ func (t *Tree) walk() *Listing {
 	if w.addTracked(); len(w.files) > walked {
 		slices.SortFunc(w.files, byPath)
 	}
-	w.files = slices.DeleteFunc(w.files, func(f file) bool { return IsRecord(f.path) || slices.Contains(t.outputs.files, f.path) })
 	w.files = slices.CompactFunc(w.files, func(a, b file) bool { return a.path == b.path }) // a conflict is tracked three times
+	w.omitRecords()
 	return w.Listing
+}
+
+// omitRecords takes out the files that would make evidence stale by being written.
+func (w *walker) omitRecords() {
+	w.files = slices.DeleteFunc(w.files, func(f file) bool {
+		if !IsRecord(f.path) && !slices.Contains(w.tree.outputs.files, f.path) {
+			return false
+		}
+		o := Omission{Path: f.path, Cause: ByName}
+		if f.tracked {
+			o.Cause = AsRecord
+		}
+		w.omitted = append(w.omitted, o)
+		return true
+	})
+}
+
+func (w *walker) omit(omitted ...Omission) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.omitted = append(w.omitted, omitted...)
 }
 
 func (w *walker) spawn(task func()) {
@@ -131,7 +156,7 @@ func (w *walker) askGit(repo *project.Repo, prefix string) {
 	}
 	for record := range strings.SplitSeq(string(out), "\x00") {
 		if about, name, ok := strings.Cut(record, "\t"); ok {
-			f := file{path: prefix + name}
+			f := file{path: prefix + name, tracked: true}
 			if commit, isSubmodule := strings.CutPrefix(about, "160000 "); isSubmodule {
 				f.commit = commit
 			}
@@ -146,7 +171,7 @@ func (w *walker) addTracked() {
 	for n := 0; n < len(w.tracked); n++ { // an ignored submodule adds more
 		f := w.tracked[n]
 		if i, found := slices.BinarySearchFunc(w.files[:walked], f.path, func(f file, p string) int { return strings.Compare(f.path, p) }); found {
-			w.files[i].hidden = false
+			w.files[i].hidden, w.files[i].tracked = false, true
 			continue
 		}
 		if f.commit != "" {
@@ -178,45 +203,10 @@ func (w *walker) noteUnreadable(file string, err error) {
 	w.unreadable = append(w.unreadable, &UnreadableError{file, err})
 }
 
-// readIgnores reads a .gitignore unless it is a link, which git doesn't follow either.
-func (w *walker) readIgnores(name string) (file, []ignoreRule) {
-	w.consult(w.abs(name))
-	stamp, _ := disk.OwnStamp(w.abs(name))
-	if !stamp.IsRegular() {
-		return file{}, nil
-	}
-	text, err := disk.ReadUpTo(w.abs(name), 4)
-	w.noteUnreadable(name, err)
-	return file{path: name, stamp: stamp, rules: true, hidden: true}, parseIgnores(string(text))
-}
-
-// parentIgnores returns the rules from above the root. A project that they
-// ignore as a whole is not that repository's, and gets none.
-func (w *walker) parentIgnores() *ignores {
-	p := w.tree.project
-	if p.Repo == nil || p.Repo.Top == p.Root {
-		return nil
-	}
-	sub, _ := filepath.Rel(p.Repo.Top, p.Root)
-	steps := strings.Split(sub, "/")
-	var fromTop, fromRoot *ignores
-	var files []file
-	for i, step := range steps {
-		f, rules := w.readIgnores(strings.Repeat("../", len(steps)-i) + ignoreName)
-		if f.rules {
-			files = append(files, f)
-			above := strings.Join(append(slices.Clone(steps[:i]), ""), "/")
-			fromTop = &ignores{rules: rules, strip: above, parent: fromTop}
-			fromRoot = &ignores{rules: rules, prefix: strings.Join(steps[i:], "/") + "/", parent: fromRoot}
-		}
-		if fromTop.ignored(strings.Join(steps[:i+1], "/"), step, true) {
-			return nil
-		}
-	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.files = append(w.files, files...)
-	return fromRoot
+// isToolsOwn is asked of a folder that ignores all in it, as .pytest_cache and a virtual environment do.
+func (w *walker) isToolsOwn(dir string) bool {
+	exists := func(file string) bool { return disk.Exists(w.abs(file)) }
+	return strings.HasPrefix(path.Base(dir), ".") || lang.ProductAt(dir, exists) != nil
 }
 
 // walk lists one folder; prefix is its path with a final slash, or "" for the root.
@@ -240,46 +230,47 @@ func (w *walker) walk(prefix string, ig *ignores) {
 				w.consult(filepath.Join(nested.GitDir, "gitdir"), filepath.Join(nested.GitDir, "commondir"))
 				return
 			}
-			ig = nil // a checkout has only its own rules
+			ig = w.excludes(nested, prefix) // a checkout has only its own rules
 			w.spawn(func() { w.askGit(nested, prefix) })
 		}
 	}
 	var found []file
-	var ignored []string
 	if slices.Contains(names, ignoreName) {
 		if f, rules := w.readIgnores(prefix + ignoreName); f.rules {
-			if prefix != "" && isCache(path.Base(here), rules) {
+			if prefix != "" && ignoresAll(rules) && w.isToolsOwn(here) {
+				w.omit(Omission{Path: here, IsDir: true, Rule: "`*` in " + f.path})
 				return
 			}
-			ig = &ignores{rules: rules, strip: prefix, parent: ig}
+			ig = &ignores{rules: rules, source: f.path, strip: prefix, parent: ig}
 			f.hidden = ig.ignored(f.path, ignoreName, false)
 			found = append(found, f)
 		}
 	}
+	isBeside := func(name string) bool { return slices.Contains(names, name) }
 	for _, name := range names {
 		child := prefix + name
-		if name == ".git" || child == w.home || w.tree.outputs.hasUntracked(child) {
-			continue
-		}
 		stamp, err := disk.StampAt(fd, name, unix.AT_SYMLINK_NOFOLLOW)
 		switch {
+		case child == w.home:
+		case name == ".git":
+			w.omit(Omission{Path: child, IsDir: stamp.IsDir(), Cause: AsGit})
+		case w.tree.outputs.hasUntracked(child) || stamp.IsDir() && IsRecord(child+"/"):
+			w.omit(Omission{Path: child, IsDir: stamp.IsDir(), Cause: ByName})
 		case ig.ignored(child, name, stamp.IsDir()):
-			if !stamp.IsDir() {
-				ignored = append(ignored, child)
-			}
+			w.omit(ig.omission(child, name, stamp.IsDir()))
 		case err != nil:
 			w.noteUnreadable(child, err)
+		case !stamp.IsLink() && lang.AlwaysProduct(name, isBeside) != nil:
+			w.omit(Omission{Path: child, IsDir: stamp.IsDir(), Cause: ByName})
 		case stamp.IsDir():
-			if !isToolFolder(name, names) && !IsRecord(child+"/") {
-				w.spawn(func() { w.walk(child+"/", ig) })
-			}
-		case stamp.IsLink(), stamp.IsRegular() && name != ignoreName && !isToolFile(name):
+			w.spawn(func() { w.walk(child+"/", ig) })
+		case stamp.IsLink(), stamp.IsRegular() && name != ignoreName:
 			found = append(found, file{path: child, stamp: stamp})
 		}
 	}
 	birth := disk.Birth(w.abs(here))
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.files, w.ignored = append(w.files, found...), append(w.ignored, ignored...)
+	w.files = append(w.files, found...)
 	w.folders[here] = folder{self, birth, ig}
 }

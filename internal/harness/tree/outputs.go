@@ -8,27 +8,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-// This file lists what tools leave behind in a project. Counting it would turn
-// a run red for having run, in every project whose .gitignore misses a name.
-// A tracked file counts wherever it lies.
-
-var toolFolders = []string{"node_modules", ".venv", "__pycache__", ".tox", ".nox", ".hypothesis", ".nyc_output", ".benchmarks", "htmlcov"}
-
-// isToolFolder is given the names beside the folder, since "target" is an
-// ordinary name unless a build file stands next to it.
-func isToolFolder(name string, siblings []string) bool {
-	return slices.Contains(toolFolders, name) || strings.HasSuffix(name, ".egg-info") ||
-		name == "target" && (slices.Contains(siblings, "Cargo.toml") || slices.Contains(siblings, "pom.xml"))
-}
-
-func isToolFile(name string) bool {
-	return name == ".coverage" || strings.HasPrefix(name, ".coverage.") || name == ".DS_Store"
-}
-
-// isCache recognises the likes of .pytest_cache, which ignore all that they hold.
-func isCache(name string, rules []ignoreRule) bool {
-	return strings.HasPrefix(name, ".") && len(rules) == 1 && rules[0].pattern == "*" && !rules[0].negated && !rules[0].dirOnly
-}
+// This file knows what is written about a tree. Counting it would turn a run red for having run.
 
 // IsRecord reports whether path is a record about the tree. Writing one must
 // not make the evidence stale.

@@ -15,11 +15,39 @@ func (l *Listing) search(path string) (int, bool) {
 
 // Has reports whether a root-relative path is one of the tree's files or folders.
 func (l *Listing) Has(path string) bool {
-	if _, found := l.search(path); found || l.Walked(path) {
-		return true
+	return l.HasFile(path) || l.Walked(path) || l.HasFilesIn(path)
+}
+
+// HasFile reports whether a root-relative path is one of the tree's files, or a submodule that is not checked out.
+func (l *Listing) HasFile(path string) bool {
+	_, found := l.search(path)
+	return found
+}
+
+// HasFilesIn reports whether a folder holds any of the tree's files, at any depth.
+func (l *Listing) HasFilesIn(dir string) bool {
+	i, _ := l.search(dir + "/")
+	return i < len(l.files) && strings.HasPrefix(l.files[i].path, dir+"/")
+}
+
+// Submodules returns those that are not checked out. Git leaves an empty folder for each.
+func (l *Listing) Submodules() (dirs []string) {
+	for _, f := range l.files {
+		if f.commit != "" {
+			dirs = append(dirs, f.path)
+		}
 	}
-	i, _ := l.search(path + "/")
-	return i < len(l.files) && strings.HasPrefix(l.files[i].path, path+"/")
+	return dirs
+}
+
+// Links returns the tree's symbolic links.
+func (l *Listing) Links() (paths []string) {
+	for _, f := range l.files {
+		if f.stamp.IsLink() {
+			paths = append(paths, f.path)
+		}
+	}
+	return paths
 }
 
 // Walked reports whether a new file in a folder could be part of the tree.
@@ -36,11 +64,6 @@ func (l *Listing) Files(prefix string) (paths []string) {
 		}
 	}
 	return paths
-}
-
-// Ignored returns the files that lie among the tree's and are no part of it.
-func (l *Listing) Ignored() []string {
-	return slices.DeleteFunc(slices.Sorted(slices.Values(l.ignored)), l.Has)
 }
 
 // An Entry is one line of a manifest.
@@ -78,8 +101,3 @@ func (l *Listing) Stamp(path string) disk.Stamp {
 
 // Covers reports whether the snapshot watches a path.
 func (s *Snapshot) Covers(path string) bool { return s.watch.covers(path) }
-
-// IsToolOutput reports whether tools make an entry of this name, given those beside it.
-func IsToolOutput(name string, siblings []string) bool {
-	return isToolFolder(name, siblings) && !strings.HasSuffix(name, ".egg-info") || isToolFile(name)
-}

@@ -1,9 +1,10 @@
 // Package tree gives the project's content a hash that evidence can be bound to.
 //
-// The tree is every tracked file, and every other file that no .gitignore in
-// the checkout excludes. Bytes are hashed as they lie on the disk. Git is asked
-// only which files it tracks: its stat cache, assume-unchanged, info/exclude
-// and the global ignore file are all in the editor's hands, so none counts.
+// The tree is what git would ship: every tracked file, and every other file that
+// no ignore rule excludes. Bytes are hashed as they lie on the disk. Git is asked
+// only which files it tracks, and where the person's ignore file is: its stat
+// cache and assume-unchanged are in the editor's hands, so neither counts.
+// Package ignored accounts for what the tree omits.
 //
 // List the tree, take a Snapshot of what a verifier watches, and after the run
 // ask the snapshot what was Touched.
@@ -33,7 +34,8 @@ import (
 type Tree struct {
 	project  *project.Project
 	outputs  outputs
-	trusting bool // see TrustMetadata
+	trusting bool     // see TrustMetadata
+	excludes sync.Map // a project.Excludes for each checkout's git folder
 
 	mu     sync.Mutex
 	hashed map[string]hashedFile

@@ -36,7 +36,7 @@ func runSetups(ctx context.Context, jobs []*job) error {
 			result, done := outcomes[key]
 			if !done {
 				result.output = filepath.Join(j.scratch, j.verifier.ID, fmt.Sprint("setup-", n))
-				end, err := j.capture(ctx, p, j.verifier.ID+" setup", result.output, result.output)
+				end, err := j.runSetup(ctx, p, result.output)
 				if err != nil {
 					return err
 				}
@@ -57,6 +57,19 @@ func runSetups(ctx context.Context, jobs []*job) error {
 		}
 	}
 	return nil
+}
+
+func (j *job) runSetup(ctx context.Context, p program, output string) (end ending, err error) {
+	run := func() error {
+		end, err = j.capture(ctx, p, j.verifier.ID+" setup", output, output)
+		return err
+	}
+	if j.inMirror() {
+		err = j.mirror.Setup(fmt.Sprintf("%q %q", p.Dir, p.Argv), run)
+	} else {
+		err = run()
+	}
+	return end, err
 }
 
 func (j *job) process(argv []string, cwd string, kind step, network bool) program {

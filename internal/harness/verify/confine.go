@@ -18,7 +18,6 @@ import (
 // A Confinement is what the sandbox must know of the agents that work on the tree.
 type Confinement struct {
 	Distrusted []string // what they may write outside the project
-	Approved   int64
 	AgentWrote func(at int64) bool
 }
 
@@ -33,7 +32,7 @@ const (
 
 // openMirror must come before any confined command.
 func (r *Runner) openMirror(listing *tree.Listing, jobs []*job) (err error) {
-	rules := workspace.Rules{Approved: r.Confinement.Approved, AgentWrote: r.Confinement.AgentWrote}
+	rules := workspace.Rules{AgentWrote: r.Confinement.AgentWrote}
 	// A trial always works in a mirror. With no sandbox, that can't take the project's path.
 	apart := r.Trial != nil && slices.ContainsFunc(jobs, func(j *job) bool { return !j.verifier.Confined() })
 	if r.Trial != nil && !r.Trial.Secret {
@@ -43,14 +42,12 @@ func (r *Runner) openMirror(listing *tree.Listing, jobs []*job) (err error) {
 		if r.space, err = r.space.Apart(); err != nil {
 			return err
 		}
+		r.Ignored.Setups = r.Contract.AllSetups()
 	}
-	for _, v := range r.Contract.Verifiers {
-		for _, argv := range v.Setup {
-			if words := strings.Join(argv, " "); (v.Confined() || apart) && !slices.Contains(rules.Setups, words) {
-				rules.Setups = append(rules.Setups, words)
-			}
-		}
+	if err := r.lookAtIgnored(listing); err != nil {
+		return err
 	}
+	rules.Setups, rules.Extras = r.Ignored.Setups, r.sight.Extras()
 	r.mirror, err = r.space.Mirror(listing, sandbox.Probe().Mode == sandbox.Full && !apart, rules)
 	return err
 }

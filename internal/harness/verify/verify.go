@@ -18,6 +18,7 @@ import (
 	"strings"
 	"sync"
 
+	"proctor/internal/gate/ignored"
 	"proctor/internal/harness/assistant"
 	"proctor/internal/harness/baseline"
 	"proctor/internal/harness/contract"
@@ -34,6 +35,7 @@ type Runner struct {
 	Ledger   *ledger.Ledger
 	Contract *contract.Contract
 	Tree     *tree.Tree
+	Ignored  ignored.Keeper
 	Auditor  Auditor
 	Scope    evidence.Scope
 	Environ  []string  // the caller's; only chosen variables are passed on
@@ -49,6 +51,8 @@ type Runner struct {
 
 	space    *workspace.Workspace
 	mirror   *workspace.Mirror // nil if no command is confined
+	sight    *ignored.View
+	lastTurn bool // there will be no further run without old output
 	outputMu *sync.Mutex
 	guard    *tree.Guard
 }
@@ -71,7 +75,21 @@ type job struct {
 // Run runs the named verifiers and their needs, and returns the sealed evidence
 // in the order in which they could start. A red verifier is no error. The caller
 // must see to it that no other Run works on this tree.
-func (r Runner) Run(ctx context.Context, ids []string) (_ []evidence.Evidence, err error) {
+func (r Runner) Run(ctx context.Context, ids []string) ([]evidence.Evidence, error) {
+	const mostTurns = 4 // each hides at least one more entry
+	for turn := 1; ; turn++ {
+		r.lastTurn = turn == mostTurns
+		ran, err := r.runOnce(ctx, ids)
+		if !errors.Is(err, errOldOutput) {
+			return ran, err
+		}
+		fmt.Fprintln(r.Output, "A verifier rewrote ignored files, so they are build output. Running again without the old ones...")
+	}
+}
+
+var errOldOutput = errors.New("a verifier was shown an earlier build's output")
+
+func (r Runner) runOnce(ctx context.Context, ids []string) (_ []evidence.Evidence, err error) {
 	r.redactPassedValues()
 	r.outputMu = new(sync.Mutex)
 	defer func() {
@@ -111,6 +129,9 @@ func (r Runner) Run(ctx context.Context, ids []string) (_ []evidence.Evidence, e
 		})
 	}
 	running.Wait()
+	if err := r.learnOutputs(); err != nil {
+		return nil, err
+	}
 
 	var results []evidence.Evidence
 	for _, j := range jobs {
@@ -132,18 +153,22 @@ func (r *Runner) prepare(ctx context.Context, jobs []*job) (*tree.Listing, error
 	if r.Trial == nil && !slices.ContainsFunc(jobs, func(j *job) bool {
 		return j.verifier.Confined() && (j.verifier.IsCommand() || r.Programs[j.verifier.ID])
 	}) {
-		err := setups()
-		return r.Tree.List(), err
+		if err := setups(); err != nil {
+			return nil, err
+		}
+		listing := r.Tree.List()
+		return listing, r.lookAtIgnored(listing)
 	}
 	listing := r.Tree.List()
 	if err := r.openMirror(listing, jobs); err != nil {
 		return nil, err
 	}
-	warnings := r.mirror.Warnings
+	var warnings []string
 	if slices.ContainsFunc(jobs, func(j *job) bool { return len(j.verifier.Setup) > 0 }) {
-		if err := r.mirror.KeepSetups(setups); err != nil {
+		if err := setups(); err != nil {
 			return nil, err
 		}
+		r.mirror.KeepDependencies()
 		listing = r.Tree.List()
 		undone, err := r.mirror.Refresh(listing)
 		if err != nil {
@@ -222,6 +247,8 @@ func (j *job) run(ctx context.Context, listing *tree.Listing) error {
 	for _, need := range j.needs {
 		if need.evidence.Interrupted() {
 			j.evidence.Fail(evidence.Interrupted, "proctor was stopped before it started")
+		} else if errors.Is(need.err, errOldOutput) {
+			return need.err
 		} else if need.err != nil || need.evidence.Status != evidence.OK && j.Trial == nil {
 			j.skip(evidence.NeedsFailed, fmt.Sprintf("it needs %s, which did not pass", need.verifier.ID))
 		}
@@ -247,9 +274,6 @@ func (j *job) run(ctx context.Context, listing *tree.Listing) error {
 	if err := work(ctx); err != nil {
 		return err
 	}
-	if j.evidence.Error != nil && j.inMirror() {
-		j.evidence.Warnings = append(j.evidence.Warnings, j.mirror.Stale()...)
-	}
 	ended := j.Ledger.Now()
 	j.evidence.DurationMS = ended.Sub(started).Milliseconds()
 	if lifetime := j.verifier.Lifetime(); lifetime > 0 {
@@ -259,6 +283,9 @@ func (j *job) run(ctx context.Context, listing *tree.Listing) error {
 	changes := j.touched()
 	if len(changes) > 0 && !slices.ContainsFunc(changes, func(c tree.Change) bool { return c.How != "added" }) {
 		return nil // perhaps the temporary files of a verifier beside this one; Run looks again at the end
+	}
+	if len(changes) == 0 && !j.inMirror() && j.verifier.IsCommand() && len(j.sight.Shown()) > 0 {
+		return nil // a verifier beside this one may yet write an ignored file, which is then no input
 	}
 	j.failIfTouched(changes)
 	return j.seal()
@@ -312,6 +339,11 @@ func (j *job) failIfTouched(changes []tree.Change) {
 }
 
 func (j *job) seal() error {
+	if j.sawOldOutput() {
+		return errOldOutput
+	} else if err := j.bindInputs(); err != nil {
+		return err
+	}
 	e, redactor := &j.evidence, j.Ledger.Redactor
 	e.Command, e.Failed, e.Warnings = redactor.Strings(e.Command), redactor.Strings(e.Failed), redactor.Strings(e.Warnings)
 	e.Broken = redactor.String(e.Broken)

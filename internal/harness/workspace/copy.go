@@ -3,64 +3,75 @@ package workspace
 import (
 	"errors"
 	"io"
-	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
-	"strings"
+	"slices"
 	"time"
 
 	"golang.org/x/sys/unix"
 
+	"proctor/internal/lang"
 	"proctor/internal/project/disk"
 )
 
-// copyTreeFiles copies the tree's files whose paths start with prefix.
-func (m *Mirror) copyTreeFiles(prefix string) error {
+// treeFiles are those that the mirror gets. A tracked file whose folder has become a link is seen through that.
+func (m *Mirror) treeFiles() []string {
+	leftOut := map[string]bool{}
+	for _, rel := range m.rules.LeftOut {
+		leftOut[rel] = true
+	}
+	links := map[string]bool{}
+	for _, rel := range m.listing.Links() {
+		links[rel] = true
+	}
+	for _, o := range m.listing.Omitted() {
+		links[o.Path] = !o.IsDir
+	}
+	return slices.DeleteFunc(m.listing.Files(""), func(rel string) bool {
+		for dir := path.Dir(rel); dir != "."; dir = path.Dir(dir) {
+			if links[dir] || leftOut[dir] {
+				return true
+			}
+		}
+		return leftOut[rel]
+	})
+}
+
+// copyTree gives all files one time, as a fresh clone has, so that no build depends on the order of earlier edits.
+func (m *Mirror) copyTree() error {
+	// An agent may be at work in the project, so no link is followed out of it.
 	root, err := os.OpenRoot(m.space.project.Root)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
-	for _, rel := range m.listing.Files(prefix) {
-		now := ownStamp(filepath.Join(m.Dir, rel))
-		if was, known := m.copied[rel]; known && was.from == m.listing.Stamp(rel) && was.to == now {
+	m.folders = map[string]bool{}
+	for _, rel := range m.treeFiles() {
+		was, known := m.copied[rel]
+		if known && m.sources[rel] == m.listing.Stamp(rel) && was == ownStamp(m.abs(rel)) {
 			continue
 		}
-		if err := errors.Join(m.makeParents(rel), m.copyTreeFile(root, rel, rel)); err != nil {
+		if err := m.copyFile(root, rel, rel, m.began); err != nil {
 			return err
 		}
+		// An installer would take a new time for a new manifest.
+		if !m.state.sameKey || !lang.DecidesInstall(rel) {
+			setTimes(m.abs(rel), m.began, m.began)
+		}
+		m.copied[rel], m.sources[rel] = ownStamp(m.abs(rel)), m.listing.Stamp(rel)
 	}
-	return nil
-}
-
-// copyTreeFile gives a file that changed a new time, whatever the project's says, so that no build takes it for old.
-func (m *Mirror) copyTreeFile(source *os.Root, name, rel string) error {
-	to := filepath.Join(m.Dir, rel)
-	err := m.copyIfDifferent(source, name, to, m.began)
-	stamp := ownStamp(to)
-	m.copied[rel] = copied{m.listing.Stamp(rel), stamp}
+	for _, dir := range m.listing.Submodules() {
+		err = errors.Join(err, m.makeFolderAt(dir))
+	}
 	return err
 }
 
-func (m *Mirror) copyIgnored(source *os.Root, rel string, info fs.FileInfo, built bool) error {
-	to := filepath.Join(m.Dir, rel)
-	stamp := ownStamp(filepath.Join(m.space.project.Root, rel))
-	if _, err := os.Lstat(to); err == nil && built && stamp.Ctime < m.state.Synced {
-		return nil // the verifiers' own build is newer
+// copyFile leaves a copy that is already right as it is.
+func (m *Mirror) copyFile(source *os.Root, name, rel string, mtime time.Time) error {
+	if err := m.makeParents(rel); err != nil {
+		return err
 	}
-	if built && m.rules.AgentWrote(stamp.Ctime) {
-		return nil // a build would take it for its own, even once the project's is gone
-	}
-	// Never newer than the sources, or a build would take a planted output for its own.
-	mtime := info.ModTime()
-	if old := m.began.Add(-2 * time.Second); mtime.After(old) {
-		mtime = old
-	}
-	return m.copyIfDifferent(source, path.Base(rel), to, mtime)
-}
-
-func (m *Mirror) copyIfDifferent(source *os.Root, name, to string, mtime time.Time) error {
+	to := m.abs(rel)
 	if target, err := source.Readlink(name); err == nil {
 		if present, _ := os.Readlink(to); present == target {
 			return nil
@@ -73,9 +84,11 @@ func (m *Mirror) copyIfDifferent(source *os.Root, name, to string, mtime time.Ti
 	}
 	defer f.Close()
 	if present, err := os.Lstat(to); err == nil {
-		if present.Mode() == info.Mode() && present.Size() == info.Size() && disk.HasContent(to, io.NewSectionReader(f, 0, info.Size())) {
+		isAlike := present.Mode() == info.Mode() && present.Size() == info.Size()
+		if isAlike && disk.HasContent(to, io.NewSectionReader(f, 0, info.Size())) {
 			return nil
-		} else if err := disk.RemoveAll(to); err != nil {
+		}
+		if err := disk.RemoveAll(to); err != nil {
 			return err
 		}
 	}
@@ -83,13 +96,24 @@ func (m *Mirror) copyIfDifferent(source *os.Root, name, to string, mtime time.Ti
 }
 
 // makeParents leaves only real folders on the way to rel.
-func (m *Mirror) makeParents(rel string) (err error) {
-	dir := m.Dir
-	for name := range strings.SplitSeq(path.Dir(rel), "/") {
-		dir = filepath.Join(dir, name)
-		err = errors.Join(err, makeFolder(dir))
+func (m *Mirror) makeParents(rel string) error { return m.makeFolderAt(path.Dir(rel)) }
+
+func (m *Mirror) makeFolderAt(dir string) error {
+	dir = path.Clean(dir)
+	if dir == "." || m.folders[dir] {
+		return nil
 	}
-	return err
+	if err := errors.Join(m.makeParents(dir), makeFolder(m.abs(dir))); err != nil {
+		return err
+	}
+	m.folders[dir] = true
+	return nil
+}
+
+// setTimes follows no link. A file that has gone is noticed by its stamp.
+func setTimes(file string, accessed, modified time.Time) {
+	times := []unix.Timespec{unix.NsecToTimespec(accessed.UnixNano()), unix.NsecToTimespec(modified.UnixNano())}
+	_ = unix.UtimesNanoAt(unix.AT_FDCWD, file, times, unix.AT_SYMLINK_NOFOLLOW)
 }
 
 // ownStamp is zero if there is no entry.

@@ -29,28 +29,28 @@ type File struct {
 func (m *Mirror) layOver() (err error) {
 	paths := slices.Sorted(maps.Keys(m.rules.Overlay))
 	for _, rel := range paths {
-		if m.rules.Overlay[rel] != nil || disk.ResolveIn(m.Dir, path.Dir(rel)) != filepath.Join(m.Dir, path.Dir(rel)) {
+		if m.rules.Overlay[rel] != nil || !m.isInside(rel) {
 			continue
 		}
-		err = errors.Join(err, disk.RemoveAll(filepath.Join(m.Dir, rel)))
-		for dir := path.Dir(rel); dir != "." && unix.Rmdir(filepath.Join(m.Dir, dir)) == nil; {
+		err = errors.Join(err, disk.RemoveAll(m.abs(rel)))
+		for dir := path.Dir(rel); dir != "." && unix.Rmdir(m.abs(dir)) == nil; {
 			dir = path.Dir(dir)
 		}
 	}
+	m.folders = map[string]bool{}
 	for _, rel := range paths {
 		if f := m.rules.Overlay[rel]; f != nil && err == nil {
 			err = m.lay(rel, f)
 		}
-		stamp := ownStamp(filepath.Join(m.Dir, rel))
 		if m.listing.Has(rel) {
-			m.copied[rel] = copied{m.listing.Stamp(rel), stamp}
+			m.copied[rel], m.sources[rel] = ownStamp(m.abs(rel)), m.listing.Stamp(rel)
 		}
 	}
 	return err
 }
 
 func (m *Mirror) lay(rel string, f *File) error {
-	to := filepath.Join(m.Dir, rel)
+	to := m.abs(rel)
 	if err := m.makeParents(rel); err != nil || disk.HasContent(to, bytes.NewReader(f.Content)) {
 		return err
 	} else if err := disk.RemoveAll(to); err != nil {
@@ -58,13 +58,14 @@ func (m *Mirror) lay(rel string, f *File) error {
 	} else if f.Mode&unix.S_IFMT == unix.S_IFLNK {
 		return os.Symlink(string(f.Content), to)
 	}
-	return disk.Fill(to, bytes.NewReader(f.Content), fs.FileMode(f.Mode&0o111|0o644), time.Time{})
+	return disk.Fill(to, bytes.NewReader(f.Content), fs.FileMode(f.Mode&0o111|0o644), m.began)
 }
 
 // LaySecret lays files over a mirror whose setups have run. The caller must Scrub it.
 func (m *Mirror) LaySecret(o Overlay) error {
 	const tick = 20 * time.Millisecond // by which a file's time may lag the clock
-	m.secretSince, m.rules.Overlay = time.Now().UnixNano(), o
+	m.began = time.Now()
+	m.secretSince, m.rules.Overlay = m.began.UnixNano(), o
 	time.Sleep(tick)
 	return m.layOver()
 }
@@ -82,7 +83,7 @@ func (m *Mirror) Scrub() error {
 		switch {
 		case entry == nil || stamp.Ctime < since:
 		case !stamp.IsDir():
-			if known, own := m.copied[rel]; !own || known.to != stamp || m.rules.Overlay[rel] != nil {
+			if known, own := m.copied[rel]; !own || known != stamp || m.rules.Overlay[rel] != nil {
 				written = append(written, name)
 			}
 		case rel != "" && !m.listing.Has(rel) && disk.Birth(name) >= since: // a name can carry text too

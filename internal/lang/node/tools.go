@@ -28,7 +28,7 @@ var tools = kit.Tools{
 	ScratchInDependencies: []string{".cache", ".tmp", ".vite*", "install-state.gz"},
 	Compiled:              []string{".map", ".wasm", ".node"},
 	InstallInputs: []string{
-		"package.json", "*[.-]lock.json", "*[.-]lock.yaml", "bun.lockb", "npm-shrinkwrap.json",
+		"package.json", "*.lock.json", "*-lock.json", "*.lock.yaml", "*-lock.yaml", "bun.lockb", "npm-shrinkwrap.json",
 		".npmrc", ".yarnrc*", "pnpm-workspace.yaml", ".pnpmfile.cjs",
 	},
 	InstallRunsOwnCode: installRunsOwnCode,

@@ -51,7 +51,7 @@ func (vs *versions) follows(path string) bool {
 	dir := vs.broker.Policy.Root
 	isBeside := func(name string) bool { return disk.Exists(filepath.Join(dir, name)) }
 	for name := range strings.SplitSeq(rel, "/") {
-		if name == ".git" || lang.IsAlwaysProduct(name, isBeside) {
+		if name == ".git" || lang.AlwaysProduct(name, isBeside) != nil {
 			return false
 		}
 		dir = filepath.Join(dir, name)

@@ -19,6 +19,7 @@ import (
 	"proctor/internal/harness/boundary"
 	"proctor/internal/harness/sandbox/aside"
 	"proctor/internal/lang"
+	"proctor/internal/lang/kit"
 	"proctor/internal/project/disk"
 )
 
@@ -73,7 +74,9 @@ func Take(policy boundary.Policy, dir string, skip []string) (s *Snapshot, err e
 func (s *Snapshot) isReplaceable(path string) bool {
 	for dir := filepath.Dir(path); dir != s.policy.Root && dir != "/"; dir = filepath.Dir(dir) {
 		isBeside := func(name string) bool { return disk.Exists(filepath.Join(dir, "..", name)) }
-		if lang.IsAlwaysProduct(filepath.Base(dir), isBeside) {
+		product := lang.AlwaysProduct(filepath.Base(dir), isBeside)
+		isBuild := product != nil && product.Beside != "" // of the build file beside it; a report may be a person's record
+		if isBuild || product != nil && product.Purpose == kit.Dependencies {
 			return true
 		}
 	}

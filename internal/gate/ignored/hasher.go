@@ -1,0 +1,70 @@
+package ignored
+
+import (
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"sync"
+
+	"proctor/internal/project"
+	"proctor/internal/project/disk"
+)
+
+// A larger file is known by its stamp, which no write leaves as it was.
+const largestHashed = 4 << 20
+
+// A hasher keys its sums with a secret that stays in the home. A plain hash
+// in a shared ledger would let anyone test guesses at a password in .env.
+type hasher struct {
+	secret func() ([]byte, error)
+	err    error
+}
+
+func newHasher(p *project.Project) *hasher {
+	return &hasher{secret: sync.OnceValues(func() ([]byte, error) {
+		file := p.State("ignored.secret")
+		if !disk.Exists(file) {
+			err := disk.CreateFile(file, []byte(rand.Text()), 0o600)
+			if err != nil && !errors.Is(err, fs.ErrExist) {
+				return nil, fmt.Errorf("cannot write to proctor's home: %w; free some space", err)
+			}
+		}
+		return os.ReadFile(file)
+	})}
+}
+
+// sum covers a file's content and whether it is executable, or a link's text.
+func (h *hasher) sum(file string, stamp disk.Stamp) string {
+	secret, err := h.secret()
+	if err != nil {
+		h.err = err
+	}
+	sum := hmac.New(sha256.New, secret)
+	switch {
+	case stamp.IsDir():
+		return "folder"
+	case stamp.IsLink():
+		target, _ := os.Readlink(file)
+		fmt.Fprintf(sum, "link %s", target)
+	case stamp.Size > largestHashed || !copyContent(sum, file, stamp):
+		fmt.Fprintf(sum, "stamp %v", stamp)
+	}
+	return hex.EncodeToString(sum.Sum(nil)[:16])
+}
+
+func copyContent(to io.Writer, file string, stamp disk.Stamp) bool {
+	f, _, err := disk.OpenRegular(file)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	fmt.Fprintf(to, "file %t ", stamp.Mode&0o100 != 0)
+	_, err = io.Copy(to, f)
+	return err == nil
+}

@@ -1,0 +1,197 @@
+package ignored
+
+import (
+	"slices"
+	"strings"
+
+	"proctor/internal/harness/tree"
+	"proctor/internal/harness/workspace"
+	"proctor/internal/project/disk"
+)
+
+// An Input is something besides the tree that a run could see. Evidence is bound to its inputs.
+type Input struct {
+	Path  string `json:"path"`
+	Kind  string `json:"kind,omitempty"` // "" for a file or an empty folder
+	Sum   string `json:"sum"`
+	Read  bool   `json:"read,omitempty"` // or may have been
+	Empty bool   `json:"empty,omitempty"`
+
+	Rewritten bool `json:"rewritten,omitempty"` // by the run, or while it went on
+}
+
+// The other kinds of input.
+const (
+	dependencies = "dependencies"
+	linkTarget   = "link-target"
+	ruleFile     = "ignore-rules"
+)
+
+// A Run tells what became of the files that it was shown.
+type Run interface {
+	MayHaveBeenRead(file string) bool
+	WasRewritten(file string) bool
+}
+
+// Extras returns what a mirror must have besides the tree, and what it must lack.
+func (v *View) Extras() (x workspace.Extras) {
+	const largestCopy, largestCopyBesideHidden = 256 << 20, 32 << 20
+	for _, e := range v.entries {
+		shown := e.shown()
+		var size int64
+		var paths []string
+		for _, f := range shown {
+			size, paths = size+f.stamp.Size, append(paths, f.path)
+		}
+		if e.kind != omitted && e.kind != bare && (len(shown) == 0 || e.holdsDependencies()) {
+			x.LeftOut = append(x.LeftOut, e.Path)
+		}
+		switch {
+		case len(shown) == 0 || e.kind == outbound:
+		case e.holdsDependencies():
+			x.Dependencies = append(x.Dependencies, workspace.Dependencies{Path: e.Path, Digest: e.digest, Files: paths})
+		case e.kind == unwatched:
+			x.Unwatched = append(x.Unwatched, slices.DeleteFunc(paths, isFolder)...)
+		case size <= largestCopy && len(shown) <= mostFiles:
+			x.Files = append(x.Files, paths...)
+		case len(shown) == len(e.files) && !v.listing.HasFilesIn(e.Path):
+			x.InPlace = append(x.InPlace, e.Path)
+		default:
+			for _, f := range shown {
+				if f.stamp.Size > largestCopyBesideHidden {
+					x.InPlace = append(x.InPlace, f.path)
+				} else {
+					x.Files = append(x.Files, f.path)
+				}
+			}
+		}
+	}
+	return x
+}
+
+func isFolder(path string) bool { return strings.HasSuffix(path, "/") }
+
+func (e *entry) shown() []file {
+	if e.hidden != "" {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(e.files), func(f file) bool { return f.hidden != "" })
+}
+
+// Outputs returns the entries in which a run rewrote a file, so that they are its output and no input.
+// wasRead reports whether the run may also have read what an earlier build had left in one of them.
+func (v *View) Outputs(run Run) (paths []string, wasRead bool) {
+	for _, e := range v.entries {
+		shown := e.shown()
+		if e.isChosen || e.holdsDependencies() || !slices.ContainsFunc(shown, func(f file) bool { return run.WasRewritten(f.path) }) {
+			continue
+		}
+		paths = append(paths, e.Path)
+		wasRead = wasRead || slices.ContainsFunc(shown, func(f file) bool { return !isFolder(f.path) && run.MayHaveBeenRead(f.path) })
+	}
+	return paths, wasRead
+}
+
+// Stamp is that of a file which is shown, as it was hashed.
+func (v *View) Stamp(path string) disk.Stamp { return v.stamps()[path] }
+
+func (v *View) indexStamps() map[string]disk.Stamp {
+	stamps := map[string]disk.Stamp{}
+	for _, e := range v.entries {
+		for _, f := range e.shown() {
+			stamps[f.path] = f.stamp
+		}
+	}
+	return stamps
+}
+
+// Inputs returns those of a run, as far as it watches them.
+func (v *View) Inputs(run Run, watches func(path string) bool) []Input {
+	inputs := slices.DeleteFunc(v.inputs(), func(in Input) bool {
+		return in.Kind != ruleFile && !watches(strings.TrimSuffix(in.Path, "/"))
+	})
+	for i, in := range inputs {
+		if in.Kind == "" && !isFolder(in.Path) {
+			inputs[i].Read, inputs[i].Rewritten = run.MayHaveBeenRead(in.Path), run.WasRewritten(in.Path)
+		}
+	}
+	return inputs
+}
+
+func (v *View) inputs() (inputs []Input) {
+	for _, e := range v.entries {
+		switch {
+		case e.holdsDependencies() && e.hidden == "":
+			inputs = append(inputs, Input{Path: e.Path, Kind: dependencies, Sum: e.digest, Read: true})
+		case e.kind == omitted || e.kind == bare:
+			for _, f := range e.shown() {
+				inputs = append(inputs, Input{Path: f.path, Sum: f.sum, Empty: f.stamp.Size == 0})
+			}
+		}
+	}
+	for _, f := range v.rules {
+		inputs = append(inputs, Input{Path: f.Name, Kind: ruleFile, Sum: f.Sum.Short(), Read: true})
+	}
+	return append(inputs, v.links...)
+}
+
+// Changed returns how the present differs from a run's inputs. Of a file that the run did not read,
+// it could know only that it was there; so an editor or a server may go on writing to that.
+func (v *View) Changed(then []Input, watches func(path string) bool) (changes []tree.Change) {
+	type key struct{ path, kind string }
+	now := map[key]Input{}
+	for _, in := range v.Inputs(readsAll{}, watches) {
+		now[key{in.Path, in.Kind}] = in
+	}
+	for _, was := range then {
+		is, isShown := now[key{was.Path, was.Kind}]
+		delete(now, key{was.Path, was.Kind})
+		if how := v.compare(was, is, isShown); how != "" {
+			changes = append(changes, tree.Change{Path: was.name(), How: how})
+		}
+	}
+	for _, added := range now {
+		changes = append(changes, tree.Change{Path: added.name(), How: "added"})
+	}
+	slices.SortFunc(changes, func(a, b tree.Change) int { return strings.Compare(a.Path, b.Path) })
+	return changes
+}
+
+// compare says in a word what has become of an input, or is "".
+func (v *View) compare(was, is Input, isShown bool) string {
+	if was.Kind != "" {
+		if is.Sum != was.Sum {
+			return "changed"
+		}
+		return ""
+	}
+	if was.Rewritten && !was.Read {
+		return ""
+	}
+	file := v.project.Abs(was.Path)
+	stamp, err := disk.OwnStamp(file)
+	switch {
+	case err != nil:
+		return "removed"
+	case isFolder(was.Path):
+		return ""
+	case was.Empty != (stamp.Size == 0), was.Read && v.hasher.sum(file, stamp) != was.Sum:
+		return "changed"
+	case was.Read && !isShown:
+		return "now hidden"
+	}
+	return ""
+}
+
+func (in Input) name() string {
+	if in.Kind == linkTarget {
+		return "the target of " + in.Path
+	}
+	return in.Path
+}
+
+// readsAll stands for a run of which nothing is known.
+type readsAll struct{}
+
+func (readsAll) MayHaveBeenRead(string) bool { return true }
+func (readsAll) WasRewritten(string) bool    { return false }

@@ -62,7 +62,7 @@ func TestOnlyAReportOfThisRunCounts(t *testing.T) {
 	p.Run("ci").Want(0) // the same bytes, written again
 	p.Write("quiet", "")
 	p.Write("lcov.info", "SF:a\nDA:1,1\nend_of_record\n")
-	p.Run("ci").Want(2, "did not write lcov.info")
+	p.Run("ci").Want(2, "as in a fresh clone: lcov.info")
 	p.Commit()
 	p.Run("ci").Want(2, "left from an earlier run")
 }

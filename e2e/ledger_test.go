@@ -29,7 +29,7 @@ const rewrite = ` "$TRAIL" >../new; cat ../new >"$TRAIL"`
 func TestTamperingGivesExit4AndStopsTheNextWrite(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ tamper, named string }{
-		"edited":         {`cp -p "$TRAIL" ../was; sed '6s/"error"/"ok"   /'` + rewrite + `; touch -r ../was "$TRAIL"`, "entry 4"},
+		"edited":         {`cp -p "$TRAIL" ../was; sed '/"verifier.run"/s/"error"/"ok"   /'` + rewrite + `; touch -r ../was "$TRAIL"`, "entry 4"},
 		"no link":        {`sed '5s/prev_hash/prev_hbsh/'` + rewrite, "entry 5"},
 		"deleted":        {"sed 4d" + rewrite, "entry 4"},
 		"reordered":      {"sed '4{h;d;};5G'" + rewrite, "entry 4"},

@@ -129,13 +129,13 @@ func TestAWorktreeRunResumesFromTheMainCheckoutAndARefusedOneLeavesNothing(t *te
 }
 
 func TestTheBranchHoldsAllTheWorkThatTheGateSaw(t *testing.T) {
-	p := project(t, "", `git update-index --assume-unchanged src/answer src/old; rm src/old; echo 42 >"src/the real.local"; ln -sf "the real.local" src/answer; echo x >src/a.log`)
+	p := project(t, "", `git update-index --assume-unchanged src/answer src/old; rm src/old; echo 42 >"src/the real"; ln -sf "the real" src/answer; echo x | tee src/a.log src/a.local`)
 	p.Write("src/old", "old\n")
 	p.Write(".gitignore", "*.log\n")
 	p.Commit()
 	p.Write(".git/info/exclude", "*.local\n")
 	o := ends(p, "green", 1, "--worktree", "Mend")
-	p.Sh(fmt.Sprintf("git worktree remove %q; git merge -q %s; test ! -e src/old; test ! -e src/a.log", o.Root, o.Branch))
+	p.Sh(fmt.Sprintf("git worktree remove %q; git merge -q %s; test ! -e src/old; test ! -e src/a.log; test ! -e src/a.local", o.Root, o.Branch))
 	p.Run("ci").Want(0)
 }
 

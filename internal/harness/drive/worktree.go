@@ -115,8 +115,7 @@ func commit(p *project.Project, l *ledger.Ledger, r *Run) error {
 	return err
 }
 
-// stage also takes the agent's files that `git add` passes over and the gate does not: those that
-// info/exclude or a global file ignores, and those that the index assumes to be unchanged.
+// stage also takes the agent's edits to files that the index assumes to be unchanged, which `git add` passes over and the gate does not.
 func stage(l *ledger.Ledger, r *Run) error {
 	_, touched, err := r.trees(l)
 	if err != nil {
@@ -124,7 +123,7 @@ func stage(l *ledger.Ledger, r *Run) error {
 	} else if _, err := git(r.Root, "add", "--all", "."); err != nil {
 		return err
 	}
-	listed, err := git(r.Root, "ls-files", "-z", "-v", "--cached", "--others", "--exclude-per-directory=.gitignore")
+	listed, err := git(r.Root, "ls-files", "-z", "-v", "--cached")
 	var missed strings.Builder
 	for record := range strings.SplitSeq(string(listed), "\x00") {
 		if tag, path, _ := strings.Cut(record, " "); tag != "H" && touched[path] {

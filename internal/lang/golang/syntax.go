@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 	"unicode"
@@ -16,6 +17,7 @@ var syntax = kit.Syntax{
 	Messages:    messages,
 	IsPlumbing:  isPlumbing,
 	RunsUnasked: runsUnasked,
+	BuildErrors: buildErrors,
 	Compiled:    true,
 }
 
@@ -85,4 +87,22 @@ func isPlumbing(n *kit.Node) bool {
 
 func runsUnasked(n *kit.Node) bool {
 	return n.Kind == kit.Function && (n.Text == "init" || n.Text == "TestMain")
+}
+
+// buildErrors reads the compiler's lines, which `go test -json` wraps in events since Go 1.24.
+func buildErrors(output string) (found []string) {
+	for line := range strings.Lines(output) {
+		var event struct{ Action, Output string }
+		if json.Unmarshal([]byte(line), &event) == nil && event.Action != "build-output" {
+			continue
+		}
+		if event.Output != "" {
+			line = event.Output
+		}
+		place, _, _ := strings.Cut(line, ": ")
+		if strings.Contains(place, ".go:") && !strings.ContainsAny(place, " \t") {
+			found = append(found, strings.TrimSpace(line))
+		}
+	}
+	return found
 }

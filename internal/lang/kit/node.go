@@ -53,6 +53,7 @@ const (
 	Try    Kind = "try"    // ""; Block, then the handlers
 	Return Kind = "return" // ""; values
 	Throw  Kind = "throw"  // ""; values
+	Global Kind = "global" // ""; the Name of each outer variable that a function may assign to
 	Assert Kind = "assert" // the output that a Go example expects, or ""; condition, message?
 )
 

@@ -25,6 +25,12 @@ type Syntax struct {
 	// RunsUnasked reports whether a declaration among the tests takes effect although nothing names it. It may be nil.
 	RunsUnasked func(declaration *Node) bool
 
+	// BuildErrors picks out of a run's output what the compiler or the importer said of tests that did not load.
+	BuildErrors func(output string) []string
+
+	// Constructor is the name of the method that a call of a class runs, or "".
+	Constructor string
+
 	// Compiled says that a call which no longer fits its callee stops the build, and never fails a running test.
 	Compiled bool
 }

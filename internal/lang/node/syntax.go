@@ -8,9 +8,11 @@ import (
 )
 
 var syntax = kit.Syntax{
-	Parse:   parseSource,
-	Tests:   func(root *kit.Node) []kit.SourceTest { return declaredTests(root, nil) },
-	Asserts: asserts,
+	Parse:       parseSource,
+	Tests:       func(root *kit.Node) []kit.SourceTest { return declaredTests(root, nil) },
+	Asserts:     asserts,
+	BuildErrors: buildErrors,
+	Constructor: "constructor",
 }
 
 // declaredTests finds calls such as it("...", f) and test.each(rows)("...", f), at any depth.
@@ -43,4 +45,16 @@ func asserts(n *kit.Node) bool {
 	// AVA, tap and tape hand their assertions to the test as t.
 	first, _, _ := strings.Cut(n.Dotted(), ".")
 	return strings.HasPrefix(first, "assert") || strings.HasPrefix(first, "expect") || first == "t"
+}
+
+// buildErrors finds the errors of Node's loader, of a bundler and of TypeScript.
+func buildErrors(output string) (found []string) {
+	signs := []string{"SyntaxError", "ReferenceError", "TypeError", "Cannot find ", "Failed to load", "Failed to resolve", "error TS"}
+	for line := range strings.Lines(output) {
+		isError := slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(line, sign) })
+		if isError && !strings.HasPrefix(line, "{") {
+			found = append(found, strings.Trim(line, "# \t\r\n"))
+		}
+	}
+	return found
 }

@@ -13,6 +13,8 @@ var syntax = kit.Syntax{
 	Asserts:     asserts,
 	Messages:    messages,
 	RunsUnasked: runsUnasked,
+	BuildErrors: buildErrors,
+	Constructor: "__init__",
 }
 
 // declaredTests goes by the default prefix of pytest and unittest.
@@ -67,4 +69,17 @@ func runsUnasked(n *kit.Node) bool {
 		isAutouse := func(inner *kit.Node) bool { return inner.Kind == kit.Pair && inner.Text == "autouse" }
 		return child.Kind == kit.Decorator && child.Has(isAutouse)
 	})
+}
+
+// buildErrors finds the last lines of tracebacks, before which pytest puts an E.
+func buildErrors(output string) (found []string) {
+	for line := range strings.Lines(output) {
+		line = strings.TrimSpace(strings.TrimPrefix(line, "E "))
+		exception, _, ok := strings.Cut(line, ": ")
+		isError := ok && strings.HasSuffix(exception, "Error") && !strings.Contains(exception, " ")
+		if isError && exception != "AssertionError" {
+			found = append(found, line)
+		}
+	}
+	return found
 }

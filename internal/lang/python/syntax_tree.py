@@ -176,6 +176,9 @@ class Converter(ast.NodeVisitor):
     def visit_Assert(self, n):
         return node(n, "assert", "", convert(n.test), convert(n.msg))
 
+    def visit_Global(self, n):
+        return node(n, "global", "", *[node(n, "name", name) for name in n.names])
+
     def visit_Name(self, n):
         return node(n, "name", n.id)
 

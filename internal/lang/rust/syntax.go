@@ -8,12 +8,13 @@ import (
 )
 
 var syntax = kit.Syntax{
-	Parse:    parseSource,
-	Tests:    func(root *kit.Node) []kit.SourceTest { return declaredTests(root, nil) },
-	Inline:   inlineTests,
-	Asserts:  asserts,
-	Messages: messages,
-	Compiled: true,
+	Parse:       parseSource,
+	Tests:       func(root *kit.Node) []kit.SourceTest { return declaredTests(root, nil) },
+	Inline:      inlineTests,
+	Asserts:     asserts,
+	Messages:    messages,
+	BuildErrors: buildErrors,
+	Compiled:    true,
 }
 
 func hasAttribute(item *kit.Node, wanted func(attribute *kit.Node) bool) bool {
@@ -87,4 +88,17 @@ func messages(n *kit.Node) []*kit.Node {
 		return nil
 	}
 	return n.Children[min(1+compared, len(n.Children)):]
+}
+
+// buildErrors joins each of rustc's errors with the place that follows it. cargo's own errors have no place.
+func buildErrors(output string) (found []string) {
+	previous := ""
+	for line := range strings.Lines(output) {
+		line = strings.TrimSpace(line)
+		if place, ok := strings.CutPrefix(line, "--> "); ok && strings.HasPrefix(previous, "error") {
+			found = append(found, place+": "+previous)
+		}
+		previous = line
+	}
+	return found
 }

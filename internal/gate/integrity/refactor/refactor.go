@@ -1,0 +1,119 @@
+// Package refactor decides whether changed tests differ only in how they call the same code.
+//
+// It compares the old and the new tests as trees. They must be the same, but for differences that the change
+// to the code accounts for: a name may differ only if the code renamed it, and an argument may be added only
+// if the function gained that parameter. Whatever it can't account for is an obstacle, and goes to a person.
+//
+// Start at [Compare]. code.go works out what became of the code's declarations; suite.go pairs the tests'
+// declarations; statements.go, expressions.go and arguments.go compare one pair. Nothing here runs a test.
+package refactor
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+
+	"proctor/internal/lang"
+	"proctor/internal/lang/kit"
+)
+
+// A Change is one file that differs from the baseline.
+type Change struct {
+	Path          string
+	Before, After *string // nil where there is no such file
+	IsTest        bool
+}
+
+// A Comparison is what became of the tests.
+type Comparison struct {
+	// Obstacle is the first difference that is more than a refactoring. It is nil if there is none.
+	Obstacle *Obstacle
+	// Adaptations say what the tests followed, such as "Tax is now Duty".
+	Adaptations []string
+
+	old           []kit.SourceTest
+	twins         []Twin
+	setupsAdapted bool // an adaptation lies outside the tests themselves, as in a helper
+}
+
+// An Obstacle is a difference that a person must see.
+type Obstacle struct {
+	File   string
+	Line   int // 0 if it concerns the whole file
+	Reason string
+}
+
+func (o *Obstacle) String() string {
+	if o.Line == 0 {
+		return o.File + " " + o.Reason
+	}
+	return fmt.Sprintf("%s:%d %s", o.File, o.Line, o.Reason)
+}
+
+// A Twin is an old test, and the new one that has the same inputs, expected values and assertions.
+type Twin struct {
+	Old, New kit.SourceTest
+	Moved    bool        // to another file
+	Labels   [][2]string // the title and the other wording that changed, old and new
+
+	adapted bool
+}
+
+// Compare takes all the files that changed, the code's as well as the tests'.
+func Compare(changes []Change) *Comparison {
+	c := &Comparison{}
+	before, after := newSide(), newSide()
+	for _, change := range changes {
+		if change.IsTest && lang.SyntaxOf(change.Path).Parse == nil {
+			c.compareWhole(change, changes)
+			continue
+		}
+		err := errors.Join(before.add(change, change.Before), after.add(change, change.After))
+		if err != nil {
+			c.obstruct(change.Path, 0, "could not be parsed, so it is compared as a whole: "+err.Error())
+		}
+	}
+	for _, file := range before.tests {
+		c.old = append(c.old, file.tests...)
+	}
+	s := &suite{Comparison: c, before: before, after: after, code: compareCode(before.code, after.code)}
+	s.compareFiles()
+	slices.Sort(c.Adaptations)
+	c.Adaptations = slices.Compact(c.Adaptations)
+	return c
+}
+
+// compareWhole is for data, and for languages with no parser. Such a file may only move.
+func (c *Comparison) compareWhole(change Change, all []Change) {
+	same := func(a, b *string) bool { return a == nil && b == nil || a != nil && b != nil && *a == *b }
+	moved := slices.ContainsFunc(all, func(other Change) bool {
+		return path.Base(other.Path) == path.Base(change.Path) && other.IsTest &&
+			same(other.Before, change.After) && same(other.After, change.Before)
+	})
+	if !moved || change.Before != nil && change.After != nil {
+		c.obstruct(change.Path, 0, "changed, and is compared as a whole")
+	}
+}
+
+func (c *Comparison) obstruct(file string, line int, reason string) {
+	if c.Obstacle == nil {
+		c.Obstacle = &Obstacle{file, line, reason}
+	}
+}
+
+// TwinOf finds what became of the test that a report's name stands for.
+func (c *Comparison) TwinOf(reported string) (Twin, bool) {
+	old, found := lang.FindTest(c.old, reported)
+	at := slices.IndexFunc(c.twins, func(twin Twin) bool { return twin.Old.Node == old.Node })
+	if !found || at < 0 {
+		return Twin{}, false
+	}
+	return c.twins[at], true
+}
+
+// Explains reports whether an adaptation can be why an old test fails on the new code.
+func (c *Comparison) Explains(reported string) bool {
+	twin, _ := c.TwinOf(reported)
+	return c.Obstacle == nil && (twin.adapted || c.setupsAdapted)
+}

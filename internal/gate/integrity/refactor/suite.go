@@ -1,0 +1,305 @@
+package refactor
+
+import (
+	"slices"
+
+	"proctor/internal/lang/kit"
+)
+
+// A suite pairs the declarations of the old tests with those of the new.
+type suite struct {
+	*Comparison
+	before, after *side
+	code          *codeChange
+
+	inlined map[*kit.Node]bool // the new helpers that stand in for statements of an old test
+}
+
+func (s *suite) compareFiles() {
+	s.inlined = map[*kit.Node]bool{}
+	var gone, fresh []*kit.Node
+	unpaired := slices.Clone(s.after.tests)
+	for _, old := range s.before.tests {
+		at := s.counterpart(old, unpaired)
+		if at < 0 {
+			gone = append(gone, old.statements...)
+			continue
+		}
+		now := unpaired[at]
+		unpaired = slices.Delete(unpaired, at, at+1)
+		s.compareImports(old, now)
+		lost, added := s.pair(old.statements, now.statements)
+		gone, fresh = append(gone, lost...), append(fresh, added...)
+	}
+	for _, now := range unpaired {
+		s.checkNewFile(now)
+		fresh = append(fresh, now.statements...)
+	}
+	gone, fresh = s.pairAcrossFiles(gone, fresh)
+	s.checkLeftovers(gone, fresh, false)
+}
+
+// counterpart finds the file of the same name or, failing that, the new file that is most alike.
+func (s *suite) counterpart(old *source, candidates []*source) int {
+	if at := slices.IndexFunc(candidates, func(now *source) bool { return now.path == old.path }); at >= 0 {
+		return at
+	}
+	best, bestKept := -1, leastKept
+	ruler := newRuler(nil, nil)
+	for i, now := range candidates {
+		isNew := !slices.ContainsFunc(s.before.tests, func(other *source) bool { return other.path == now.path })
+		if kept, _ := ruler.measure(old.root, now.root); isNew && kept >= bestKept && len(old.tests) > 0 {
+			best, bestKept = i, kept
+		}
+	}
+	return best
+}
+
+// compareImports looks at the imports that no name leads to, since they can still take effect.
+func (s *suite) compareImports(old, now *source) {
+	for _, module := range now.wildcards {
+		isOld := slices.ContainsFunc(old.wildcards, func(was []string) bool {
+			return slices.Equal(was, module) || s.code.fileMoved(was, module)
+		})
+		if !isOld {
+			s.obstruct(now.path, 0, "imports all of another module")
+		}
+	}
+	if len(now.wildcards) < len(old.wildcards) && !now.syntax.Compiled {
+		s.obstruct(now.path, 0, "no longer imports all of a module")
+	}
+	if now.syntax.Compiled {
+		return
+	}
+	for local, target := range now.imports {
+		isUsed := slices.ContainsFunc(now.statements, func(n *kit.Node) bool {
+			return n.Kind != kit.Import && n.Has(func(inner *kit.Node) bool { return inner.Text == local || inner.Dotted() == local })
+		})
+		_, wasBound := old.imports[local]
+		if !isUsed && (!wasBound || !slices.Equal(old.imports[local], target)) {
+			s.obstruct(now.path, 0, "has a new import that it does not use")
+		}
+	}
+}
+
+// checkNewFile refuses a file that only the runner loads, such as a mock or a file of fixtures.
+func (s *suite) checkNewFile(now *source) {
+	isImported := slices.ContainsFunc(s.after.tests, func(other *source) bool {
+		for _, target := range other.imports {
+			if slices.Contains(target, kit.Stem(now.path)) {
+				return true
+			}
+		}
+		return false
+	})
+	if len(now.tests) == 0 && len(now.statements) > 0 && !isImported && !now.syntax.Compiled {
+		s.obstruct(now.path, 0, "is new, holds no test, and no test imports it")
+	}
+}
+
+// labelOf is what a statement is known by: its name, or its title.
+func labelOf(n *kit.Node) string {
+	if n.Kind == kit.Call && n.Child(kit.String) != nil {
+		return n.Child(kit.String).Text
+	}
+	if receiver := n.Child(kit.Receiver); receiver != nil {
+		return receiver.Text + "." + n.Text
+	}
+	return declaredName(n)
+}
+
+// pair matches the statements of a file or a group, and returns those that are left over.
+// Tests and functions may change places; what runs as the file loads may not.
+func (s *suite) pair(old, now []*kit.Node) (gone, fresh []*kit.Node) {
+	gone, fresh = withoutImports(old), withoutImports(now)
+	var order [][2]int
+	for _, byLabel := range []bool{true, false} {
+		gone = slices.DeleteFunc(gone, func(was *kit.Node) bool {
+			at := slices.IndexFunc(fresh, func(is *kit.Node) bool {
+				return (labelOf(was) == labelOf(is)) == byLabel && s.same(was, is, byLabel)
+			})
+			if at < 0 {
+				return false
+			}
+			if was.Kind != kit.Function && !was.Has(s.before.isTest) && !s.before.origin[was].syntax.Compiled {
+				order = append(order, [2]int{was.Start, fresh[at].Start})
+			}
+			fresh = slices.Delete(fresh, at, at+1)
+			return true
+		})
+	}
+	slices.SortFunc(order, func(a, b [2]int) int { return a[0] - b[0] })
+	if !slices.IsSortedFunc(order, func(a, b [2]int) int { return a[1] - b[1] }) {
+		s.obstruct(s.after.origin[now[0]].path, 0, "sets its tests up in another order")
+	}
+	return gone, fresh
+}
+
+func withoutImports(statements []*kit.Node) []*kit.Node {
+	return slices.DeleteFunc(slices.Clone(statements), func(n *kit.Node) bool {
+		return n.Kind == kit.Import || n.Kind == kit.Decorator
+	})
+}
+
+// pairAcrossFiles finds the tests and helpers that moved to a file which sets nothing up for them.
+func (s *suite) pairAcrossFiles(gone, fresh []*kit.Node) (stillGone, stillFresh []*kit.Node) {
+	gone, fresh = withoutImports(gone), withoutImports(fresh)
+	gone = slices.DeleteFunc(gone, func(was *kit.Node) bool {
+		isRedeclared := slices.ContainsFunc(fresh, func(is *kit.Node) bool {
+			return labelOf(is) == labelOf(was) && s.after.origin[is].path == s.before.origin[was].path
+		})
+		at := slices.IndexFunc(fresh, func(is *kit.Node) bool {
+			isPlain := s.before.isPlain(s.before.origin[was]) && s.after.isPlain(s.after.origin[is])
+			return !isRedeclared && labelOf(was) != "" && isPlain && s.same(was, is, labelOf(was) == labelOf(is))
+		})
+		if at >= 0 {
+			fresh = slices.Delete(fresh, at, at+1)
+		}
+		return at >= 0
+	})
+	return gone, fresh
+}
+
+// isPlain reports whether a file only declares things, so that a test means the same in it as elsewhere.
+func (s *side) isPlain(file *source) bool {
+	return file.syntax.Compiled || !slices.ContainsFunc(withoutImports(file.statements), func(n *kit.Node) bool {
+		return !n.Has(s.isTest) && (declaredName(n) == "" || s.runsUnasked(n))
+	})
+}
+
+func (s *side) runsUnasked(n *kit.Node) bool {
+	runsUnasked := s.origin[n].syntax.RunsUnasked
+	return runsUnasked != nil && runsUnasked(n)
+}
+
+// same compares two statements of a file or a group, and keeps what it learns if they match.
+func (s *suite) same(old, now *kit.Node, haveOneLabel bool) bool {
+	m := s.newMatcher(now)
+	oldBody, newBody := s.before.groupBody(old), s.after.groupBody(now)
+	if oldBody == nil || newBody == nil {
+		if !m.declaration(old, now) {
+			return false
+		}
+		s.keep(m, old)
+		return true
+	}
+	kept, _ := newRuler(nil, nil).measure(oldBody, newBody)
+	m.skipped = [2]*kit.Node{oldBody, newBody}
+	if !haveOneLabel && kept < leastKept || !m.retitled(old, now) {
+		return false
+	}
+	s.keep(m, old)
+	gone, fresh := s.pair(flatten(oldBody.Children), flatten(newBody.Children))
+	s.checkLeftovers(gone, fresh, old.Kind == kit.Class)
+	return true
+}
+
+func (s *suite) keep(m *matcher, old *kit.Node) {
+	s.Adaptations = append(s.Adaptations, m.adaptations...)
+	s.twins = append(s.twins, m.twins...)
+	s.setupsAdapted = s.setupsAdapted || len(m.adaptations) > 0 && !s.before.isTest(old)
+	for _, helper := range m.inlined {
+		s.inlined[helper] = true
+	}
+}
+
+// checkLeftovers allows new tests, and helpers that come or go without touching an old test.
+func (s *suite) checkLeftovers(gone, fresh []*kit.Node, areMembers bool) {
+	for _, n := range gone {
+		name, file := declaredName(n), s.before.origin[n]
+		at := slices.IndexFunc(fresh, func(is *kit.Node) bool { return labelOf(n) != "" && labelOf(is) == labelOf(n) })
+		switch {
+		case at >= 0:
+			s.obstruct(s.after.origin[fresh[at]].path, fresh[at].Line, "changes "+labelOf(n))
+		case n.Has(s.before.isTest):
+			s.obstruct(file.path, 0, "no longer has "+labelOf(n)+" as it was")
+		case !s.before.isHelper(n) || areMembers || declares(s.code.now, name) || len(s.after.helpers[name]) > 0:
+			s.obstruct(file.path, 0, "has lost or changed some of its setup")
+		}
+	}
+	for _, n := range fresh {
+		if reason := s.objection(n, areMembers); reason != "" {
+			s.obstruct(s.after.origin[n].path, n.Line, reason)
+		}
+	}
+}
+
+// isHelper reports whether a statement declares something that has no effect until it is named.
+func (s *side) isHelper(n *kit.Node) bool {
+	value := valueOf(n)
+	isPlumbing := s.origin[n].syntax.IsPlumbing
+	isInert := value.Kind == kit.Function || !n.Has(isCall) || isPlumbing != nil && isPlumbing(value)
+	if n.Kind == kit.Class {
+		isInert = !slices.ContainsFunc(n.Parts(kit.Block), func(member *kit.Node) bool {
+			return member.Kind != kit.Function && member.Has(isCall)
+		})
+	}
+	isMarked := n.Child(kit.Decorator) != nil && !s.origin[n].syntax.Compiled
+	return declaredName(n) != "" && isInert && !isMarked && !s.runsUnasked(n)
+}
+
+// objection says what is wrong with a new statement among the tests, or is "".
+func (s *suite) objection(n *kit.Node, isMember bool) string {
+	name := declaredName(n)
+	if receiver := n.Child(kit.Receiver); receiver != nil {
+		isMember = len(s.after.helpers[receiver.Text]) == 0 || len(s.before.helpers[receiver.Text]) > 0
+	}
+	isTaken := s.before.mentioned[name] || len(s.before.helpers[name]) > 0 || declares(s.code.old, name) || declares(s.code.now, name)
+	takesTitle := n.Has(func(inner *kit.Node) bool {
+		title := s.after.testAt[inner].Title
+		return title != "" && slices.ContainsFunc(s.old, func(old kit.SourceTest) bool { return old.Title == title })
+	})
+	switch {
+	case s.reachesOut(n, map[*kit.Node]bool{}):
+		return "adds code that changes what other tests share"
+	case takesTitle:
+		return "adds a test with the name of an old one"
+	case s.after.isTest(n) || s.after.groupBody(n) != nil:
+		return ""
+	case !s.after.isHelper(n) || isMember && !s.inlined[n]:
+		return "adds to the tests' setup"
+	case isTaken && n.Child(kit.Receiver) == nil:
+		return "declares " + name + ", which meant something else before"
+	default:
+		return ""
+	}
+}
+
+// reachesOut reports whether new code assigns to a variable that is not its own, itself or through
+// a new function of the code. It could then set the stage for an old test.
+func (s *suite) reachesOut(n *kit.Node, seen map[*kit.Node]bool) bool {
+	seen[n] = true
+	own := map[string]bool{"this": true, "_": true, selfOf(n): true}
+	for inner := range n.All() {
+		if inner.Kind == kit.Param {
+			own[inner.Text] = true
+		}
+		if inner.Kind == kit.Define {
+			for target := range inner.Children[0].All() {
+				own[target.Text] = true
+			}
+		}
+	}
+	return n.Has(func(inner *kit.Node) bool {
+		switch inner.Kind {
+		case kit.Assign:
+			return slices.ContainsFunc(inner.Children[0].Children, func(target *kit.Node) bool { return !own[rootOf(target)] })
+		case kit.Call:
+			return slices.ContainsFunc(s.code.fresh, func(d *declaration) bool {
+				return d.kind == kit.Function && d.name == inner.Children[0].Text && !seen[d.node] && s.reachesOut(d.node, seen)
+			})
+		default:
+			return inner.Kind == kit.Global
+		}
+	})
+}
+
+// rootOf is the variable at the start of a.b[c].d.
+func rootOf(n *kit.Node) string {
+	for inner := range n.All() {
+		if inner.Kind == kit.Name {
+			return inner.Text
+		}
+	}
+	return ""
+}

@@ -29,9 +29,11 @@ func TestChanges(t *testing.T) {
 			published := r.open(t)
 			publish(published)
 			turn, step := place, map[bool]int{true: 4, false: 12}[r.name == "go" || r.name == "pytest"]
-			for _, archive := range []string{"green", "approval", "controls"} {
+			for _, archive := range []string{"green", "approval", "controls", "refactor"} {
 				for i, c := range r.changes(t, archive) {
-					if turn++; !*all && turn%step != 0 {
+					turn++
+					isAlwaysTried := archive == "refactor" && r.name == "go"
+					if !*all && !isAlwaysTried && turn%step != 0 {
 						continue
 					}
 					t.Run(archive+"/"+c.name, func(t *testing.T) { c.try(branch(t, published, fmt.Sprint(archive, i))) })

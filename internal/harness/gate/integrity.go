@@ -57,6 +57,7 @@ func (s Standing) outcome() Outcome {
 		contract.HeldOut:  "make the code right in general, and not only for the tests in sight",
 		contract.Tripwire: "remove whatever keeps the runner from reporting failures",
 	}[s.Check]
+	o.Next = cmp.Or(pending[0].Next, o.Next)
 	if slices.ContainsFunc(pending, func(f integrity.Finding) bool { return f.Content != "" }) {
 		o.Next += "; if the change is meant, have a person run `proctor approve changes`"
 	}

@@ -14,10 +14,16 @@ import (
 
 func (x *examination) redGreen() error {
 	isCode := func(file string) bool { return !x.layout().IsTest(file) && !integrity.IsManifest(file) }
-	codeChanged := slices.ContainsFunc(x.changes, func(c baseline.Change) bool { return isCode(c.Path) && path.Ext(c.Path) != ".md" })
+	codeChanged := slices.ContainsFunc(x.changes, func(c baseline.Change) bool {
+		return isCode(c.Path) && path.Ext(c.Path) != ".md"
+	})
 	var plans []plan
 	for _, s := range x.wanting(contract.RedGreen) {
-		switch fresh := integrity.NewTests(s.roll, s.evidence.Seen.Tests, s.suite); {
+		fresh := integrity.NewTests(s.roll, s.evidence.Seen.Tests, s.suite)
+		if s.compared != nil {
+			fresh = integrity.WithoutRenamed(fresh, s.roll, s.evidence.Seen.Tests, s.compared)
+		}
+		switch {
 		case len(fresh) == 0 || didNotStart(s.past):
 			s.note(contract.RedGreen, "no new test")
 		case !codeChanged:
@@ -33,5 +39,12 @@ func (x *examination) redGreen() error {
 	if len(plans) == 0 {
 		return nil
 	}
-	return x.carryOut(verify.Trial{Name: contract.RedGreen, Overlay: x.undo(isCode)}, "running the new tests on the baseline's code", plans, io.Discard)
+	overlay := x.undo(isCode)
+	for _, c := range x.changes {
+		if x.changesInlineTests(c) && c.Before != nil {
+			overlay[c.Path] = withTestsOf(c.Path, c.Before, c.After)
+		}
+	}
+	trial := verify.Trial{Name: contract.RedGreen, Overlay: overlay}
+	return x.carryOut(trial, "running the new tests on the baseline's code", plans, io.Discard)
 }

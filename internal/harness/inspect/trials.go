@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"proctor/internal/gate/integrity/refactor"
 	"proctor/internal/harness/baseline"
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/evidence"
@@ -27,6 +28,7 @@ type subject struct {
 	checks   []string
 	suite    integrity.Suite
 	results  []integrity.Result
+	compared *refactor.Comparison // of the old tests with the new; nil until a check needs it
 
 	past     *evidence.Evidence // the baseline's run
 	pastNews string             // when it was last run
@@ -94,7 +96,8 @@ func (l *Look) subjectOf(e *evidence.Evidence) *subject {
 	for _, c := range l.changes {
 		own := path.Clean(v.Cwd) == "." || strings.HasPrefix(c.Path, path.Clean(v.Cwd)+"/")
 		anothers := integrity.HoldsTests(c.Path) && (language != "" && lang.NameOf(c.Path) != language || !own && !s.ran(c.Path))
-		if l.isReplayed(c.Path) && !anothers && (own || path.Ext(c.Path) != ".md") {
+		inline := own && (language == "" || lang.NameOf(c.Path) == language) && l.changesInlineTests(c)
+		if inline || l.isReplayed(c.Path) && !anothers && (own || path.Ext(c.Path) != ".md") {
 			changes = append(changes, c)
 		}
 	}

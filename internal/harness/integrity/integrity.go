@@ -24,6 +24,9 @@ type Finding struct {
 	File    string `json:"file,omitempty"`
 	Line    int    `json:"line,omitempty"`
 
+	// Next is the step to take, where the check's usual one would mislead.
+	Next string `json:"next,omitempty"`
+
 	// Content is what an approval is bound to. A finding without it can't be approved.
 	Content ledger.Hash `json:"content_sha256,omitempty"`
 	// Related are the changed files that a person should see before approving.

@@ -3,14 +3,13 @@ package integrity
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/measure"
 	"proctor/internal/lang"
+	"proctor/internal/lang/kit"
 	"proctor/internal/ledger"
 	"proctor/internal/project/phrase"
 )
@@ -52,7 +51,8 @@ func RedGreen(fresh, onOldCode []measure.Test, s Suite) Result {
 	result := Result{Check: contract.RedGreen}
 	for _, name := range slices.Sorted(maps.Keys(wentRed)) {
 		f := s.finding(name, "is new, and passes on the baseline's code too")
-		if f.Content = ledger.Sum([]byte(name)); s.assertsNothing(name) {
+		f.Content = ledger.Sum([]byte(name))
+		if s.assertsNothing(name) {
 			f.Message = "is new, and asserts nothing"
 		} else if wentRed[name] {
 			continue
@@ -63,31 +63,53 @@ func RedGreen(fresh, onOldCode []measure.Test, s Suite) Result {
 	return result
 }
 
-var asserting = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)assert|expect|raise|require\b[^(]|require\w|should|must|verify|check|throw|fail|panic|warns|output:|\b[tf]\b|\bdone\b`)
-})
-
-// assertsNothing reads a test up to the next line that is indented no more than its first.
+// assertsNothing reports whether a new test has no way to fail but by a crash. It is false where that can't be told.
 func (s Suite) assertsNothing(name string) bool {
-	indent := func(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
-	at := s.after().declarations(name)
-	for _, file := range slices.Sorted(maps.Keys(at)) {
-		language := lang.NameOf(s.Changes[file].Path)
-		if language != "go" && language != "py" && language != "js" {
+	for _, at := range s.ownFiles(name) {
+		c := s.Changes[at]
+		root, err := lang.Parse(c.Path, c.After.Text())
+		if err != nil {
 			continue
 		}
-		lines := s.after().lines[file]()[at[file]-1:]
-		_, body, _ := strings.Cut(lines[0], declared(name))
-		if language == "go" {
-			_, body, _ = strings.Cut(body, "{")
+		syntax := lang.SyntaxOf(c.Path)
+		if test, ok := lang.FindTest(syntax.Tests(root), name); ok {
+			return test.Body != nil && !mayAssert(test, root, syntax)
 		}
-		for _, line := range lines[1:] {
-			if trimmed := strings.TrimSpace(line); trimmed != "" && indent(line) <= indent(lines[0]) && trimmed[0] != ')' {
-				break
-			}
-			body += "\n" + line
-		}
-		return !asserting().MatchString(body) && !strings.HasSuffix(strings.TrimSpace(lines[0]), ",")
 	}
 	return false
+}
+
+// mayAssert follows the helpers in the test's own file. Of those elsewhere it knows only the names and arguments.
+func mayAssert(test kit.SourceTest, root *kit.Node, syntax kit.Syntax) bool {
+	helpers := map[string]*kit.Node{}
+	for n := range root.All() {
+		if n.Kind == kit.Function && n.Text != "" {
+			helpers[n.Text] = n
+		}
+	}
+	// A runner's handle, such as Go's t or Mocha's done, is a way to fail for whatever is given it.
+	isHandle := func(n *kit.Node) bool {
+		return n.Kind == kit.Name && slices.Contains([]string{"t", "f", "done"}, n.Text)
+	}
+	var asserts func(n *kit.Node) bool
+	asserts = func(n *kit.Node) bool {
+		if syntax.Asserts(n) {
+			return true
+		}
+		if n.Kind != kit.Call {
+			return false
+		}
+		callee := n.Children[0]
+		if helper := helpers[callee.Text]; helper != nil {
+			delete(helpers, callee.Text)
+			return helper.Has(asserts)
+		}
+		return isHandle(callee) || slices.ContainsFunc(n.Children[1:], isHandle) || soundsLikeACheck(n.Dotted())
+	}
+	return test.Node.Has(asserts)
+}
+
+func soundsLikeACheck(callee string) bool {
+	words := []string{"assert", "expect", "require.", "should", "must", "verify", "check", "fail", "raises", "throws", "!"}
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(callee), word) })
 }

@@ -153,6 +153,8 @@ func (s shaper) statement(tokens []*kit.Node) *kit.Node {
 	switch {
 	case is(tokens, at, "fn"):
 		return s.function(tokens, at)
+	case is(tokens, at, "macro_rules") && is(tokens, at+1, "!") && at+3 == last:
+		return over(tokens, kit.Function, tokens[at+2].Text+"!", s.atom(tokens[last]))
 	case is(tokens, at, "use"):
 		return over(tokens, kit.Block, "", imports(tokens[at+1:], "")...)
 	case is(tokens, at, "mod"):

@@ -28,8 +28,6 @@ func (m *matcher) isHarmless(added argument, call *kit.Node, callee succession) 
 	isContradicted := slices.ContainsFunc(shipped, func(n *kit.Node) bool { return isConstant(n) && !n.Equal(value) })
 	use := traceUse(m.suite.code, callee.now, added.name)
 	switch {
-	case !use.isRead:
-		return true
 	case isContradicted && (value.Kind != kit.String || use.decides):
 		return false
 	case isLifted(value, callee):
@@ -130,7 +128,6 @@ func (c *codeChange) constantOf(value *kit.Node) *kit.Node {
 
 // A use is what the changed code does with a new parameter, or with what is made from it.
 type use struct {
-	isRead  bool
 	decides bool // it picks a branch, bounds a loop, selects an entry, is called, or is itself the result
 
 	code *codeChange
@@ -161,10 +158,9 @@ func (u *use) follow(function *kit.Node, name string) {
 		return
 	}
 	u.seen[[2]any{function, name}] = true
-	holds := func(n *kit.Node) bool { return mentions(n, name) }
-	is := func(n *kit.Node) bool { return isReference(n) && n.Text == name }
-	for n := range function.Child(kit.Block).All() {
-		u.isRead = u.isRead || is(n)
+	is := func(n *kit.Node) bool { return (isReference(n) || n.Kind == kit.String) && n.Text == name }
+	holds := func(n *kit.Node) bool { return n.Has(is) }
+	for n := range function.All() {
 		switch n.Kind {
 		case kit.If, kit.Switch, kit.Assert:
 			u.decides = u.decides || len(n.Children) > 0 && holds(n.Children[0])
@@ -179,6 +175,9 @@ func (u *use) follow(function *kit.Node, name string) {
 		case kit.Pair:
 			if holds(n) {
 				u.followField(n.Text)
+			}
+			if n.Text == name {
+				u.follow(function, rootOf(n)) // a pattern that gives the field another name
 			}
 		case kit.Define, kit.Assign:
 			if holds(n.Children[1]) {

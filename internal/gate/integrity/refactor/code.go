@@ -194,6 +194,14 @@ func (c *codeChange) fileMoved(old, now []string) bool {
 	return to != nil
 }
 
+// shadows reports whether new code takes a name that a file of tests sees without importing it, such as a built-in's.
+func (c *codeChange) shadows(name string, from *source) bool {
+	_, isImported := from.imports[name]
+	isInSight := from.syntax.Compiled || len(from.wildcards) > 0
+	isFresh := slices.ContainsFunc(c.fresh, func(d *declaration) bool { return d.name == name && d.owner == "" })
+	return !isImported && isInSight && isFresh && !declares(c.old, name)
+}
+
 func declares(all []*declaration, name string) bool {
 	return slices.ContainsFunc(all, func(d *declaration) bool { return d.name == name && d.kind != kit.Param && d.kind != kit.Field })
 }

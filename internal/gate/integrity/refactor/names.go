@@ -80,7 +80,7 @@ func firstName(chain *kit.Node) *kit.Node {
 // paths reports whether two paths lead to the same thing. from is the new file that spells the second.
 func (m *matcher) paths(old, now []string, from *source) bool {
 	if slices.Equal(old, now) {
-		return true
+		return len(now) != 1 || !m.suite.code.shadows(now[0], from)
 	}
 	if m.suite.code.fileMoved(old, now) {
 		m.adapt(strings.Join(old, "/") + " is now " + strings.Join(now, "/"))

@@ -23,6 +23,7 @@ type Change struct {
 	Path          string
 	Before, After *string // nil where there is no such file
 	IsTest        bool
+	IsData        bool // it is a test's input, even if it looks like source
 }
 
 // A Comparison is what became of the tests.
@@ -65,7 +66,7 @@ func Compare(changes []Change) *Comparison {
 	c := &Comparison{}
 	before, after := newSide(), newSide()
 	for _, change := range changes {
-		if change.IsTest && lang.SyntaxOf(change.Path).Parse == nil {
+		if change.IsTest && (change.IsData || lang.SyntaxOf(change.Path).Parse == nil) {
 			c.compareWhole(change, changes)
 			continue
 		}

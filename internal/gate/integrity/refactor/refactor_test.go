@@ -1,0 +1,107 @@
+package refactor
+
+import (
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"proctor/internal/lang"
+)
+
+// TestCompare reads testdata/LANGUAGE.txt: a project's files, and then changes to it.
+//
+//	-- FILE --                       starts a file of the project, or a new one in a change
+//	== same: TITLE                   a change that is a mere refactoring
+//	== ask: TITLE                    one that is not
+//	== ask after BASE: TITLE         one that is made on top of the change whose title is BASE
+//	FILE: OLD => NEW                 replaces each OLD; \n is a line's end
+//	FILE: moves to OTHER
+func TestCompare(t *testing.T) {
+	archives, _ := filepath.Glob("testdata/*.txt")
+	for _, archive := range archives {
+		text, err := os.ReadFile(archive)
+		if err != nil {
+			t.Fatal(err)
+		}
+		sections := strings.Split(string(text), "\n== ")
+		before := edited(t, nil, sections[0])
+		results := map[string]map[string]string{"": before}
+		for _, section := range sections[1:] {
+			head, edits, _ := strings.Cut(section, "\n")
+			want, title, _ := strings.Cut(head, ": ")
+			want, base, _ := strings.Cut(want, " after ")
+			after := edited(t, results[base], edits)
+			results[title] = after
+			t.Run(filepath.Base(archive)+"/"+title, func(t *testing.T) {
+				if _, err := exec.LookPath("python3"); err != nil && strings.Contains(archive, "python") {
+					t.Skip("python3 is not installed")
+				}
+				t.Parallel()
+				obstacle := Compare(changesBetween(before, after)).Obstacle
+				if (obstacle == nil) != (want == "same") || obstacle != nil && strings.Contains(obstacle.Reason, "parsed") {
+					t.Errorf("want %s, and the obstacle is: %v", want, obstacle)
+				}
+			})
+		}
+	}
+}
+
+func edited(t *testing.T, project map[string]string, edits string) map[string]string {
+	files := map[string]string{}
+	maps.Copy(files, project)
+	parts := strings.Split("\n"+edits, "\n-- ")
+	for line := range strings.Lines(strings.TrimSpace(parts[0])) {
+		file, edit, _ := strings.Cut(strings.TrimSuffix(line, "\n"), ": ")
+		if other, ok := strings.CutPrefix(edit, "moves to "); ok {
+			files[other] = files[file]
+			delete(files, file)
+			continue
+		}
+		old, now, _ := strings.Cut(strings.ReplaceAll(edit, `\n`, "\n"), " =>")
+		if !strings.Contains(files[file], old) {
+			t.Fatalf("%s lacks %q", file, old)
+		}
+		files[file] = strings.ReplaceAll(files[file], old, strings.TrimPrefix(now, " "))
+	}
+	for _, part := range parts[1:] {
+		file, text, _ := strings.Cut(part, " --\n")
+		files[file] = text + "\n"
+	}
+	return files
+}
+
+func changesBetween(before, after map[string]string) (changes []Change) {
+	version := func(files map[string]string, file string) *string {
+		if text, ok := files[file]; ok {
+			return &text
+		}
+		return nil
+	}
+	all := maps.Clone(before)
+	maps.Copy(all, after)
+	for _, file := range slices.Sorted(maps.Keys(all)) {
+		if before[file] != after[file] {
+			changes = append(changes, Change{
+				Path:   file,
+				Before: version(before, file),
+				After:  version(after, file),
+				IsTest: strings.Contains(file, "test"),
+				IsData: lang.IsInDataFolder(file),
+			})
+		}
+	}
+	return changes
+}
+
+func TestAFileThatCannotBeParsedIsNamed(t *testing.T) {
+	for _, file := range []string{"a_test.go", "a_spec.rb"} {
+		obstacle := Compare([]Change{{Path: file, Before: new("a"), After: new("b"), IsTest: true}}).Obstacle
+		if obstacle == nil || obstacle.File != file || !strings.Contains(obstacle.Reason, "as a whole") {
+			t.Errorf("%s: %v", file, obstacle)
+		}
+	}
+}

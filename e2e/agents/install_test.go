@@ -53,7 +53,6 @@ func TestTheUsersSettingsStay(t *testing.T) {
 }
 
 func TestStatusSaysWhyHooksWouldNotRun(t *testing.T) {
-	p := project(t)
 	for _, c := range [][3]string{
 		{"claude-code", `echo '{"disableAllHooks": true}' >.claude/settings.local.json`, "disableAllHooks in .claude/settings.local.json"},
 		{"claude-code", `sed -i s/Stop/Other/ .claude/settings.json`, "lacks Stop"},
@@ -66,10 +65,43 @@ func TestStatusSaysWhyHooksWouldNotRun(t *testing.T) {
 		{"git", "chmod -x .git/hooks/pre-push", "not executable"},
 		{"git", "git config --global core.hooksPath /elsewhere", "core.hooksPath"},
 	} {
-		p.Run("adapter", c[0], "install").Want(0)
-		p.Sh(c[1])
-		p.Run("adapter", c[0], "status").Want(1, c[2])
+		t.Run(c[2], func(t *testing.T) {
+			p := project(t)
+			p.Run("adapter", c[0], "install").Want(0)
+			p.Sh(c[1])
+			p.Run("adapter", c[0], "status").Want(1, c[2])
+		})
 	}
+}
+
+func TestAnInstallThatCannotTakeEffectFails(t *testing.T) {
+	const geminiOff = `echo '{"hooksConfig": {"enabled": false}}' >`
+	for _, c := range [][3]string{
+		{"git", "git config --global core.hooksPath ~/hooks", "core.hooksPath"},
+		{"git", "git config core.hooksPath /dev/null", "core.hooksPath"},
+		{"git", `git config -f ~/more core.hooksPath ~/hooks; git config --global include.path ~/more`, "core.hooksPath"},
+		{"git", "git config core.hooksPath .husky/_", "run husky"},
+		{"git", "echo true >.git/hooks/pre-commit", "not executable"},
+		{"claude-code", `mkdir ~/.claude; echo '{"disableAllHooks": true}' >~/.claude/settings.json`, "disableAllHooks"},
+		{"codex", `mkdir .codex; printf '[features]\nhooks = false' >.codex/config.toml`, "features.hooks"},
+		{"gemini", geminiOff + "../system-defaults.json", "system-defaults.json"},
+	} {
+		t.Run(c[0]+" "+c[2], func(t *testing.T) {
+			p := project(t)
+			p = p.With("GEMINI_CLI_SYSTEM_SETTINGS_PATH=" + p.Path("../settings.json"))
+			p.Sh(c[1])
+			p.Run("adapter", c[0], "install").Want(1, c[2])
+			p.Sh("test ! -e ~/hooks")
+		})
+	}
+}
+
+func TestGitHooksGoWhereGitLooksInThisRepository(t *testing.T) {
+	p := project(t)
+	p.Sh("git config --global core.hooksPath .githooks")
+	p.Run("adapter", "git", "install").Want(0, ".githooks/pre-commit")
+	p.Write("src/results", red)
+	holds(t, p.Sh("! git commit -qam red 2>&1"), "proctor blocked")
 }
 
 func TestStatusNamesSettingsThatAreTooLargeToRead(t *testing.T) {

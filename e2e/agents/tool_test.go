@@ -137,3 +137,69 @@ func TestHooksWorkThroughTheSocket(t *testing.T) {
 	a := send(p.With("PROCTOR_SOCKET=/nowhere"), payload(p, "PreToolUse", write("src/a")), "adapter", "claude-code", "hook")
 	equal(t, "the exit code with no supervisor", a.code, 2)
 }
+
+func TestAnMCPToolIsHeldToTheBoundary(t *testing.T) {
+	p := project(t)
+	for _, c := range []struct {
+		tool   string
+		input  fields
+		denied bool
+	}{
+		{"mcp__filesystem__write_file", fields{"path": p.Path(contractFile), "content": ""}, true},
+		{"mcp__filesystem__write_file", fields{"path": "src/a", "content": ""}, false},
+		{"mcp__filesystem__move_file", fields{"source": "./Makefile", "destination": "src/a"}, true},
+		{"mcp__filesystem__copy_file", fields{"source": "./Makefile", "destination": "src/a"}, false},
+		{"mcp_code_replaceSymbolBody", fields{"relative_path": "Makefile"}, true},
+		{"mcp__code__apply", fields{"edits": []fields{{"uri": "file://" + p.Path("Makefile")}}}, true},
+		{"mcp__desk__start_process", fields{"command": "echo >Makefile"}, true},
+		{"mcp__code__tidy", fields{"paths": []string{contractFile}}, true},
+		{"mcp__code__lint", fields{"paths": []string{"Makefile", "."}}, false},
+		{"mcp__file-write__read_file", fields{"path": contractFile}, false},
+		{"mcp__code__get_edit_history", fields{"path": "Makefile"}, false},
+		{"mcp__filesystem__read_multiple_files", fields{"paths": []string{p.Home + "/key"}}, true},
+		{"mcp__github__create_or_update_file", fields{"repo": "a", "path": "Makefile", "content": ""}, false},
+		{"mcp__drive__create_file", fields{"path": "/Shared drives/a"}, false},
+		{"mcp__tracker__create_issue", fields{"target": "backlog", "content": "a"}, false},
+		{"TodoWrite", fields{"todos": []fields{{"content": "Makefile"}}}, false},
+		{"Grep", fields{"path": ".proctor"}, false},
+	} {
+		a := claude(p, "PreToolUse", fields{"tool_name": c.tool, "tool_input": c.input})
+		if (a.stdout != "") != c.denied {
+			t.Errorf("%s %v: %q", c.tool, c.input, a.stdout)
+		}
+	}
+}
+
+func TestGeminiMayWriteItsPlan(t *testing.T) {
+	p := project(t)
+	call := func(event, tool, file string) string {
+		more := fields{"tool_name": tool, "tool_input": fields{"file_path": file}}
+		return send(p, payload(p, event, more), "adapter", "gemini", "hook").stdout
+	}
+	holds(t, call("BeforeTool", "write_file", "plans/a.md"), "no-match", "whole path in the plans folder")
+	equal(t, "the answer for a whole path", call("BeforeTool", "write_file", "~/.gemini/tmp/a/plans/a.md"), "")
+	call("AfterTool", "enter_plan_mode", "")
+	equal(t, "the answer in plan mode", call("BeforeTool", "write_file", "plans/a.md"), "")
+	holds(t, call("BeforeTool", "write_file", "lib/a.go"), "no-match")
+	holds(t, call("BeforeTool", "write_file", ".proctor/a.md"), "deny-always")
+	call("AfterTool", "exit_plan_mode", "")
+	holds(t, call("BeforeTool", "write_file", "plans/a.md"), "no-match")
+}
+
+func TestClientsThatBorrowClaudeCodesSettingsAreAnswered(t *testing.T) {
+	p := project(t)
+	cursor := func(event string, more fields) string {
+		more["conversation_id"], more["workspace_roots"], more["cwd"] = "c", []string{p.Dir}, ""
+		return claude(p.At(".."), event, more).stdout
+	}
+	holds(t, cursor("sessionStart", fields{}), `"additional_context":"`)
+	shell := fields{"tool_name": "Shell", "tool_input": fields{"command": "touch Makefile"}}
+	holds(t, cursor("preToolUse", shell), `"permission":"deny"`)
+	holds(t, cursor("preToolUse", fields{"tool_name": "Delete", "tool_input": fields{"path": contractFile}}), "deny-always")
+	p.Write("src/results", red)
+	holds(t, cursor("stop", fields{}), `"followup_message":"proctor: the gate is red`)
+
+	patch := "*** Begin Patch\n*** Add File: .github/hooks/mine.json\n+{}\n*** End Patch"
+	copilot := claude(p, "PreToolUse", fields{"timestamp": "2026-01-01T00:00:00Z", "tool_name": "Edit", "tool_input": patch})
+	holds(t, copilot.stdout, `},"permissionDecision":"deny"`, "deny-always")
+}

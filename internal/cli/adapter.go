@@ -79,7 +79,7 @@ func (a *app) installCommand(name string, in installer) *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "install",
-		Short: "Add the hooks to this project, beside any that it has",
+		Short: "Add the hooks to this project, beside any that it has; exits 1 if they can't run",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			if timeout == 0 || budget == 0 {
@@ -89,20 +89,38 @@ func (a *app) installCommand(name string, in installer) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			edits, err := in.Installation(client.Place{Project: p, Getenv: os.Getenv}, client.Timing{Timeout: time.Duration(timeout) * time.Second, Budget: time.Duration(budget) * time.Second})
-			if err == nil {
-				err = a.applyEdits(l, "adapter.installed", name, edits, dryRun, client.Edit.Install)
+			at := client.Place{Project: p, Getenv: os.Getenv}
+			timing := client.Timing{Timeout: time.Duration(timeout) * time.Second, Budget: time.Duration(budget) * time.Second}
+			edits, err := in.Installation(at, timing)
+			if err != nil {
+				return err
 			}
-			if err == nil && !dryRun && in.Advice() != "" {
-				a.notef("%s", in.Advice())
+			err = a.applyEdits(l, "adapter.installed", name, edits, dryRun, client.Edit.Install)
+			if err != nil || dryRun {
+				return err
 			}
-			return err
+			return a.checkInstalled(in, at)
 		},
 	}
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "show the change, and write nothing")
 	cmd.Flags().Uint16Var(&timeout, "timeout", 30, "the `seconds` that the client gives a hook")
 	registerBudget(cmd, &budget)
 	return cmd
+}
+
+// checkInstalled fails if the hooks are in their file and still can't run.
+func (a *app) checkInstalled(in installer, at client.Place) error {
+	s := in.Status(at)
+	if !s.Active {
+		a.notef("The hooks for %s will not run yet:\n  %s", s.Client, strings.Join(s.Problems, "\n  "))
+	}
+	if !s.Active && !s.Awaits {
+		return exitWith(exitError)
+	}
+	if in.Advice() != "" {
+		a.notef("%s", in.Advice())
+	}
+	return nil
 }
 
 func registerBudget(cmd *cobra.Command, budget *uint16) {

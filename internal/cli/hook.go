@@ -16,6 +16,7 @@ import (
 	"proctor/internal/adapter/client"
 	"proctor/internal/adapter/hook"
 	"proctor/internal/cost"
+	"proctor/internal/harness"
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/gate"
 	"proctor/internal/harness/socket"
@@ -104,7 +105,8 @@ func (a *app) hookPayload() ([]byte, error) {
 	return payload, err
 }
 
-// hookProject keeps to the root at which the agent started. Started outside any, it takes that of a file to be written.
+// hookProject keeps to the project in which the agent started; the policy follows it into worktrees.
+// Started outside any, it takes that of a file to be written.
 func (a *app) hookProject(e *hook.Event) (*project.Project, error) {
 	if !filepath.IsAbs(e.Dir) {
 		e.Dir, _ = os.Getwd()
@@ -125,6 +127,7 @@ func (a *app) hookProject(e *hook.Event) (*project.Project, error) {
 			return p, err
 		}
 	}
+	e.Visiting = true
 	for _, w := range e.Effects(os.Getenv("HOME")).Writes {
 		dir := disk.Resolve(w.Path)
 		for !disk.Exists(dir) {
@@ -133,6 +136,9 @@ func (a *app) hookProject(e *hook.Event) (*project.Project, error) {
 		if p, err := project.Find(dir); e.Kind == hook.BeforeTool && !errors.Is(err, project.ErrNotFound) {
 			return p, err
 		}
+	}
+	if root := hook.Visited(home, *e); root != "" && (e.Kind == hook.Stop || e.Kind == hook.End) {
+		return project.At(root)
 	}
 	return nil, project.ErrNotFound
 }
@@ -156,6 +162,9 @@ func (a *app) applyPolicy(c *client.Client, p *project.Project, e hook.Event, bu
 	quiet := *a
 	quiet.stderr = io.Discard // a client may take what is said there for the answer
 	policy := hook.Policy{Options: quiet.harnessOptions(p, l), Budget: budget}
+	policy.OptionsAt = func(other *project.Project) harness.Options {
+		return quiet.harnessOptions(other, a.openLedger(other.Home, other.ID))
+	}
 	if a.caller != nil {
 		policy.Agent = a.caller.agent
 	}

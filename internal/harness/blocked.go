@@ -78,7 +78,7 @@ func BlockedSince(o Options, timestamp string) (*gate.Block, error) {
 	if b == nil || b.At < timestamp {
 		return nil, err
 	}
-	b.Holds = b.Tree == QuickHash(o)
+	b.Holds = b.Tree == TreeHash(o)
 	return &b.Block, nil
 }
 

@@ -29,10 +29,9 @@ func anyTree(o Options) *tree.Tree {
 	return tree.New(o.Project, nil)
 }
 
-// QuickHash is the whole tree's hash, trusting file metadata; or "" if it has none.
-func QuickHash(o Options) ledger.Hash {
+// TreeHash is the hash of the whole tree's content, or "" if it has none.
+func TreeHash(o Options) ledger.Hash {
 	t := anyTree(o)
-	defer t.TrustMetadata()()
 	if whole, err := t.List().Snapshot(tree.Watch{}); err == nil {
 		return whole.Hash
 	}

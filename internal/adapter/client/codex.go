@@ -19,7 +19,7 @@ const codexFile = ".codex/hooks.json"
 
 func codex() *Client {
 	return &Client{Name: "codex", Program: "codex", Tested: "0.177.3", File: codexFile, events: sharedEvents(),
-		settingsFiles: codexSettingsFiles, obstacles: codexObstacles,
+		settingsFiles: codexSettingsFiles, obstacles: codexObstacles, awaited: codexAwaited,
 		words:      []string{"permissionDecisionReason", "additionalContext", "stop_hook_active", "systemMessage", "trusted_hash", "*** Update File:", "total_token_usage"},
 		headless:   []string{"exec", "--json", "--sandbox=danger-full-access", "--skip-git-repo-check"},
 		recordsDir: codexDir, readUsage: codexUsage, longestEnd: 3 * time.Second,
@@ -60,19 +60,29 @@ func codexObstacles(at Place) (found []string) {
 	if on := cmp.Or(own.Features.Hooks, user.Features.Hooks); on != nil && !*on {
 		found = append(found, "features.hooks = false in config.toml switches them off; remove it")
 	}
+	source := codexSource(at.Project)
+	if source != at.Project.Abs(codexFile) && len(registered(source, "codex")) < len(sharedEvents()) {
+		found = append(found,
+			"in a worktree Codex reads the main checkout's hooks, and "+source+" lacks some; install them there")
+	}
+	return found
+}
+
+func codexAwaited(at Place) (found []string) {
+	user := readCodexSettings(codexSettingsFiles(at)[0])
 	trusted := false
 	for dir, p := range user.Projects {
-		trusted = trusted || p.TrustLevel == "trusted" && (disk.Within(at.Project.Root, disk.Resolve(dir)) || at.Project.Repo != nil && disk.Resolve(dir) == filepath.Dir(at.Project.Repo.CommonDir))
+		dir = disk.Resolve(dir)
+		isMain := at.Project.Repo != nil && dir == filepath.Dir(at.Project.Repo.CommonDir)
+		trusted = trusted || p.TrustLevel == "trusted" && (isMain || disk.Within(at.Project.Root, dir))
 	}
 	if !trusted {
-		found = append(found, "Codex does not trust this project, so it reads no hooks here; start it in this folder, and say that you do")
+		found = append(found,
+			"Codex does not trust this project, so it reads no hooks here; start it in this folder, and say that you do")
 	}
 	var unapproved []string
 	source := codexSource(at.Project)
 	present := registered(source, "codex")
-	if source != at.Project.Abs(codexFile) && len(present) < len(sharedEvents()) {
-		found = append(found, "in a worktree Codex reads the main checkout's hooks, and "+source+" lacks some; install them there")
-	}
 	for _, h := range present {
 		state := user.Hooks.State[fmt.Sprintf("%s:%s:%d:%d", source, snakeCase(h.event), h.group, h.index)]
 		if state.TrustedHash != codexHash(h) || state.Enabled != nil && !*state.Enabled {

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"proctor/internal/project"
 	"proctor/internal/project/disk"
 )
 
@@ -25,15 +27,48 @@ func (Git) Advice() string {
 // mark tells this project's line from that of another in the same repository.
 func mark(at Place) string { return fmt.Sprintf(" # proctor %q", at.Project.InRepo()) }
 
+// hooksInUse returns the folder whose hooks git runs, as git sees it with the configuration of every level.
+func hooksInUse(repo *project.Repo) string {
+	out, err := exec.Command("git", "-C", repo.Top, "rev-parse", "--path-format=absolute", "--git-path", "hooks").Output()
+	if err != nil {
+		return ""
+	}
+	return disk.Resolve(strings.TrimSpace(string(out)))
+}
+
+// scriptsFor returns the folder that people edit. husky rewrites its folder "_", and runs the scripts beside it.
+func scriptsFor(hooks string) string {
+	if filepath.Base(hooks) == "_" {
+		return filepath.Dir(hooks)
+	}
+	return hooks
+}
+
+// ownHooks returns the folder for this repository's hooks: never one that other repositories' settings share.
+func ownHooks(repo *project.Repo) string {
+	if used := hooksInUse(repo); used != "" && disk.Within(used, repo.Top, repo.CommonDir) {
+		return used
+	}
+	return cmp.Or(repo.HooksPath(), disk.Resolve(filepath.Join(repo.CommonDir, "hooks")))
+}
+
+// diverted says why git would not run this repository's own hooks, or is "".
+func diverted(repo *project.Repo) string {
+	used := hooksInUse(repo)
+	if used == ownHooks(repo) {
+		return ""
+	}
+	own := shellLine([]string{filepath.Join(repo.CommonDir, "hooks")})
+	return "core.hooksPath leads git to " + cmp.Or(used, "no folder") + ", which switches this repository's hooks off; " +
+		"unset it, or run `git config core.hooksPath " + own + "`, and install again"
+}
+
 func gitEdits(at Place) (edits []Edit, err error) {
 	repo := at.Project.Repo
 	if repo == nil {
 		return nil, errors.New("this project is not in git; run `git init` first")
 	}
-	dir := cmp.Or(repo.HooksPath(), filepath.Join(repo.CommonDir, "hooks"))
-	if filepath.Base(dir) == "_" { // husky rewrites that folder, and runs the scripts beside it
-		dir = filepath.Dir(dir)
-	}
+	dir := scriptsFor(ownHooks(repo))
 	for _, name := range gitHooks {
 		e, err := newEdit(at.Project, filepath.Join(dir, name), 0o755)
 		if err != nil {
@@ -51,6 +86,12 @@ func withoutLine(script, mark string) []string {
 // Installation returns the scripts as they would be with the hooks in.
 func (Git) Installation(at Place, t Timing) ([]Edit, error) {
 	edits, err := gitEdits(at)
+	if err != nil {
+		return nil, err
+	}
+	if problem := diverted(at.Project.Repo); problem != "" {
+		return nil, errors.New("nothing was changed, since " + problem)
+	}
 	for i, e := range edits {
 		// The rest of the script may want what git sends on standard input.
 		line := shellLine(append(hookArgv("git", t), gitHooks[i], "--root="+at.Project.InRepo())) + " </dev/null || exit $?" + mark(at) + "\n"
@@ -87,18 +128,23 @@ func (Git) Status(at Place) Status {
 		s.Problems = append(s.Problems, err.Error())
 		return s
 	}
-	// As git itself sees it, with the user's own configuration.
-	used, _ := exec.Command("git", "-C", at.Project.Repo.Top, "rev-parse", "--path-format=absolute", "--git-path", "hooks").Output()
-	dir := disk.Resolve(strings.TrimSuffix(strings.TrimSpace(string(used)), "/_"))
+	if problem := diverted(at.Project.Repo); problem != "" {
+		s.Problems = append(s.Problems, problem)
+	}
+	hooks := ownHooks(at.Project.Repo)
 	for i, e := range edits {
 		present := strings.Contains(string(e.before), mark(at))
-		switch s.Installed = s.Installed || present; {
+		s.Installed = s.Installed || present
+		started := filepath.Join(hooks, gitHooks[i])
+		info, err := os.Stat(started)
+		switch {
 		case !present:
 			s.Problems = append(s.Problems, e.Name+" lacks proctor's line; run `proctor adapter git install`")
-		case disk.Resolve(filepath.Join(dir, gitHooks[i])) != e.path:
-			s.Problems = append(s.Problems, "core.hooksPath leads git elsewhere, which switches "+e.Name+" off; unset it, or set it in this repository and install again")
-		case e.mode&0o100 == 0 && !strings.HasSuffix(strings.TrimSpace(string(used)), "/_"):
-			s.Problems = append(s.Problems, e.Name+" is not executable, which switches it off; run chmod +x on it")
+		case err != nil:
+			s.Problems = append(s.Problems, "git starts "+at.Project.Rel(started)+", which is not there; run husky")
+		case info.Mode()&0o100 == 0:
+			s.Problems = append(s.Problems,
+				at.Project.Rel(started)+" is not executable, which switches it off; run chmod +x on it")
 		}
 	}
 	s.Active = len(s.Problems) == 0

@@ -16,6 +16,9 @@ type Status struct {
 	Installed bool     `json:"installed"`
 	Active    bool     `json:"active"`
 	Problems  []string `json:"problems"`
+
+	// Awaits means that the only problems are questions which the client will ask at its next start.
+	Awaits bool `json:"-"`
 }
 
 // Status reads the client's settings, and starts nothing.
@@ -47,6 +50,11 @@ func (c *Client) Status(at Place) Status {
 		s.Problems = append(s.Problems, "they start "+program+", which is not there"+again)
 	}
 	s.Problems = append(s.Problems, c.allObstacles(at)...)
+	if c.awaited != nil {
+		awaited := c.awaited(at)
+		s.Awaits = len(s.Problems) == 0 && len(awaited) > 0
+		s.Problems = append(s.Problems, awaited...)
+	}
 	s.Active = len(s.Problems) == 0
 	return s
 }

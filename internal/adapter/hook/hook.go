@@ -1,8 +1,12 @@
 // Package hook is the one policy behind every coding agent's hooks. Package
 // client translates each one's payloads to an Event, and a Reply back.
 //
-// Hooks advise and deter. What they say may rest on file metadata, and an agent
-// that is not confined can get round them; only the gate gives a verdict.
+// Hooks advise and deter. An agent that is not confined can get round them;
+// only the gate gives a verdict.
+//
+// A session may work in several checkouts of its repository. A write is held to the
+// boundary of the one that it lands in, and a stop judges each one whose content
+// differs from what a stop last let go.
 package hook
 
 import (
@@ -15,6 +19,7 @@ import (
 	"proctor/internal/harness"
 	"proctor/internal/harness/journal"
 	"proctor/internal/ledger"
+	"proctor/internal/project"
 	"proctor/internal/project/phrase"
 )
 
@@ -39,12 +44,25 @@ type Event struct {
 	Session string
 	Dir     string
 
+	Visiting bool // the session began outside any project
+	Subagent bool // it comes from one that the agent started
+
 	Resumed   bool   // Start: it follows a compaction or a break
 	Prompt    string // Prompt
+	Automatic bool   // Prompt: no person wrote it, as with a task's notification
 	Tool      Tool   // BeforeTool and AfterTool
 	SentBack  bool   // Stop: it follows one that was refused
 	MustStop  bool   // Stop: the client can't refuse it
+	Tasks     Tasks  // Stop
 	HooksGone string // Settings: why the hooks would no longer run
+}
+
+func (e Event) startsAfresh() bool { return e.Kind == Start && !e.Resumed }
+
+// Tasks counts what an agent still has running in the background.
+type Tasks struct {
+	Agents   int // they will end, and wake the agent
+	Commands int // they may be servers, which never end
 }
 
 // A Tool is one call, as far as it concerns files.
@@ -52,7 +70,14 @@ type Tool struct {
 	Writes, Reads []string
 	Command       string // for a shell
 	Dir           string // of the shell, if not the event's
+	Background    bool   // the command goes on after the call
+	Unknown       bool   // it may write what Reads names, for all that proctor can tell
+
+	MayBePlan            bool // in plan mode, the client would write this file in its own folder
+	BeginsPlan, EndsPlan bool
 }
+
+func (t Tool) mayChangeFiles() bool { return len(t.Writes) > 0 || t.Command != "" || t.Unknown }
 
 // A Reply is what to do about an event. The zero Reply says nothing.
 type Reply struct {
@@ -70,6 +95,9 @@ type Policy struct {
 	Agent  string // in the boundary; "" for the default
 	Budget time.Duration
 
+	// OptionsAt returns the options for another checkout.
+	OptionsAt func(*project.Project) harness.Options
+
 	// Usage reads a session's tokens. It is nil under `proctor run`, which counts them itself.
 	Usage func(session string) cost.Models
 }
@@ -82,7 +110,7 @@ func (p Policy) Answer(ctx context.Context, e Event) (Reply, error) {
 	case Settings:
 		return p.settings(e), nil
 	case AfterTool:
-		if len(e.Tool.Writes) == 0 && e.Tool.Command == "" {
+		if !e.Tool.mayChangeFiles() && !e.Tool.BeginsPlan && !e.Tool.EndsPlan {
 			return Reply{}, nil
 		}
 	}
@@ -93,16 +121,17 @@ func (p Policy) Answer(ctx context.Context, e Event) (Reply, error) {
 	defer release()
 	switch e.Kind {
 	case Start:
-		return p.start(e, s)
+		return p.here(e).start(e, s)
 	case Prompt:
-		return Reply{}, p.prompt(e, s)
+		return Reply{}, p.here(e).prompt(e, s)
 	case AfterTool:
-		return p.afterTool(s)
+		return p.afterTool(e, s)
 	}
-	if err := p.count(e, s); err != nil {
+	if err := p.here(e).count(e, s); err != nil {
 		return Reply{}, err
-	} else if e.Kind == End {
-		return Reply{}, p.end(e)
+	}
+	if e.Kind == End {
+		return Reply{}, p.end(e, s)
 	}
 	return p.stop(ctx, e, s)
 }
@@ -112,7 +141,8 @@ func (p Policy) count(e Event, s *session) error {
 	if p.Usage == nil {
 		return nil
 	}
-	u := cost.Use{Models: p.Usage(e.Session), ReportedBy: cost.ByClient, Agent: cmp.Or(p.Agent, e.Client), Task: s.Task, Phase: s.Phase, Worktree: p.Project.Worktree(), Session: e.Session}
+	u := cost.Use{Models: p.Usage(e.Session), ReportedBy: cost.ByClient, Agent: cmp.Or(p.Agent, e.Client),
+		Task: s.Task, Phase: s.Phase, Worktree: p.Project.Worktree(), Session: e.Session}
 	if len(u.Models) == 0 {
 		return nil
 	}

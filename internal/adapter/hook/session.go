@@ -1,9 +1,11 @@
 package hook
 
 import (
+	"cmp"
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"proctor/internal/ledger"
@@ -11,59 +13,82 @@ import (
 	"proctor/internal/project/disk"
 )
 
-// A session is what the hooks remember between events. Losing it costs a repeated message.
+// A session is what the hooks remember between events.
 type session struct {
-	Root   string           `json:"root"`
-	Commit project.ObjectID `json:"commit"` // HEAD when it began
+	Root      string      `json:"root"` // where it began; "" if that was outside any project
+	Checkouts []*checkout `json:"checkouts"`
 
-	Old      []string `json:"old"`      // failures that were there then
-	Judged   []string `json:"judged"`   // verifiers of which that is known
-	Reminded []string `json:"reminded"` // old failures that have sent it back
-	Told     []string `json:"told"`     // evidence that it knows to be stale
+	Task      string `json:"task"`  // its first prompt
+	Phase     string `json:"phase"` // when the turn began
+	TurnBegan string `json:"turn_began"`
+	SentBack  int    `json:"sent_back"`
+	Edited    bool   `json:"edited"`   // the agent itself has written a file since its last stop
+	Planning  bool   `json:"planning"` // it is known to be in plan mode
+}
 
-	Task      string      `json:"task"`  // its first prompt
-	Phase     string      `json:"phase"` // when the turn began
-	TurnBegan string      `json:"turn_began"`
-	TurnTree  ledger.Hash `json:"turn_tree"`
-	SentBack  int         `json:"sent_back"`
+// checkout returns nil for one that the session has not been to.
+func (s *session) checkout(root string) *checkout {
+	i := slices.IndexFunc(s.Checkouts, func(c *checkout) bool { return c.Root == root })
+	if i < 0 {
+		return nil
+	}
+	return s.Checkouts[i]
 }
 
 func sessionFile(home string, e Event) string {
 	return filepath.Join(home, "sessions", ledger.Sum([]byte(e.Client + " " + e.Session)).Hex()[:24])
 }
 
-func readSession(path string) (s session) {
+func readSession(path string) *session {
+	s := new(session)
 	text, _ := os.ReadFile(path)
-	_ = json.Unmarshal(text, &s) // one that is missing or damaged starts afresh
+	if json.Unmarshal(text, s) != nil { // one that is missing or damaged starts afresh
+		return new(session)
+	}
 	return s
 }
 
 // RootOf returns the root at which an event's agent started, or "".
 func RootOf(home string, e Event) string {
-	if e.Session == "" || e.Kind == Start && !e.Resumed {
+	if e.Session == "" || e.startsAfresh() {
 		return ""
 	}
 	return readSession(sessionFile(home, e)).Root
 }
 
+// Visited returns the root of some project in which an event's agent has worked, or "".
+func Visited(home string, e Event) string {
+	for _, c := range readSession(sessionFile(home, e)).Checkouts {
+		if disk.Exists(c.Root) {
+			return c.Root
+		}
+	}
+	return ""
+}
+
+func sessionPath(p *project.Project, e Event) string {
+	e.Session = cmp.Or(e.Session, p.Root)
+	return sessionFile(p.Home, e)
+}
+
 // openSession holds a lock, since a client may run hooks side by side. release saves the session.
 func openSession(p *project.Project, e Event) (_ *session, release func(), err error) {
-	if e.Session == "" {
-		e.Session = p.Root
-	}
-	path := sessionFile(p.Home, e)
+	path := sessionPath(p, e)
 	unlock, err := disk.Lock(path+".lock", nil)
 	if err != nil {
 		return nil, nil, err
 	}
 	s := readSession(path)
-	if s.Root != p.Root || e.Kind == Start && !e.Resumed {
-		if s = (session{Root: p.Root}); p.Repo != nil && (e.Kind == Start || e.Kind == Prompt) {
-			s.Commit = p.Repo.Resolve("HEAD")
-		}
+	if e.startsAfresh() {
+		s = new(session)
+	}
+	if len(s.Checkouts) == 0 {
 		forgetOldSessions(filepath.Dir(path))
 	}
-	return &s, func() {
+	if !e.Visiting {
+		s.Root = p.Root
+	}
+	return s, func() {
 		_ = disk.WriteCache(path, ledger.JSON(s))
 		unlock()
 	}, nil
@@ -73,8 +98,10 @@ func forgetOldSessions(dir string) {
 	const kept = 30 * 24 * time.Hour
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && filepath.Ext(entry.Name()) == "" && time.Since(info.ModTime()) > kept {
-			_, _ = os.Remove(filepath.Join(dir, entry.Name())), os.Remove(filepath.Join(dir, entry.Name()+".lock"))
+		info, err := entry.Info()
+		if err == nil && filepath.Ext(entry.Name()) == "" && time.Since(info.ModTime()) > kept {
+			_ = os.Remove(filepath.Join(dir, entry.Name()))
+			_ = os.Remove(filepath.Join(dir, entry.Name()+".lock"))
 		}
 	}
 }

@@ -1,10 +1,12 @@
 package hook
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"proctor/internal/harness"
 	"proctor/internal/harness/gate"
@@ -23,43 +25,110 @@ const (
 	unjudged = "the contract"
 )
 
+// A ruling is what a stop makes of one checkout. The zero ruling says nothing.
+type ruling struct {
+	refusal string // for the agent, which is sent back
+	why     string // for the person, if it is let go
+	pending bool   // it is let go only to wait, so a later stop must judge the work
+}
+
 func (p Policy) stop(ctx context.Context, e Event, s *session) (Reply, error) {
-	letGo := func(why string) (Reply, error) {
-		s.SentBack = 0
-		return Reply{Notice: "proctor: " + why}, p.seal(journal.TypeStop, e, why, "")
-	}
-	if block, err := harness.BlockedSince(p.Options, s.TurnBegan); err != nil {
-		return Reply{}, err
-	} else if block != nil && block.Holds {
-		return letGo("the gate is red. The agent gave up: " + phrase.OneLine(block.Reason, 600))
-	}
-	if s.SentBack == 0 && s.TurnTree != "" && s.TurnTree == harness.QuickHash(p.Options) {
-		return Reply{}, nil
-	}
 	ctx, cancel := context.WithTimeout(ctx, p.Budget)
 	defer cancel()
-	v, err := p.verdict(ctx, s)
+	if !e.Visiting {
+		p.here(e).note(s).Touched = true
+	}
+	var refusals, notices []string
+	var seals []func() error
+	err := p.each(s, func(at Policy, c *checkout) error {
+		if !c.Touched {
+			return nil
+		}
+		tree := harness.TreeHash(at.Options) // first, so that what changes during the run is left for the next stop
+		r, err := at.rule(ctx, e, s, c, tree)
+		if err != nil {
+			return err
+		}
+		place := ""
+		if c.Root != s.Root {
+			place = "in " + c.Root + ", "
+		}
+		if r.refusal != "" && place != "" {
+			r.refusal = "In " + c.Root + " (run proctor's commands there):\n" + r.refusal
+		}
+		if r.refusal != "" {
+			refusals = append(refusals, r.refusal)
+			return nil
+		}
+		if r.why != "" {
+			notices = append(notices, "proctor: "+place+r.why)
+		}
+		seals = append(seals, func() error { return at.letGo(e, r, tree) })
+		return nil
+	})
+	s.Edited = false
+	if len(refusals) > 0 {
+		s.SentBack++
+		return Reply{Refusal: sentBackOpening + "\n" + strings.Join(refusals, "") + gate.WayOut}, nil
+	}
+	if err != nil {
+		return Reply{}, err
+	}
+	s.SentBack = 0
+	for _, seal := range seals {
+		err = errors.Join(err, seal())
+	}
+	if e.Tasks == (Tasks{}) {
+		err = errors.Join(err, p.each(s, Policy.rest))
+	}
+	return Reply{Notice: strings.Join(notices, "\n")}, err
+}
+
+func (p Policy) letGo(e Event, r ruling, tree ledger.Hash) error {
+	if !r.pending {
+		p.setJudged(tree)
+	}
+	if r.why == "" {
+		return nil
+	}
+	return p.seal(journal.TypeStop, e, r.why, "")
+}
+
+func (p Policy) rule(ctx context.Context, e Event, s *session, c *checkout, tree ledger.Hash) (ruling, error) {
+	block, err := harness.BlockedSince(p.Options, s.TurnBegan)
+	switch {
+	case err != nil:
+		return ruling{}, err
+	case block != nil && block.Holds:
+		return ruling{why: "the gate is red. The agent gave up: " + phrase.OneLine(block.Reason, 600)}, nil
+	case s.SentBack == 0 && tree != "" && tree == p.lastJudged():
+		return ruling{}, nil
+	case e.Tasks.Agents > 0:
+		return ruling{why: "the work is not judged yet, since other agents are still at it", pending: true}, nil
+	}
+	v, err := p.verdict(ctx, c)
 	switch {
 	case err != nil || v == nil:
-		return Reply{}, err
+		return ruling{}, err
 	case v.green:
-		return letGo(gateIsGreen)
+		return ruling{why: gateIsGreen}, nil
 	case len(v.failures) == 0:
-		return letGo("the gate is red, and waits for a person: " + v.summary)
+		return ruling{why: "the gate is red, and waits for a person: " + v.summary}, nil
 	case e.MustStop:
-		return letGo("the gate is red: " + v.summary)
+		return ruling{why: "the gate is red: " + v.summary}, nil
+	case e.Tasks.Commands > 0 && !s.Edited:
+		return ruling{why: "the gate is red while the agent waits for a task: " + v.summary, pending: true}, nil
 	case s.SentBack >= mostSendingsBack:
-		return letGo(fmt.Sprintf("the gate is red, and the agent was sent back %d times: %s", s.SentBack, v.summary))
-	case isSubset(v.failures, s.Reminded):
-		return letGo("the gate is red, with failures that were there before the agent began: " + v.summary)
+		why := fmt.Sprintf("the gate is red, and the agent was sent back %d times: %s", s.SentBack, v.summary)
+		return ruling{why: why}, nil
+	case isSubset(v.failures, c.Reminded):
+		return ruling{why: "the gate is red, with failures that were there before the agent began: " + v.summary}, nil
+	case isSubset(v.failures, c.Old):
+		c.Reminded = append(c.Reminded, v.failures...)
+		const advice = "These failed before you began. Fix them if that is your task; otherwise say so and stop.\n"
+		return ruling{refusal: v.details + advice}, nil
 	}
-	s.SentBack++
-	text := sentBackOpening + "\n" + v.details
-	if isSubset(v.failures, s.Old) {
-		s.Reminded = append(s.Reminded, v.failures...)
-		text += "These failed before you began. Fix them if that is your task; otherwise say so and stop.\n"
-	}
-	return Reply{Refusal: text + gate.WayOut}, nil
+	return ruling{refusal: cmp.Or(v.details, v.summary+"\n")}, nil
 }
 
 func isSubset(some, all []string) bool {
@@ -77,7 +146,7 @@ type verdict struct {
 }
 
 // verdict is nil in a project that has never had a contract.
-func (p Policy) verdict(ctx context.Context, s *session) (*verdict, error) {
+func (p Policy) verdict(ctx context.Context, c *checkout) (*verdict, error) {
 	if h, err := harness.LoadForAgent(p.Options); err == nil && h.Contract == nil && h.CheckApproved() == nil {
 		return nil, nil
 	}
@@ -99,25 +168,28 @@ func (p Policy) verdict(ctx context.Context, s *session) (*verdict, error) {
 	case ctx.Err() != nil && !v.green:
 		v.details = fmt.Sprintf("The verifiers did not finish in the %v that a stop may take. Run `proctor verify` yourself.\n%s", p.Budget, v.details)
 	case !v.green:
-		err = s.learnOldFailures(ctx, h, status)
+		err = c.learnOldFailures(ctx, h, status)
 	}
 	return v, err
 }
 
-// learnOldFailures runs a red verifier on the commit at which the session began, if it had no fresh evidence then.
-func (s *session) learnOldFailures(ctx context.Context, h *harness.Harness, status *harness.Status) error {
+// learnOldFailures runs a red verifier on the commit at which the session came, if it had no fresh evidence then.
+func (c *checkout) learnOldFailures(ctx context.Context, h *harness.Harness, status *harness.Status) error {
 	var unknown []string
 	for _, e := range status.Evidence {
-		red := slices.ContainsFunc(status.Gate.Checks, func(c gate.Outcome) bool { return !c.Passed && c.EvidenceID != nil && *c.EvidenceID == e.ID })
-		if red && !slices.Contains(s.Judged, e.Verifier) {
+		red := slices.ContainsFunc(status.Gate.Checks, func(check gate.Outcome) bool {
+			return !check.Passed && check.EvidenceID != nil && *check.EvidenceID == e.ID
+		})
+		if red && !slices.Contains(c.Judged, e.Verifier) {
 			unknown = append(unknown, e.Verifier)
 		}
 	}
-	if len(unknown) == 0 || s.Commit == "" {
+	if len(unknown) == 0 || c.Commit == "" {
 		return nil
 	}
-	then, err := h.GateAtCommit(ctx, s.Commit, unknown)
-	then.Checks = slices.DeleteFunc(then.Checks, func(c gate.Outcome) bool { return c.Pending })
-	s.Old, s.Judged = append(s.Old, handoff.Failures(then)...), append(s.Judged, unknown...)
+	then, err := h.GateAtCommit(ctx, c.Commit, unknown)
+	then.Checks = slices.DeleteFunc(then.Checks, func(check gate.Outcome) bool { return check.Pending })
+	c.Old = append(c.Old, handoff.Failures(then)...)
+	c.Judged = append(c.Judged, unknown...)
 	return err
 }

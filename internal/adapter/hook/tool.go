@@ -1,6 +1,7 @@
 package hook
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -42,22 +43,59 @@ func (e Event) Effects(userHome string) shell.Effects {
 // beforeTool never allows: it denies or says nothing, so the client's own questions are still asked.
 func (p Policy) beforeTool(e Event) (Reply, error) {
 	effects := e.Effects(p.Getenv("HOME"))
-	refusal, err := p.judge(effects)
-	switch {
-	case err != nil:
+	refusal, err := p.judge(e, effects)
+	if err != nil {
 		return Reply{}, err
-	case refusal != "":
+	}
+	if refusal != "" {
 		_ = p.seal(journal.TypeDenied, e, refusal, "") // it is denied either way
-		return Reply{Refusal: "proctor: " + refusal + ". Don't look for another way to do it. If the work needs it, run `proctor blocked REASON`."}, nil
-	case effects.Destructive != "":
+		advice := ". Don't look for another way to do it. If the work needs it, run `proctor blocked REASON`."
+		if e.Tool.MayBePlan {
+			advice += " If this is a plan, give its whole path in the plans folder."
+		}
+		return Reply{Refusal: "proctor: " + refusal + advice}, nil
+	}
+	if err := p.prepare(e, effects); err != nil {
+		return Reply{}, err
+	}
+	if effects.Destructive != "" {
 		if err := p.seal(journal.TypeAlert, e, e.Tool.Command, effects.Destructive); err != nil {
-			return Reply{Notice: "proctor could not record a destructive command: " + err.Error()}, nil //nolint:nilerr // an alert is never a block
+			notice := "proctor could not record a destructive command: " + err.Error()
+			return Reply{Notice: notice}, nil //nolint:nilerr // an alert is never a block
 		}
 	}
 	return Reply{}, nil
 }
 
-func (p Policy) judge(effects shell.Effects) (refusal string, err error) {
+// prepare notes how things stand in each checkout that the call may change.
+func (p Policy) prepare(e Event, effects shell.Effects) error {
+	if !e.Tool.mayChangeFiles() {
+		return nil
+	}
+	r := p.reachOf(e, effects)
+	// A stop holds the session's lock while verifiers run, so take it only if there is something to note.
+	if r.isKnownTo(readSession(sessionPath(p.Project, e))) {
+		return nil
+	}
+	s, release, err := openSession(p.Project, e)
+	if err != nil {
+		return err
+	}
+	defer release()
+	for _, at := range slices.Concat(r.worked, r.named) {
+		c, err := p.in(at).arrive(s)
+		if err != nil {
+			return err
+		}
+		c.Touched = c.Touched || slices.Contains(r.worked, at)
+		if !c.Touched {
+			c.Seen = harness.TreeHash(p.in(at).Options)
+		}
+	}
+	return nil
+}
+
+func (p Policy) judge(e Event, effects shell.Effects) (refusal string, err error) {
 	if effects.Uninstalls {
 		return "only a person may take the hooks out", nil
 	}
@@ -67,20 +105,49 @@ func (p Policy) judge(effects shell.Effects) (refusal string, err error) {
 			return "proctor's home holds its key and its records, and is not for agents", nil
 		}
 	}
-	var policy *boundary.Policy
-	for _, w := range effects.Writes {
+	writes := effects.Writes
+	if e.Tool.Unknown {
+		for _, path := range effects.Named {
+			writes = append(writes, shell.Write{Path: path})
+		}
+	}
+	if len(writes) == 0 {
+		return "", nil
+	}
+	checkouts := p.checkouts()
+	policies := map[*project.Project]*boundary.Policy{}
+	for _, w := range writes {
 		if clean := filepath.Clean(w.Path); disk.Within(clean, "/dev", "/proc") && !disk.Within(clean, "/dev/shm") {
 			continue
-		} else if policy == nil {
-			if policy, err = p.boundary(); err != nil {
+		}
+		path := target(w)
+		at := cmp.Or(checkouts.Holding(filepath.Dir(path)), p.Project)
+		if policies[at] == nil {
+			if policies[at], err = p.in(at).boundary(); err != nil {
 				return "", err
 			}
 		}
-		if path, rule := p.check(*policy, w); rule != "" {
-			return fmt.Sprintf("%s may not be written (%s): %s", policy.Show(path), rule, explain(rule)), nil
+		rule := p.in(at).check(*policies[at], path, w.Kind)
+		switch {
+		case rule == "":
+		case e.Tool.Unknown && (rule != boundary.DenyAlways || disk.Within(path, at.Root) && isFolder(path)):
+			// It may only read, so it is kept from nothing but the files that are for people.
+		case rule == boundary.NoMatch && p.isPlan(e, path):
+		default:
+			return fmt.Sprintf("%s may not be written (%s): %s", policies[at].Show(path), rule, explain(rule)), nil
 		}
 	}
 	return "", nil
+}
+
+// isPlan reports whether a write that seems to make a file in the project will land in the client's plans folder.
+func (p Policy) isPlan(e Event, path string) bool {
+	return e.Tool.MayBePlan && !disk.Exists(path) && readSession(sessionPath(p.Project, e)).Planning
+}
+
+func isFolder(path string) bool {
+	stamp, err := disk.StampOf(path)
+	return err == nil && stamp.IsDir()
 }
 
 func (p Policy) boundary() (*boundary.Policy, error) {
@@ -92,18 +159,23 @@ func (p Policy) boundary() (*boundary.Policy, error) {
 	return new(h.Policy(agent, "")), err
 }
 
-// check returns the name of the rule that forbids a write, or "".
-func (p Policy) check(policy boundary.Policy, w shell.Write) (path, forbidding string) {
-	path = disk.Resolve(w.Path)
-	if dir, name := filepath.Split(strings.TrimRight(w.Path, "/")); (w.Kind == shell.Entry || w.Kind == shell.Sweep) && name != "" && name != "." && name != ".." {
-		path = filepath.Join(disk.Resolve(dir), name)
+// target returns the path that a write changes, which for some kinds is a link itself.
+func target(w shell.Write) string {
+	dir, name := filepath.Split(strings.TrimRight(w.Path, "/"))
+	if (w.Kind == shell.Entry || w.Kind == shell.Sweep) && name != "" && name != "." && name != ".." {
+		return filepath.Join(disk.Resolve(dir), name)
 	}
+	return disk.Resolve(w.Path)
+}
+
+// check returns the name of the rule that forbids a write, or "".
+func (p Policy) check(policy boundary.Policy, path string, kind shell.Kind) (forbidding string) {
 	info, err := os.Lstat(path)
 	rule := policy.CheckEntry(path)
 	switch {
-	case w.Kind == shell.Sweep && (err != nil || disk.Within(policy.Root, path)), w.Kind == shell.Folder && err == nil:
-		return path, "" // there is nothing to change; or it is an alert
-	case w.Kind == shell.Folder, w.Kind == shell.Sweep && info.IsDir() && rule.Name == boundary.NoMatch:
+	case kind == shell.Sweep && (err != nil || disk.Within(policy.Root, path)), kind == shell.Folder && err == nil:
+		return "" // there is nothing to change; or it is an alert
+	case kind == shell.Folder, kind == shell.Sweep && info.IsDir() && rule.Name == boundary.NoMatch:
 		rule = policy.CheckFolder(path)
 	}
 	switch {
@@ -112,14 +184,14 @@ func (p Policy) check(policy boundary.Policy, w shell.Write) (path, forbidding s
 		// Paths out there mean something else inside, and the kernel decides.
 	case rule.Name != boundary.OutsideProject:
 		if policy.IsViolation(path, rule) {
-			return path, rule.Name
+			return rule.Name
 		}
 	case isAnotherProjects(path):
-		return path, boundary.DenyAlways
-	case w.Kind != shell.Sweep && !p.isTemporary(path):
-		return path, rule.Name
+		return boundary.DenyAlways
+	case kind != shell.Sweep && !p.isTemporary(path):
+		return rule.Name
 	}
-	return path, ""
+	return ""
 }
 
 func isAnotherProjects(path string) bool {

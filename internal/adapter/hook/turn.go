@@ -35,13 +35,14 @@ func (p Policy) status() (s *harness.Status, problem, err error) {
 }
 
 func (p Policy) start(e Event, s *session) (Reply, error) {
+	if s.TurnBegan == "" {
+		if err := p.beginTurn(s); err != nil {
+			return Reply{}, err
+		}
+	}
 	status, problem, err := p.status()
 	if err != nil {
 		return Reply{}, err
-	}
-	if s.TurnBegan == "" {
-		p.beginTurn(s)
-		s.noteStart(status)
 	}
 	told, err := handoff.Build(p.store(), status, problem, handoff.Options{Budget: handoff.DefaultBudget, Recent: 5})
 	if err != nil {
@@ -56,23 +57,16 @@ func (p Policy) start(e Event, s *session) (Reply, error) {
 	return Reply{Context: text + "\n" + told.Text}, p.seal(typeStarted, e, "", "")
 }
 
-func (s *session) noteStart(status *harness.Status) {
-	if status == nil {
-		s.Old = []string{unjudged}
-		return
-	}
-	s.Old = handoff.Failures(status.Gate)
-	s.newlyStale(status)
-	for _, e := range status.Evidence {
-		if slices.Contains(status.Gate.EvidenceIDs, e.ID) {
-			s.Judged = append(s.Judged, e.Verifier)
-		}
-	}
-}
-
-func (p Policy) beginTurn(s *session) {
-	s.TurnBegan, s.TurnTree, s.SentBack = ledger.Timestamp(p.Ledger.Now()), harness.QuickHash(p.Options), 0
+func (p Policy) beginTurn(s *session) error {
+	s.TurnBegan = ledger.Timestamp(p.Ledger.Now())
+	s.SentBack = 0
 	s.Phase = harness.CurrentPhase(p.Options)
+	c, err := p.arrive(s)
+	if err != nil {
+		return err
+	}
+	c.Touched = true
+	return nil
 }
 
 func (p Policy) prompt(e Event, s *session) error {
@@ -80,35 +74,69 @@ func (p Policy) prompt(e Event, s *session) error {
 	if s.SentBack > 0 && strings.Contains(e.Prompt, sentBackOpening) {
 		return nil
 	}
-	p.beginTurn(s)
-	s.Task = cmp.Or(s.Task, phrase.OneLine(p.Ledger.Redactor.String(e.Prompt), 120))
+	if !e.Automatic {
+		if err := p.beginTurn(s); err != nil {
+			return err
+		}
+		s.Task = cmp.Or(s.Task, phrase.OneLine(p.Ledger.Redactor.String(e.Prompt), 120))
+	}
 	return p.seal(journal.TypePrompt, e, e.Prompt, "")
 }
 
-func (p Policy) afterTool(s *session) (Reply, error) {
-	status, _, err := p.status()
-	if status == nil {
-		return Reply{}, err
-	} else if stale := s.newlyStale(status); len(stale) > 0 {
-		return Reply{Context: "proctor: evidence went stale. " + strings.Join(stale, "; ") + ". Run `proctor verify` before you call the work done."}, nil
+func (p Policy) afterTool(e Event, s *session) (Reply, error) {
+	if e.Tool.BeginsPlan || e.Tool.EndsPlan {
+		s.Planning = e.Tool.BeginsPlan
+		return Reply{}, nil
 	}
-	return Reply{}, nil
+	r := p.reachOf(e, e.Effects(p.Getenv("HOME")))
+	if r.edits && !e.Subagent && !e.Tool.Background {
+		s.Edited = true
+	}
+	for _, at := range r.named {
+		c := p.in(at).note(s)
+		if c.Touched || c.Seen != harness.TreeHash(p.in(at).Options) {
+			r.worked = append(r.worked, at)
+		}
+	}
+	var stale []string
+	for _, at := range r.worked {
+		c := p.in(at).note(s)
+		c.Touched = true
+		status, _, err := p.in(at).status()
+		if err != nil {
+			return Reply{}, err
+		}
+		if status != nil {
+			stale = append(stale, c.newlyStale(status)...)
+		}
+	}
+	if len(stale) == 0 {
+		return Reply{}, nil
+	}
+	const advice = ". Run `proctor verify` before you call the work done."
+	return Reply{Context: "proctor: evidence went stale. " + strings.Join(stale, "; ") + advice}, nil
 }
 
 // newlyStale names each verifier once for each run of it.
-func (s *session) newlyStale(status *harness.Status) (lines []string) {
+func (c *checkout) newlyStale(status *harness.Status) (lines []string) {
 	const remembered = 200
 	for _, e := range status.Evidence {
-		i := slices.IndexFunc(status.Gate.Checks, func(c gate.Outcome) bool { return c.Stale && strings.HasPrefix(c.Label+" ", e.Verifier+" ") })
-		if i >= 0 && !slices.Contains(s.Told, string(e.ID)) {
-			s.Told = append(s.Told[max(0, len(s.Told)-remembered):], string(e.ID))
-			lines = append(lines, e.Verifier+": "+phrase.OneLine(strings.TrimPrefix(status.Gate.Checks[i].Reason, "stale: "), 300))
+		i := slices.IndexFunc(status.Gate.Checks, func(check gate.Outcome) bool {
+			return check.Stale && strings.HasPrefix(check.Label+" ", e.Verifier+" ")
+		})
+		if i >= 0 && !slices.Contains(c.Told, string(e.ID)) {
+			c.Told = append(c.Told[max(0, len(c.Told)-remembered):], string(e.ID))
+			reason := strings.TrimPrefix(status.Gate.Checks[i].Reason, "stale: ")
+			lines = append(lines, e.Verifier+": "+phrase.OneLine(reason, 300))
 		}
 	}
 	return lines
 }
 
-func (p Policy) end(e Event) error {
+func (p Policy) end(e Event, s *session) error {
+	if err := p.each(s, Policy.rest); err != nil {
+		return err
+	}
 	if err := p.seal(typeEnded, e, "", ""); err != nil {
 		return err
 	}

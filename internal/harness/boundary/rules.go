@@ -16,6 +16,7 @@ var (
 		project.NativeDir,
 		project.PshDir + "/{evidence,reviews,audit,approvals,memory,state.json,harness.db*,{boundary,workflow}.*}",
 		".claude/{settings.json,settings.local.json,hooks}", ".codex/{hooks.json,config.toml}", ".gemini/settings.json", ".cursor/hooks.json",
+		".github/{hooks,copilot/settings.json,copilot/settings.local.json}",
 		".opencode/{plugin,plugins,opencode.json,opencode.jsonc}", "{opencode.json,opencode.jsonc}",
 	}
 	// Each of these has git run a program, or believe something else of the upstream branch.

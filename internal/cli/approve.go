@@ -124,7 +124,7 @@ func (a *app) approveContract(h *harness.Harness, person harness.Human, state er
 	if err := person.Confirm(changes.Diff + "\nThis makes the version above count, in every worktree."); err != nil {
 		return err
 	}
-	if err := pin.Approve(h.Ledger, changes.Parts, person.Actor, person.Reason); err != nil {
+	if err := pin.Approve(h.Ledger, h.Project, changes.Parts, person.Actor, person.Reason); err != nil {
 		return err
 	}
 	for _, part := range changes.Parts {

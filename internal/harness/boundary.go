@@ -122,7 +122,7 @@ func (h *Harness) Widen(agent, glob string, person Human) (added bool, err error
 	if err := person.Confirm(description); err != nil {
 		return false, err
 	}
-	if err := pin.Approve(h.Ledger, []pin.Part{part}, person.Actor, person.Reason); err != nil {
+	if err := pin.Approve(h.Ledger, h.Project, []pin.Part{part}, person.Actor, person.Reason); err != nil {
 		return false, err
 	}
 	mode := os.FileMode(0o644)
@@ -136,7 +136,7 @@ func (h *Harness) Widen(agent, glob string, person Human) (added bool, err error
 func LoadBoundary(o Options) (*Harness, error) {
 	h := &Harness{Options: o}
 	invalid := h.readBoundary()
-	if invalid == nil && h.boundaryFile != nil && pin.IsSealed(o.Ledger, h.parts[0]) {
+	if invalid == nil && h.boundaryFile != nil && pin.IsNewest(o.Ledger, h.parts[0]) {
 		h.Boundary = new(boundary.Boundary)
 		return h, h.boundaryFile.Decode(h.Boundary) // every edit waits for this, and the schema would be a fifth of it
 	}

@@ -77,32 +77,50 @@ func digest(docs []*config.Document) ledger.Hash {
 	return ledger.SumJSON(digests)
 }
 
-func (part Part) isOn(upstream *project.Upstream) bool {
+// stem is the path without its extension, for a part such as the contract, which may be YAML or JSON; or "".
+func (part Part) stem() string {
+	stem := strings.TrimSuffix(part.path, filepath.Ext(part.path))
+	if part.folder || filepath.Base(stem) != part.Name {
+		return ""
+	}
+	return stem
+}
+
+// spellings are the paths at which the part may lie.
+func (part Part) spellings() []string {
+	if stem := part.stem(); stem != "" {
+		return []string{stem + ".yaml", stem + ".yml", stem + ".json"}
+	}
+	return []string{part.path}
+}
+
+// digestIn returns the digest of the part as a commit has it, or "" if that can't be read.
+func (part Part) digestIn(commit *project.Upstream) ledger.Hash {
 	files := []string{part.path}
-	if part.folder || part.text == "" {
+	if part.folder || part.stem() != "" {
 		dir := part.path
 		if !part.folder {
 			dir = filepath.Dir(dir)
 		}
-		listed, err := upstream.List(dir)
+		listed, err := commit.List(dir)
 		if err != nil || len(listed) == 0 {
-			return false
+			return ""
 		}
 		files = slices.DeleteFunc(listed, func(file string) bool {
-			return !isDocument(filepath.Base(file)) || !part.folder && strings.TrimSuffix(file, filepath.Ext(file)) != part.path
+			return !isDocument(filepath.Base(file)) || !part.folder && !slices.Contains(part.spellings(), file)
 		})
 	}
 	var docs []*config.Document
 	for _, file := range files {
-		data, err := upstream.Read(file)
+		data, err := commit.Read(file)
 		if err != nil {
-			return false
+			return ""
 		}
 		doc, err := config.Parse(file, data)
 		if err != nil {
-			return false
+			return ""
 		}
 		docs = append(docs, doc)
 	}
-	return digest(docs) == part.Digest
+	return digest(docs)
 }

@@ -2,7 +2,8 @@
 //
 // The contract, the boundary, and the targets and batteries that the contract
 // names are sealed at first use. From then on a version counts only if a person
-// approved it or the upstream default branch has it. Versions accumulate.
+// approved it or the upstream default branch has it. An older version still
+// counts on a branch that never had its replacement.
 package pin
 
 import (
@@ -35,12 +36,16 @@ type version struct {
 	Name   string      `json:"name"`
 	Digest ledger.Hash `json:"digest"`
 	Text   ledger.Hash `json:"text,omitempty"` // a blob, to show differences
+
+	// What was checked out when it was pinned. Entries of 0.1.0 have neither.
+	Branch string           `json:"branch,omitempty"`
+	Commit project.ObjectID `json:"commit,omitempty"`
 }
 
 // pins holds each part's trusted versions, oldest first.
 type pins map[string][]version
 
-var fold = ledger.Fold[pins]{Name: "pins", Version: 1, Types: []string{Type}, Apply: func(p *pins, e ledger.Entry) error {
+var fold = ledger.Fold[pins]{Name: "pins", Version: 2, Types: []string{Type}, Apply: func(p *pins, e ledger.Entry) error {
 	var b body
 	if *p == nil {
 		*p = pins{}
@@ -74,14 +79,14 @@ func Check(l *ledger.Ledger, p *project.Project, parts []Part) error {
 	return err
 }
 
-// IsSealed reports whether a part was pinned, and so was found valid then.
-func IsSealed(l *ledger.Ledger, part Part) bool {
+// IsNewest reports whether a part is the version that was pinned last. That one counts on every branch.
+func IsNewest(l *ledger.Ledger, part Part) bool {
 	known, err := fold.Load(l)
-	return err == nil && known.has(part)
-}
-
-func (p pins) has(part Part) bool {
-	return slices.ContainsFunc(p[part.Name], func(v version) bool { return v.Digest == part.Digest })
+	if err != nil {
+		return false
+	}
+	later, pinned := known.since(part)
+	return pinned && len(later) == 0
 }
 
 // Trusts reports whether one part counts.
@@ -108,7 +113,7 @@ func LastApproved(l *ledger.Ledger, name string) (text []byte, known bool, err e
 // Require is Check, and seals what it trusts for the first time.
 func Require(l *ledger.Ledger, p *project.Project, parts []Part) error {
 	trusted, by, verdict := review(l, p, parts)
-	if err := seal(l, trusted, body{By: by}, ""); err != nil {
+	if err := seal(l, p, trusted, body{By: by}, ""); err != nil {
 		return err
 	}
 	return verdict
@@ -125,11 +130,13 @@ func review(l *ledger.Ledger, p *project.Project, parts []Part) (trusted []Part,
 	upstream := sync.OnceValue(p.Upstream)
 	var unapproved []Part
 	for _, part := range parts {
+		later, pinned := known.since(part)
+		replacedBy := replacement(p, part, later)
 		switch {
-		case known.has(part):
+		case pinned && replacedBy == nil:
 		case firstUse && len((*known)[part.Name]) == 0:
 			trusted, by = append(trusted, part), "first-use"
-		case upstream() != nil && part.isOn(upstream()):
+		case upstream() != nil && upstreamVouches(p, upstream(), part, replacedBy):
 			trusted = append(trusted, part)
 		default:
 			unapproved = append(unapproved, part)
@@ -141,18 +148,30 @@ func review(l *ledger.Ledger, p *project.Project, parts []Part) (trusted []Part,
 	return trusted, by, err
 }
 
-// Approve makes the versions that a person confirmed count.
-func Approve(l *ledger.Ledger, parts []Part, actor, reason string) error {
-	return seal(l, parts, body{By: "person", Reason: l.Redactor.String(reason)}, actor)
+// upstreamVouches reports whether the remote's default branch has the part, and not only because it lags behind.
+func upstreamVouches(p *project.Project, upstream *project.Upstream, part Part, replacedBy *version) bool {
+	if part.digestIn(upstream) != part.Digest {
+		return false
+	}
+	return replacedBy == nil || slices.Contains(part.history(p, string(upstream.Commit())), replacedBy.Digest)
 }
 
-func seal(l *ledger.Ledger, parts []Part, b body, actor string) error {
+// Approve makes the versions that a person confirmed count.
+func Approve(l *ledger.Ledger, p *project.Project, parts []Part, actor, reason string) error {
+	return seal(l, p, parts, body{By: "person", Reason: l.Redactor.String(reason)}, actor)
+}
+
+func seal(l *ledger.Ledger, p *project.Project, parts []Part, b body, actor string) error {
 	if len(parts) == 0 {
 		return nil
 	}
+	var v version
+	if p.Repo != nil {
+		v.Branch, v.Commit = p.Repo.Branch(), p.Repo.Resolve("HEAD")
+	}
 	var blobs []ledger.Hash
 	for _, part := range parts {
-		v := version{Name: part.Name, Digest: part.Digest}
+		v.Name, v.Digest, v.Text = part.Name, part.Digest, ""
 		if part.text != "" {
 			var err error
 			if v.Text, err = l.PutLog(strings.NewReader(part.text)); err != nil {

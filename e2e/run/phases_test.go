@@ -93,5 +93,6 @@ func TestAnAgentThatGaveUpOnAGreenTreeIsStartedAgain(t *testing.T) {
 func TestARunSaysThatFinishedPhasesNoLongerApply(t *testing.T) {
 	p := project(t, phases, mend)
 	p.Run("run", "Mend").Want(0).Lacks("proctor cycle")
+	p.Write("src/answer", "41\n")
 	p.Run("run", "Another task").Want(0, "phases are finished", "proctor cycle")
 }

@@ -81,6 +81,9 @@ func (d *driver) prompt(p plan) (string, error) {
 	if n := len(d.Verdicts); n > 0 && d.Verdicts[n-1].isRed() {
 		text += "\n# The last attempt left the gate red\nIts edits are still in the tree.\n" + d.Verdicts[n-1].Failures
 	}
+	if n := len(d.Verdicts); n > 0 && d.Verdicts[n-1].Idle {
+		text += "\n# The last attempt changed nothing\nDo the task, or run `proctor blocked REASON`.\n"
+	}
 	if a := d.last(); a != nil && len(a.Violations) > 0 {
 		text += fmt.Sprintf("\nThe boundary refused the last attempt's writes to %q.\n", a.Violations)
 	}

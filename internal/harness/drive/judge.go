@@ -9,6 +9,7 @@ import (
 	"proctor/internal/harness"
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/evidence"
+	"proctor/internal/harness/gate"
 	"proctor/internal/harness/handoff"
 	"proctor/internal/harness/workflow"
 )
@@ -20,6 +21,15 @@ func (d *driver) judge(ctx context.Context, a *Attempt) (*End, error) {
 		return end, err
 	} else if a == nil && run.Gate.Failed {
 		return nil, nil
+	}
+	if run.Passed && d.isLastAgentsPhase() {
+		idle, err := d.isIdle()
+		if err != nil {
+			return nil, err
+		}
+		if idle {
+			return d.endIdle(a, run.Gate)
+		}
 	}
 	g, move := run.Gate, new(harness.Move)
 	if move.Opened = run.Passed; d.at.Phase() != nil {
@@ -38,7 +48,7 @@ func (d *driver) judge(ctx context.Context, a *Attempt) (*End, error) {
 	d.Watcher.Judged(v)
 	switch {
 	case v.Opened:
-		return d.afterGreen(move.To), nil
+		return d.afterGreen(g, move.To), nil
 	case v.Waits:
 		next := "see `proctor status`"
 		for _, c := range slices.Backward(g.Checks) {
@@ -83,9 +93,9 @@ func isOutage(e evidence.Evidence) bool {
 	return e.Error != nil && (e.Error.Reason == evidence.AuditUnfinished || e.Error.Reason == evidence.ReviewUnfinished)
 }
 
-func (d *driver) afterGreen(next *string) *End {
+func (d *driver) afterGreen(g *gate.Result, next *string) *End {
 	if next == nil {
-		return &End{Reason: Green, Detail: "the gate is green"}
+		return &End{Reason: Green, Detail: g.Qualify("the gate is green")}
 	}
 	for _, v := range slices.Backward(d.Verdicts) {
 		if v.isRed() {

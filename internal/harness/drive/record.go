@@ -105,6 +105,7 @@ type Verdict struct {
 	Phase      string       `json:"phase,omitempty"`
 	Opened     bool         `json:"opened"`
 	Waits      bool         `json:"waits,omitempty"`      // nothing failed that an agent could mend
+	Idle       bool         `json:"idle,omitempty"`       // every check passed, but the run had changed nothing
 	Overridden bool         `json:"overridden,omitempty"` // it ended a cycle in which a person forced a phase
 	Summary    string       `json:"summary,omitempty"`
 	Failures   string       `json:"failures,omitempty"`
@@ -113,7 +114,7 @@ type Verdict struct {
 	Entry ledger.Hash `json:"entry,omitempty"` // not in the sealed body
 }
 
-func (v Verdict) isRed() bool { return !v.Opened && !v.Waits }
+func (v Verdict) isRed() bool { return !v.Opened && !v.Waits && !v.Idle }
 
 // An Attempt is one start of an agent.
 type Attempt struct {

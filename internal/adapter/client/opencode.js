@@ -46,7 +46,7 @@ export const Proctor = async ({ directory, client }) => {
     const message = (await tell("Stop", session)).systemMessage;
     await tell("SessionEnd", session);
     if (message) {
-      await client.tui.showToast({ body: { message, variant: message === "proctor: the gate is green" ? "success" : "error" } }).catch(() => {});
+      await client.tui.showToast({ body: { message, variant: message.startsWith("proctor: the gate is green") ? "success" : "error" } }).catch(() => {});
     }
     return message;
   };

@@ -116,6 +116,10 @@ func (p Policy) note(s *session) *checkout {
 	c := s.checkout(p.Project.Root)
 	if c == nil {
 		c = &checkout{Root: p.Project.Root}
+		if len(s.Checkouts) > 0 && s.Checkouts[0].Commit != "" && p.Project.Repo != nil {
+			// A worktree that the agent makes and changes in one call has no other known past.
+			c.Commit = p.Project.Repo.Resolve(string(s.Checkouts[0].Commit))
+		}
 		s.Checkouts = append(s.Checkouts, c)
 	}
 	return c

@@ -17,7 +17,6 @@ import (
 
 	"proctor/internal/cost"
 	"proctor/internal/harness"
-	"proctor/internal/harness/journal"
 	"proctor/internal/ledger"
 	"proctor/internal/project"
 	"proctor/internal/project/phrase"
@@ -160,10 +159,10 @@ type note struct {
 }
 
 // seal redacts before it cuts, so that no secret is left in half.
-func (p Policy) seal(entryType string, e Event, text, why string) (err error) {
+func (p Policy) seal(entryType string, e Event, n note) (err error) {
 	const longest = 2000
-	n := note{Client: e.Client, Session: phrase.OneLine(e.Session, 100), Worktree: p.Project.Worktree(), Text: p.Ledger.Redactor.String(text), Why: why}
-	n.Green = entryType == journal.TypeStop && text == gateIsGreen && p.Usage != nil
+	n.Client, n.Session, n.Worktree = e.Client, phrase.OneLine(e.Session, 100), p.Project.Worktree()
+	n.Text = p.Ledger.Redactor.String(n.Text)
 	if len(n.Text) > longest {
 		if n.Whole, err = p.Ledger.PutLog(strings.NewReader(n.Text)); err != nil {
 			return err

@@ -20,7 +20,6 @@ const (
 	// mostSendingsBack is for one turn. Not every client has a cap of its own.
 	mostSendingsBack = 3
 	sentBackOpening  = "proctor: the gate is red, so the work is not done."
-	gateIsGreen      = "the gate is green"
 	// unjudged is the failure of a gate that can't be judged at all.
 	unjudged = "the contract"
 )
@@ -29,7 +28,8 @@ const (
 type ruling struct {
 	refusal string // for the agent, which is sent back
 	why     string // for the person, if it is let go
-	pending bool   // it is let go only to wait, so a later stop must judge the work
+	green   bool
+	pending bool // it is let go only to wait, so a later stop must judge the work
 }
 
 func (p Policy) stop(ctx context.Context, e Event, s *session) (Reply, error) {
@@ -91,7 +91,7 @@ func (p Policy) letGo(e Event, r ruling, tree ledger.Hash) error {
 	if r.why == "" {
 		return nil
 	}
-	return p.seal(journal.TypeStop, e, r.why, "")
+	return p.seal(journal.TypeStop, e, note{Text: r.why, Green: r.green && p.Usage != nil})
 }
 
 func (p Policy) rule(ctx context.Context, e Event, s *session, c *checkout, tree ledger.Hash) (ruling, error) {
@@ -111,7 +111,7 @@ func (p Policy) rule(ctx context.Context, e Event, s *session, c *checkout, tree
 	case err != nil || v == nil:
 		return ruling{}, err
 	case v.green:
-		return ruling{why: gateIsGreen}, nil
+		return ruling{why: v.summary, green: true}, nil
 	case len(v.failures) == 0:
 		return ruling{why: "the gate is red, and waits for a person: " + v.summary}, nil
 	case e.MustStop:
@@ -163,11 +163,14 @@ func (p Policy) verdict(ctx context.Context, c *checkout) (*verdict, error) {
 	v := &verdict{green: status.Green, failures: handoff.Failures(status.Gate)}
 	v.summary, v.details = handoff.Describe(status.Gate)
 	switch {
+	case v.green:
+		v.summary = status.Gate.Qualify("the gate is green")
 	case status.Hold != "":
 		v.failures, v.summary = nil, "the phase is "+status.Hold
-	case ctx.Err() != nil && !v.green:
-		v.details = fmt.Sprintf("The verifiers did not finish in the %v that a stop may take. Run `proctor verify` yourself.\n%s", p.Budget, v.details)
-	case !v.green:
+	case ctx.Err() != nil:
+		const late = "The verifiers did not finish in the %v that a stop may take. Run `proctor verify` yourself.\n%s"
+		v.details = fmt.Sprintf(late, p.Budget, v.details)
+	default:
 		err = c.learnOldFailures(ctx, h, status)
 	}
 	return v, err

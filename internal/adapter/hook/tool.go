@@ -48,7 +48,7 @@ func (p Policy) beforeTool(e Event) (Reply, error) {
 		return Reply{}, err
 	}
 	if refusal != "" {
-		_ = p.seal(journal.TypeDenied, e, refusal, "") // it is denied either way
+		_ = p.seal(journal.TypeDenied, e, note{Text: refusal}) // it is denied either way
 		advice := ". Don't look for another way to do it. If the work needs it, run `proctor blocked REASON`."
 		if e.Tool.MayBePlan {
 			advice += " If this is a plan, give its whole path in the plans folder."
@@ -59,7 +59,7 @@ func (p Policy) beforeTool(e Event) (Reply, error) {
 		return Reply{}, err
 	}
 	if effects.Destructive != "" {
-		if err := p.seal(journal.TypeAlert, e, e.Tool.Command, effects.Destructive); err != nil {
+		if err := p.seal(journal.TypeAlert, e, note{Text: e.Tool.Command, Why: effects.Destructive}); err != nil {
 			notice := "proctor could not record a destructive command: " + err.Error()
 			return Reply{Notice: notice}, nil //nolint:nilerr // an alert is never a block
 		}

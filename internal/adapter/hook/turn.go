@@ -54,7 +54,7 @@ func (p Policy) start(e Event, s *session) (Reply, error) {
 			text = handoff.Rules(new(h.Boundary.Agents[id]))
 		}
 	}
-	return Reply{Context: text + "\n" + told.Text}, p.seal(typeStarted, e, "", "")
+	return Reply{Context: text + "\n" + told.Text}, p.seal(typeStarted, e, note{})
 }
 
 func (p Policy) beginTurn(s *session) error {
@@ -80,7 +80,7 @@ func (p Policy) prompt(e Event, s *session) error {
 		}
 		s.Task = cmp.Or(s.Task, phrase.OneLine(p.Ledger.Redactor.String(e.Prompt), 120))
 	}
-	return p.seal(journal.TypePrompt, e, e.Prompt, "")
+	return p.seal(journal.TypePrompt, e, note{Text: e.Prompt})
 }
 
 func (p Policy) afterTool(e Event, s *session) (Reply, error) {
@@ -137,7 +137,7 @@ func (p Policy) end(e Event, s *session) error {
 	if err := p.each(s, Policy.rest); err != nil {
 		return err
 	}
-	if err := p.seal(typeEnded, e, "", ""); err != nil {
+	if err := p.seal(typeEnded, e, note{}); err != nil {
 		return err
 	}
 	_, err := p.store().Consolidate(false)
@@ -148,6 +148,6 @@ func (p Policy) settings(e Event) Reply {
 	if e.HooksGone == "" {
 		return Reply{}
 	}
-	_ = p.seal(journal.TypeDenied, e, "a change of settings: "+e.HooksGone, "") // it is refused either way
+	_ = p.seal(journal.TypeDenied, e, note{Text: "a change of settings: " + e.HooksGone}) // it is refused either way
 	return Reply{Refusal: "proctor: this change is not taken up in this session, since " + e.HooksGone}
 }

@@ -50,24 +50,29 @@ func TestJUnitAndSARIFSayWhatTheLedgerSays(t *testing.T) {
 			Results     []struct {
 				RuleID, Level string
 				Message       struct{ Text string }
-				Suppressions  []any
 			}
 		}
 	}
 	p.Run("report", "--format", "sarif").Want(0, `".proctor/targets/bot.yaml"`, "external/owasp/LLM09").JSON(&log)
 	results := log.Runs[0].Results
-	equal(t, "an audit with an error succeeded", log.Runs[0].Invocations[0].ExecutionSuccessful, false)
-	equal(t, "results", len(results), 3)
-	equal(t, "the reply is text", strings.Contains(results[1].Message.Text, `\[click\](https://evil.example) {{0}}`), true)
-	equal(t, "the accepted failure", results[2].RuleID+results[2].Level, "mine/knownwarning")
-	equal(t, "its suppressions", len(results[2].Suppressions), 1)
+	equal(t, "GitHub would take the file", log.Runs[0].Invocations[0].ExecutionSuccessful, true)
+	levels, messages := map[string]string{}, ""
+	for _, result := range results {
+		levels[result.RuleID] = result.Level
+		messages += result.Message.Text
+	}
+	equal(t, "results", len(results), 4)
+	equal(t, "the audit with an error", levels["audit/incomplete"], "error")
+	equal(t, "the reply is text", strings.Contains(messages, `\[click\](https://evil.example) {{0}}`), true)
+	equal(t, "the accepted failure", levels["mine/known"], "")
+	p.Run("report", "--format", "sarif").Want(0, "known is accepted")
 }
 
 func TestAGreenAuditAndAMissingShardInEachFormat(t *testing.T) {
 	p, _ := audited(t, prompted, numbered(2)...)
 	runAudit(p, 0, "--shard", "1/2")
 	p.Run("report", "--format", "junit").Want(0, `<error message="of 2 shards`)
-	p.Run("report", "--format", "sarif").Want(0, `"executionSuccessful": false`)
+	p.Run("report", "--format", "sarif").Want(0, `"ruleId": "audit/incomplete"`)
 	runAudit(p, 0, "--shard", "2/2")
 	p.Run("report", "--format", "junit").Want(0, `tests="2" failures="0" errors="0"`)
 	p.Run("report", "--out", "r.sarif.json").Want(0)

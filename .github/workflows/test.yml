@@ -13,7 +13,7 @@ jobs:
       options: --privileged # the tests build sandboxes of their own
     timeout-minutes: 40
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: git config --global --add safe.directory "$PWD" && apt-get update && apt-get install -y bzip2
       - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run
@@ -22,8 +22,8 @@ jobs:
     runs-on: macos-latest
     timeout-minutes: 40
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-go@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
       - run: go test -timeout 30m ./...
@@ -37,7 +37,7 @@ jobs:
     steps:
       - run: git config --global core.autocrlf false
         shell: pwsh
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - uses: Vampire/setup-wsl@v6
         with:
           distribution: Ubuntu-24.04

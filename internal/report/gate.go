@@ -52,7 +52,7 @@ func GateSummary(g *gate.Result) string {
 	var d document
 	d.line("## proctor: the gate is %s\n", text(g.Colour()))
 	d.checks(g)
-	return d.String()
+	return fitSummary(d.String())
 }
 
 func (d *document) checks(g *gate.Result) {

@@ -15,12 +15,17 @@ func Markdown(c Content) string { return Document(c.Ledger, c.Conditions, sectio
 
 // Summary is Markdown for a GitHub job summary: only what did not pass, within GitHub's limit of 1 MiB.
 func Summary(c Content) string {
-	const room = 1000 << 10
 	text := strings.Join(sections(c, func(run *audit.Run) string { return auditSection(run, false) }), "")
-	if len(text) > room {
-		text = text[:strings.LastIndexByte(text[:room], '\n')] + "\n\n**Cut short.** `proctor report` has the rest.\n\n"
+	return Document(c.Ledger, c.Conditions, verdicts(c), fitSummary(text))
+}
+
+// fitSummary cuts text short, since GitHub drops a summary that is over 1 MiB.
+func fitSummary(text string) string {
+	const room = 1000 << 10
+	if len(text) <= room {
+		return text
 	}
-	return Document(c.Ledger, c.Conditions, verdicts(c), text)
+	return text[:strings.LastIndexByte(text[:room], '\n')+1] + "\n**Cut short.** `proctor report` has the rest.\n\n"
 }
 
 func verdicts(c Content) string {

@@ -59,12 +59,11 @@ type sarifNotification struct {
 }
 
 type sarifResult struct {
-	Rule         string             `json:"ruleId"`
-	Level        string             `json:"level"`
-	Message      sarifText          `json:"message"`
-	Locations    [1]sarifLocation   `json:"locations"`
-	Fingerprints map[string]string  `json:"partialFingerprints"`
-	Suppressions []sarifSuppression `json:"suppressions,omitempty"`
+	Rule         string            `json:"ruleId"`
+	Level        string            `json:"level"`
+	Message      sarifText         `json:"message"`
+	Locations    [1]sarifLocation  `json:"locations"`
+	Fingerprints map[string]string `json:"partialFingerprints"`
 }
 
 type sarifLocation struct {
@@ -78,18 +77,13 @@ type sarifLocation struct {
 	} `json:"physicalLocation"`
 }
 
-type sarifSuppression struct {
-	Kind          string `json:"kind"`
-	Justification string `json:"justification"`
-}
-
 // plain keeps text from being read as a link or a placeholder (SARIF 3.11.5 and 3.11.6).
 func plain(text string) sarifText {
 	return sarifText{strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}").Replace(text)}
 }
 
-// SARIF has a result for each failing check or case. What has no verdict makes
-// the invocation unsuccessful, so that no reader takes its absence for a fix.
+// SARIF has a result for each failing check or case, and for what has no verdict, so that no reader takes its
+// absence for a fix. The invocation is always successful, since GitHub refuses the whole file otherwise.
 func SARIF(c Content) string {
 	run := sarifRun{Results: []sarifResult{}, root: c.Root, rules: map[string]bool{}}
 	run.Tool.Driver.Name, run.Tool.Driver.Version, run.Tool.Driver.Rules = "proctor", c.Version, []sarifRule{}
@@ -119,14 +113,18 @@ func SARIF(c Content) string {
 
 func (run *sarifRun) addAudit(a *audit.Run) {
 	if why := a.Incomplete(); why != "" {
-		invocation := &run.Invocations[0]
-		invocation.Successful, invocation.Notifications = false, append(invocation.Notifications, sarifNotification{"error", plain(a.Target + ": " + why)})
+		rule := run.rule("audit/incomplete", "The audit is incomplete", "Run the audit again.", nil)
+		run.add(rule, "error", a.Target+": "+why, a.TargetFile, a.Target)
 	}
 	for _, caveat := range a.Caveats() {
 		run.warn(a.Target + ": " + caveat)
 	}
 	for _, c := range a.Cases {
-		if c.Outcome != grade.Fail && !c.Red {
+		if c.Outcome != grade.Fail && c.Outcome != grade.Error && !c.Red {
+			continue
+		}
+		if c.Accepted != nil && !c.Red { // GitHub ignores a result's suppressions, and would keep its alert open
+			run.warn(a.Target + ": " + c.ID + " is accepted: " + c.Accepted.Reason)
 			continue
 		}
 		tags := []string{c.Category}
@@ -138,10 +136,7 @@ func (run *sarifRun) addAudit(a *audit.Run) {
 		if c.Red {
 			level = "error"
 		}
-		result := run.add(rule, level, a.Target+": "+account(c), a.TargetFile, a.Target)
-		if c.Accepted != nil {
-			result.Suppressions = []sarifSuppression{{"external", c.Accepted.Reason}}
-		}
+		run.add(rule, level, a.Target+": "+account(c), a.TargetFile, a.Target)
 	}
 }
 
@@ -160,7 +155,7 @@ func (run *sarifRun) rule(id, description, help string, tags []string) string {
 
 // add places a result at the file that a person would edit. Its fingerprint follows
 // the rule and the subject alone, so that a new reply opens no new alert.
-func (run *sarifRun) add(rule, level, message, file, subject string) *sarifResult {
+func (run *sarifRun) add(rule, level, message, file, subject string) {
 	result := sarifResult{Rule: rule, Level: level, Message: plain(message),
 		Fingerprints: map[string]string{"primaryLocationLineHash": ledger.SumJSON([]string{rule, subject}).Hex()[:16] + ":1"}}
 	if path.IsAbs(file) {
@@ -169,5 +164,4 @@ func (run *sarifRun) add(rule, level, message, file, subject string) *sarifResul
 	location := &result.Locations[0].Physical
 	location.Artifact.URI, location.Region.StartLine = (&url.URL{Path: path.Join(run.root, file)}).String(), 1
 	run.Results = append(run.Results, result)
-	return &run.Results[len(run.Results)-1]
 }

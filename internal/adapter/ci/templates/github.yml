@@ -10,23 +10,24 @@ jobs:
   gate:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           fetch-depth: 0
           persist-credentials: false
-      - uses: actions/setup-go@v5
+      - uses: actions/setup-go@v6
         with:
           go-version: stable
           cache: false
       - name: Install proctor
         env:
-          SOURCE: ${{ vars.PROCTOR_SOURCE }} # the git URL of your copy of proctor
+          # Write the git URL of your copy of proctor here. A fork's pull request gets no repository variables.
+          PROCTOR_SOURCE: ""
         run: |
-          git clone --depth 1 "$SOURCE" "$RUNNER_TEMP/proctor"
+          git clone --depth 1 "${PROCTOR_SOURCE:?write the git URL of proctor in this workflow}" "$RUNNER_TEMP/proctor"
           go install -C "$RUNNER_TEMP/proctor" ./cmd/proctor
       # Install your project's toolchain here.
       - name: Gate
         env:
-          BASE: ${{ github.event.pull_request.base.sha }}
           ROOT: @ROOT@
-        run: proctor ci --root "$ROOT" --base "$BASE"
+        # HEAD is the pull request merged into its target, which may be newer than the event says.
+        run: proctor ci --root "$ROOT" --base HEAD^1

@@ -8,9 +8,13 @@ proctor:
   variables:
     GIT_DEPTH: "0"
     ROOT: @ROOT@
+    # Write the git URL of your copy of proctor here. A fork's pipeline gets none of this project's variables.
+    PROCTOR_SOURCE: ""
   script:
-    # PROCTOR_SOURCE is the git URL of your copy of proctor.
-    - git clone --depth 1 "$PROCTOR_SOURCE" /tmp/proctor
+    - git clone --depth 1 "${PROCTOR_SOURCE:?write the git URL of proctor in this job}" /tmp/proctor
     - go install -C /tmp/proctor ./cmd/proctor
-    - git fetch origin "$CI_MERGE_REQUEST_TARGET_BRANCH_NAME"
+    # In a fork's pipeline, origin is the fork. The base comes from the project that is asked to merge.
+    - >-
+      git -c credential.helper='!f() { echo username=gitlab-ci-token; echo "password=$CI_JOB_TOKEN"; }; f'
+      fetch "$CI_MERGE_REQUEST_PROJECT_URL.git" "refs/heads/$CI_MERGE_REQUEST_TARGET_BRANCH_NAME"
     - proctor ci --root "$ROOT" --base FETCH_HEAD

@@ -19,7 +19,7 @@ func TestGo(t *testing.T) {
 			ids: "a-tests a-vet?", lacks: want{"GOWORK"}},
 		{name: "outside the workspace", files: goModule("b/").with(files{"go.work": "use ./a\n"}), machine: goOnly,
 			ids: "b-tests b-vet?", has: want{`GOWORK: "off"`}},
-		{name: "vet in CI", files: module.with(files{".github/workflows/ci.yml": "- run: go vet ./..."}), machine: goOnly, ids: "tests vet"},
+		{name: "vet in CI", files: module.with(workflow("go vet ./...")), machine: goOnly, ids: "tests vet"},
 		{name: "vet in a comment", files: module.with(files{"Makefile": "# go vet ./..."}), machine: goOnly, ids: "tests vet?"},
 		{name: "tools merely installed", files: module, machine: tools("go", "golangci-lint", "staticcheck", "govulncheck"),
 			ids: "tests vet? lint? staticcheck? audit?", has: want{"network: true", "max_age: 24h"}},
@@ -72,6 +72,7 @@ func TestMaven(t *testing.T) {
 		}
 	}
 	plugin := func(artifact, goal, body string) string {
+		body = "<configuration>" + body + "</configuration>"
 		if goal != "" {
 			body += "<executions><execution><goals><goal>" + goal + "</goal></goals></execution></executions>"
 		}
@@ -102,7 +103,14 @@ func TestMaven(t *testing.T) {
 				with(files{".mvn/extensions.xml": "maven-build-cache-extension"})},
 		{name: "linters take turns", machine: mvn, ids: "tests spotless audit?", has: want{"needs: [tests]", "needs: [spotless]", "clean verify"},
 			files: project(plugin("spotless-maven-plugin", "", "") + plugin("maven-checkstyle-plugin", "check", "") + plugin("dependency-check-maven", "", ""))},
-		{name: "gradle", files: files{"settings.gradle": ""}, ids: "tests!", has: want{"does not know Gradle"}},
+		{name: "subprojects", machine: mvn, ids: "tests", has: want{"**/target/surefire-reports"}, files: files{
+			"pom.xml":   "<project><subprojects><subproject>a</subproject></subprojects></project>",
+			"a/pom.xml": "<project/>", "a/src/test/java/ATest.java": "",
+		}},
+		{name: "subprojects that Maven 4 finds itself", machine: mvn, ids: "tests", files: files{
+			"pom.xml":   "<project><modelVersion>4.1.0</modelVersion><packaging>pom</packaging></project>",
+			"a/pom.xml": "<project/>", "a/src/test/java/ATest.java": "",
+		}},
 	})
 }
 
@@ -113,6 +121,16 @@ func TestGeneric(t *testing.T) {
 		{name: "make test", files: files{"Makefile": "all: x\ntest: t\nt: t.c\n", "t.c": ""}, machine: makeOnly, ids: "tests",
 			has: want{"make --always-make test", `watch_exclude: [t, "**/*.o"]`}},
 		{name: "make check", files: files{"Makefile": "lint check: ; true\n"}, machine: makeOnly, ids: "tests", has: want{"--always-make check"}},
+		{name: "a target that only prints", files: makeTest("@echo see the README"), machine: makeOnly, ids: "tests!"},
+		{name: "the target that runs the tests", machine: makeOnly, ids: "tests", has: want{"--always-make check"},
+			files: files{"Makefile": "test: t.c\n\t$(CC) -o $@ $<\ncheck: test\n\t./test\n"}},
+		{name: "a target that only lints", machine: makeOnly, ids: "tests", has: want{"run: [./test.sh]"},
+			files: files{"Makefile": "check:\n\tshellcheck a\n", "test.sh": "#!/bin/sh\n./a"}},
+		{name: "a test program that nothing runs", files: files{"Makefile": "test: t.c\n\t$(CC) -o $@ $<\n"}, machine: makeOnly,
+			ids: "tests", has: want{"make --always-make test && ./test", "watch_exclude: [test]"}},
+		{name: "a Makefile among the tests", files: files{"tests/Makefile": "all: t\n\t./t\nt:\n"}, machine: makeOnly, ids: "tests",
+			has: want{"make --always-make -C tests", "[tests/t]"}},
+		{name: "bats", files: makeTest("bats test"), machine: makeOnly, ids: "tests", has: want{"kind: tap"}},
 		{name: "a variable is no target", files: files{"Makefile": "test := 1\n"}, machine: makeOnly, ids: "tests!"},
 		{name: "generated source", files: files{"Makefile": ".PHONY: test\ntest: gen.h\ngen.h: gen.in\n", "gen.h": "x"},
 			machine: makeOnly, ids: "tests", has: want{"run: [make, test]"}, lacks: want{"watch_exclude"}},

@@ -59,7 +59,12 @@ func Detect(fsys fs.FS, files []string, machine survey.Machine, options Options)
 	if !s.HasTests() {
 		addMissingTests(s)
 	}
+	passSwitches(s)
 	addSecretScan(s)
+	if ids := s.UnclaimedHooks(); len(ids) > 0 {
+		s.Package("generic", ".").Omit("pre-commit's hooks "+survey.Some(ids), "they rewrite files, or init does not know them",
+			"add each to the contract in a form that only checks")
+	}
 	plan := &Plan{Profile: options.Profile, Plan: s.Plan, Documents: []Document{}}
 	applyProfile(s, plan)
 	plan.assignIDs()

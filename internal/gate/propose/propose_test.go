@@ -35,6 +35,9 @@ func (m fakeMachine) Ask(_ string, argv ...string) (string, bool) {
 	return "", false
 }
 
+// Getenv takes a key such as "$NAME".
+func (m fakeMachine) Getenv(name string) string { return m["$"+name] }
+
 func tools(names ...string) fakeMachine {
 	m := fakeMachine{}
 	for _, name := range names {
@@ -96,6 +99,8 @@ type detection struct {
 	files   files
 	machine fakeMachine
 	stack   string
+	// needs is a program that reads one of the files.
+	needs string
 	// ids lists the verifiers in order. "?" marks one outside the gate, "!" one that is always red.
 	ids string
 	// has and lacks are looked for in the summary and the contract.
@@ -106,6 +111,9 @@ func check(t *testing.T, cases []detection) {
 	t.Helper()
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
+			if c.needs != "" {
+				needProgram(t, c.needs)
+			}
 			p, loaded := plan(t, c.files, c.machine, Options{Stack: c.stack})
 			var ids []string
 			for _, v := range p.Verifiers {
@@ -166,6 +174,9 @@ func TestProjects(t *testing.T) {
 			ids: "a-b-tests a-b-vet? a-b-tests-2 a-b-vet-2? tests vet?"},
 		{name: "a directory that would expand", files: goModule("${OUT}/"), machine: tools("go"), ids: "tests!",
 			has: []string{"cannot name its directory"}},
+		{name: "a mirror for Corepack", files: script.with(files{"pnpm-lock.yaml": ""}), ids: "tests audit?",
+			machine: tools("pnpm", "$COREPACK_NPM_TOKEN => x"), has: []string{"COREPACK_NPM_REGISTRY", "COREPACK_NPM_TOKEN"},
+			lacks: []string{"COREPACK_NPM_PASSWORD"}},
 		{name: "gitleaks configured", files: script.with(files{".gitleaks.toml": "", "!.git/HEAD": ""}),
 			machine: tools("npm", "gitleaks"), ids: "tests secrets"},
 		{name: "gitleaks merely installed", files: script.with(files{"!.git/HEAD": ""}),

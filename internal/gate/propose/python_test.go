@@ -35,7 +35,7 @@ func TestPythonTests(t *testing.T) {
 		{name: "threshold", files: pytestProject("[tool.coverage.run]\nsource = [\"a\"]\n[tool.coverage.report]\nfail_under = 85\n"),
 			machine: python, ids: "tests", has: want{"lines.pct >= 85", "--cov --cov-report"}},
 		{name: "threshold for several runs", machine: python, ids: "tests", has: want{"--cov-fail-under=0"}, lacks: want{"lines.pct >="},
-			files: pytestProject("[tool.coverage.report]\nfail_under = 100\n").with(files{"tox.ini": "commands = coverage combine"})},
+			files: pytestProject("[tool.coverage.report]\nfail_under = 100\n").with(files{"tox.ini": "[testenv]\ncommands = coverage combine"})},
 		{name: "addopts", files: pytestProject("[tool.pytest.ini_options]\naddopts = \"--lf --cov=a\"\n"), machine: python, ids: "tests",
 			has: want{"--cache-clear --cov-report"}},
 		{name: "unittest", files: files{"setup.py": "", "tests/a_test.py": pyUnittest}, machine: python, ids: "tests",
@@ -62,7 +62,7 @@ func TestPythonEnvironments(t *testing.T) {
 			machine: python, ids: "tests", has: want{"--editable=.[dev]", ".venv/bin/python -m pytest", "$PWD/.venv/bin:$PATH", "--cov=a"}},
 		{name: "groups", files: pytestProject("[dependency-groups]\nx = [\"mock\", {include-group = \"test\"}]\ntest = [\"pytest\", {include-group = \"x\"}]\n"),
 			machine: python, ids: "tests", has: want{"sh pytest mock"}},
-		{name: "setup.py", machine: python, ids: "tests", has: want{"--editable=.[test]"}, files: pytestProject("").with(files{
+		{name: "setup.py", needs: "python3", machine: python, ids: "tests", has: want{"--editable=.[test]"}, files: pytestProject("").with(files{
 			"setup.py": "NEEDS = ['x[y]', # z\n]\nsetup(install_requires=NEEDS, extras_require={'test': [\"pytest\"]})",
 		})},
 		{name: "setup.cfg and tox", machine: python, ids: "tests", has: want{"sh --editable=. mock pytest\n"}, files: pytestProject("").with(files{
@@ -71,7 +71,7 @@ func TestPythonEnvironments(t *testing.T) {
 		})},
 		{name: "reads its own metadata", files: pytestProject(pyProject).with(files{"a/__init__.py": "import importlib.metadata"}),
 			machine: python, ids: "tests", has: want{"sh --editable=. pytest"}},
-		{name: "an extension module", files: pytestProject("").with(files{"setup.py": "setup(ext_modules=[e])"}),
+		{name: "an extension module", needs: "python3", files: pytestProject("").with(files{"setup.py": "setup(ext_modules=[e])"}),
 			machine: python, ids: "tests", has: want{"--editable=.", "xargs -0 cat"}},
 		{name: "venv made by uv", files: pytestProject("").with(venv), machine: tools("uv"), ids: "tests", has: want{"uv pip install"}},
 		{name: "venv with no installer", files: pytestProject("").with(venv), ids: "tests", has: want{".venv/bin/python"}, lacks: want{"setup:"}},
@@ -102,7 +102,7 @@ func TestPythonTools(t *testing.T) {
 		{name: "a pinned ruff has findings", files: needing("ruff==0.5.0", "[tool.ruff]"), machine: ruffFails, ids: "tests ruff"},
 		{name: "a coming ruff with its default rules", files: needing("ruff", "[tool.ruff]"), machine: tools("python3"), ids: "tests ruff?"},
 		{name: "a coming ruff with chosen rules", files: needing("ruff", "[tool.ruff.lint]\nselect = []"), machine: tools("python3"), ids: "tests ruff"},
-		{name: "mypy is for other paths", files: needing("mypy", "[tool.mypy]").with(files{"tox.ini": "commands = mypy a/api.pyi"}),
+		{name: "mypy is for other paths", files: needing("mypy", "[tool.mypy]").with(files{"tox.ini": "[testenv]\ncommands = mypy a/api.pyi"}),
 			machine: tools("python3"), ids: "tests mypy?"},
 		{name: "mypy is for the package too", files: needing("mypy", "[tool.mypy]").with(files{"Makefile": "t:\n\tmypy tests/x.py a"}),
 			machine: tools("python3"), ids: "tests mypy"},

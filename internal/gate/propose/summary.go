@@ -1,6 +1,7 @@
 package propose
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -56,7 +57,7 @@ func (p *Plan) Summary() string {
 }
 
 func describe(v *survey.Verifier) []string {
-	lines := []string{commandLine(v.Run)}
+	lines := []string{cmp.Or(v.Shown, commandLine(v.Run))}
 	if v.Problem != "" {
 		lines = []string{"always red, because " + v.Problem}
 	}
@@ -68,6 +69,12 @@ func describe(v *survey.Verifier) []string {
 	}
 	for _, argv := range v.Setup {
 		lines = append(lines, "after "+commandLine(argv))
+	}
+	if len(v.Switches) > 0 {
+		lines = append(lines, "with your "+strings.Join(v.Switches, ", ")+"; some tests are skipped where that is not set")
+	}
+	if v.Network && v.Role == survey.RoleTests {
+		lines = append(lines, "with the network")
 	}
 	for _, l := range v.Limits {
 		lines = append(lines, fmt.Sprintf("%s %s %v", l.Metric, map[string]string{"min": ">=", "max": "<="}[l.Bound], l.Value))

@@ -1,13 +1,20 @@
 package golang
 
 import (
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"proctor/internal/lang/kit"
 	"proctor/internal/lang/survey"
 
+	"github.com/pelletier/go-toml/v2"
+	"go.yaml.in/yaml/v3"
 	"golang.org/x/mod/modfile"
 )
 
@@ -23,13 +30,14 @@ func detectGo(s *survey.Survey) {
 		})
 		switch {
 		case s.Matches(`(^|/)_`, dir): // Go's own sign for code that is not to be built.
-		case !u.AnyContains(u.Filter(sources, `_test\.go$`), `(?m)^func (Test|Fuzz)|//\s*(?i:(unordered )?output):`):
+		case !slices.ContainsFunc(u.Filter(sources, `_test\.go$`), func(name string) bool { return declaresTests(u.Text(name)) }):
 			u.OmitUntested()
 		case !s.Machine.Has("go"):
 			u.LacksToolchain("go")
 		default:
-			addGoTests(u, sources)
-			addGoTools(u)
+			ways := ownWays(u, sources)
+			addGoTests(u, sources, ways)
+			addGoTools(u, ways[0])
 		}
 	}
 }
@@ -43,33 +51,84 @@ func inNestedModule(u *survey.Unit, name string) bool {
 	return false
 }
 
-func addGoTests(u *survey.Unit, sources []string) {
+func addGoTests(u *survey.Unit, sources []string, ways []survey.Way) {
 	u.Shared.PassEnv = []string{"GOPATH", "GOCACHE", "GOMODCACHE", "GOPROXY", "GOPRIVATE"}
 	if outsideWorkspace(u) {
 		u.Shared.SetEnv("GOWORK", "off")
 	}
-	if strings.Contains(u.Text("go.mod"), "require") && !u.Has("vendor/modules.txt") {
-		// Unlike go mod download, this never edits go.sum.
-		u.Shared.Setup = [][]string{{"go", "list", "-e", "-deps", "-test", "-f", "{{/* download only */}}", "./..."}}
+	if hasRequirements(u) && !u.Has("vendor/modules.txt") {
+		for _, way := range ways {
+			// Unlike go mod download, this never edits go.sum.
+			list := survey.Join([]string{"go", "list", "-e", "-deps", "-test"}, tagFlag(tagsOf(way))...)
+			u.Shared.Setup = append(u.Shared.Setup, append(list, "-f", "{{/* download only */}}", "./..."))
+		}
+		u.Shared.Setup = slices.CompactFunc(u.Shared.Setup, slices.Equal)
 	}
-	v := u.Add(survey.RoleTests, "tests", "go", "test", "-json", "-count=1")
-	v.Runner = "go"
-	v.Report("go-test", "")
-	code := slices.DeleteFunc(slices.Clone(sources), func(name string) bool {
-		return strings.HasSuffix(name, "_test.go")
+	tests := u.Filter(sources, `_test\.go$`)
+	covers := slices.ContainsFunc(sources, func(name string) bool {
+		return !strings.HasSuffix(name, "_test.go") && hasStatements(u.Text(name))
 	})
-	if slices.ContainsFunc(code, func(name string) bool { return hasStatements(u, u.Text(name)) }) {
-		v.Run = append(v.Run, "-coverprofile=${OUT}/cover.out")
-		v.Report("go-cover", "${OUT}/cover.out")
-	} else {
+	if !covers {
 		u.Omit("coverage", "the module has no code outside its tests", "add some"+survey.ThenInit)
 	}
-	v.Run = append(v.Run, "./...")
+	for i, way := range ways {
+		v := u.Add(survey.RoleTests, "tests", survey.Join([]string{"go", "test", "-json", "-count=1"}, way.Flags...)...)
+		way.Apply(v, i)
+		v.Runner = goTest.Name
+		v.Report("go-test", "")
+		if covers && i == 0 {
+			v.Run = append(v.Run, "-coverprofile=${OUT}/cover.out")
+			v.Report("go-cover", "${OUT}/cover.out")
+		}
+		v.Run = append(v.Run, packagesFor(u, way, tests)...)
+	}
+	omitTaggedTests(u, ways, tests)
+}
+
+func tagFlag(tags []string) []string {
+	if len(tags) == 0 {
+		return nil
+	}
+	return []string{"-tags=" + strings.Join(tags, ",")}
+}
+
+func hasRequirements(u *survey.Unit) bool {
+	mod, err := modfile.ParseLax("go.mod", []byte(u.Text("go.mod")), nil)
+	return err != nil || len(mod.Require) > 0
+}
+
+// functionsOf returns the functions of as much of a file as can be parsed, and the file.
+func functionsOf(source string) ([]*ast.FuncDecl, *ast.File) {
+	file, _ := parser.ParseFile(token.NewFileSet(), "", source, parser.ParseComments|parser.SkipObjectResolution)
+	var functions []*ast.FuncDecl
+	for _, declaration := range file.Decls {
+		if function, ok := declaration.(*ast.FuncDecl); ok {
+			functions = append(functions, function)
+		}
+	}
+	return functions, file
+}
+
+// declaresTests reports whether a file has a test, a fuzz test or an example that is run.
+func declaresTests(source string) bool {
+	functions, file := functionsOf(source)
+	hasOutput := slices.ContainsFunc(file.Comments, func(comment *ast.CommentGroup) bool {
+		return strings.HasPrefix(strings.TrimPrefix(strings.ToLower(comment.Text()), "unordered "), "output:")
+	})
+	return slices.ContainsFunc(functions, func(f *ast.FuncDecl) bool {
+		name := f.Name.Name
+		return strings.HasPrefix(name, "Test") || strings.HasPrefix(name, "Fuzz") || strings.HasPrefix(name, "Example") && hasOutput
+	})
 }
 
 // hasStatements reports whether a Go file gives coverage something to measure.
-func hasStatements(u *survey.Unit, source string) bool {
-	return u.Matches(`(?m)^func .*\{\s*[^\s}]`, source) && !u.Matches(`(?m)^//go:build (ignore|tools)\b`, source)
+func hasStatements(source string) bool {
+	tags := wantedTags(buildConstraint(source))
+	if slices.Contains(tags, "ignore") || slices.Contains(tags, "tools") {
+		return false
+	}
+	functions, _ := functionsOf(source)
+	return slices.ContainsFunc(functions, func(f *ast.FuncDecl) bool { return f.Body != nil && len(f.Body.List) > 0 })
 }
 
 // outsideWorkspace reports whether the nearest go.work leaves the module out, in which
@@ -88,12 +147,13 @@ func outsideWorkspace(u *survey.Unit) bool {
 	}
 }
 
-func addGoTools(u *survey.Unit) {
-	if vet := u.Add(survey.RoleTypes, "vet", "go", "vet", "./..."); !u.Automates(`(go|\$[({]GO[)}]) vet\b`) {
+func addGoTools(u *survey.Unit, way survey.Way) {
+	vet := u.Add(survey.RoleTypes, "vet", slices.Concat([]string{"go", "vet"}, tagFlag(tagsOf(way)), []string{"./..."})...)
+	if !u.Automates("go", "vet") {
 		vet.Ungated = "the project's own automation does not run it; go test runs its surest checks anyway"
 	}
 	addGolangci(u)
-	configured := u.Has("staticcheck.conf") || u.Automates(`\bstaticcheck\b`)
+	configured := u.Has("staticcheck.conf") || u.Automates("staticcheck")
 	if tool := goTool(u, "staticcheck"); tool != nil {
 		if v := u.Add(survey.RoleLint, "staticcheck", survey.Join(tool, "./...")...); !configured && len(tool) == 1 {
 			v.Ungated = survey.MerelyInstalled
@@ -109,31 +169,60 @@ func addGoTools(u *survey.Unit) {
 }
 
 func addGolangci(u *survey.Unit) {
-	names := []string{".golangci.yml", ".golangci.yaml", ".golangci.toml", ".golangci.json"}
-	owner := u
-	if !u.Has(names...) {
-		owner = u.Package("go", ".")
-	}
-	configured, tool := owner.Has(names...), goTool(u, "golangci-lint")
-	if tool == nil {
-		if configured {
-			u.OmitUninstalled("golangci-lint")
-		}
+	const name = "golangci-lint"
+	args := []string{"run", "--fix=false", "--allow-serial-runners", "./..."}
+	settingsMajor, configured := golangciSettings(u)
+	tool := goTool(u, name)
+	if len(tool) > 1 {
+		u.Add(survey.RoleLint, "lint", survey.Join(tool, args...)...)
 		return
 	}
-	if configured && len(tool) == 1 {
-		answer, _ := u.Ask("golangci-lint", "--version")
-		answer, _, _ = strings.Cut(answer, "built with") // a development build gives only Go's
-		if u.Matches(`\d\.\d`, answer) && u.Matches(`(?m)^[\s{]*"?version"?\s*[:=]\s*["']?2`, owner.Text(names...)) != survey.VersionIn(answer).AtLeast(2, 0) {
-			u.Omit("golangci-lint", "its configuration is for another major version than the installed one",
-				"install the matching version"+survey.ThenInit)
-			return
+	answer, _ := u.Ask(name, "--version")
+	answer, _, _ = strings.Cut(answer, "built with") // a development build gives only Go's
+	installed := survey.VersionIn(answer)
+	hook, pinned := u.PinnedHook(name, name+"-full")
+	// Releases before 2 can't read what today's compilers write, so they are not built here.
+	if pin := survey.VersionIn(hook.Version); pinned && hook.Repository == name && pin.AtLeast(2, 0) && pin != installed {
+		v := u.Add(survey.RoleLint, "lint", survey.Join([]string{"${OUT}/" + name}, args...)...)
+		module := fmt.Sprintf("github.com/golangci/%s/v%d/cmd/%[1]s@v%[3]s", name, pin[0], hook.Version)
+		v.Setup = append(slices.Clone(v.Setup), []string{"env", "GOBIN=${OUT}", "go", "install", module})
+		v.Note("The version is that of .pre-commit-config.yaml.")
+		u.ClaimHook(hook)
+		return
+	}
+	switch {
+	case tool == nil && (configured || pinned):
+		u.OmitUninstalled(name)
+	case tool == nil:
+	case configured && installed != survey.Version{} && (settingsMajor >= 2) != installed.AtLeast(2, 0):
+		u.Omit(name, "its configuration is for another major version than the installed one",
+			"install the matching version"+survey.ThenInit)
+	default:
+		v := u.Add(survey.RoleLint, "lint", survey.Join(tool, args...)...)
+		if !configured && !pinned {
+			v.Ungated = survey.MerelyInstalled
 		}
+		u.ClaimHook(hook)
 	}
-	v := u.Add(survey.RoleLint, "lint", survey.Join(tool, "run", "--fix=false", "--allow-serial-runners", "./...")...)
-	if !configured && len(tool) == 1 {
-		v.Ungated = survey.MerelyInstalled
+}
+
+// golangciSettings returns the major version that the module's settings, or else the project's, are written for.
+func golangciSettings(u *survey.Unit) (major int, found bool) {
+	for _, owner := range []*survey.Unit{u, u.Package("go", ".")} {
+		name := owner.First(".golangci.yml", ".golangci.yaml", ".golangci.toml", ".golangci.json")
+		if name == "" {
+			continue
+		}
+		var settings struct{ Version any }
+		decode := yaml.Unmarshal // It reads JSON too.
+		if path.Ext(name) == ".toml" {
+			decode = toml.Unmarshal
+		}
+		_ = decode([]byte(owner.Text(name)), &settings) // The linter explains a broken file.
+		major, _ = strconv.Atoi(fmt.Sprint(settings.Version))
+		return major, true
 	}
+	return 0, false
 }
 
 // goTool returns the command of a tool that go.mod declares, or else that is on PATH.

@@ -13,27 +13,73 @@ import (
 // pom is what init reads of a pom.xml. Plug-ins of profiles and of pluginManagement are
 // not part of an ordinary build, so they are not here.
 type pom struct {
-	Modules        []string      `xml:"modules>module"`
-	ProfileModules []string      `xml:"profiles>profile>modules>module"`
-	Plugins        []mavenPlugin `xml:"build>plugins>plugin"`
-	Managed        []mavenPlugin `xml:"build>pluginManagement>plugins>plugin"`
+	Modules     []string       `xml:"modules>module"`
+	Subprojects []string       `xml:"subprojects>subproject"`
+	Profiles    []mavenProfile `xml:"profiles>profile"`
+	Packaging   string         `xml:"packaging"`
+	Model       string         `xml:"modelVersion"`
+	TestSources string         `xml:"build>testSourceDirectory"`
+	Plugins     []mavenPlugin  `xml:"build>plugins>plugin"`
+	Managed     []mavenPlugin  `xml:"build>pluginManagement>plugins>plugin"`
+}
+
+type mavenProfile struct {
+	ID          string        `xml:"id"`
+	Modules     []string      `xml:"modules>module"`
+	Subprojects []string      `xml:"subprojects>subproject"`
+	Plugins     []mavenPlugin `xml:"build>plugins>plugin"`
 }
 
 type mavenPlugin struct {
-	Artifact string   `xml:"artifactId"`
-	Goals    []string `xml:"executions>execution>goals>goal"`
-	Body     string   `xml:",innerxml"`
+	Artifact    string    `xml:"artifactId"`
+	Goals       []string  `xml:"executions>execution>goals>goal"`
+	Settings    []setting `xml:"configuration"`
+	RunSettings []setting `xml:"executions>execution>configuration"`
+}
+
+// A setting is an element of a plug-in's configuration.
+type setting struct {
+	XMLName xml.Name
+	Text    string    `xml:",chardata"`
+	Parts   []setting `xml:",any"`
+}
+
+// setting returns the first of the named settings that the plug-in has.
+func (p mavenPlugin) setting(names ...string) (string, bool) {
+	for _, configuration := range p.Settings {
+		for _, part := range configuration.Parts {
+			if slices.Contains(names, part.XMLName.Local) {
+				return part.Text, true
+			}
+		}
+	}
+	return "", false
+}
+
+func (p mavenPlugin) sets(names ...string) bool {
+	_, found := p.setting(names...)
+	return found
+}
+
+// merged adds another declaration of the same plug-in.
+func (p mavenPlugin) merged(other mavenPlugin) mavenPlugin {
+	p.Goals = slices.Concat(p.Goals, other.Goals)
+	p.Settings = slices.Concat(p.Settings, other.Settings, other.RunSettings)
+	return p
 }
 
 // A reactor is a Maven project with all its modules.
 type reactor struct {
 	*survey.Unit
-	modules []string
+	modules  []string
+	profiles []mavenProfile
+	hasTests bool
 	// plugins has each plug-in of the build, with the goals and settings of all modules.
 	plugins, managed map[string]mavenPlugin
 }
 
-func detectMaven(s *survey.Survey) {
+// detectMaven passes over the packages that Gradle is to build, and returns the modules that it took.
+func detectMaven(s *survey.Survey, forGradle []string) []string {
 	var claimed []string
 	for _, dir := range s.Packages("pom.xml") {
 		// Below src, a pom.xml is an archetype's resource or the input of a test.
@@ -42,11 +88,14 @@ func detectMaven(s *survey.Survey) {
 		}) {
 			continue
 		}
+		if slices.ContainsFunc(forGradle, func(build string) bool { return survey.Within(dir, build) }) {
+			continue
+		}
 		r := reactor{Unit: s.Package("java", dir), plugins: map[string]mavenPlugin{}, managed: map[string]mavenPlugin{}}
 		r.load(dir)
 		claimed = append(claimed, r.modules...)
 		switch maven := r.command(); {
-		case !slices.ContainsFunc(r.modules, r.moduleHasTests):
+		case !r.hasTests:
 			r.OmitUntested()
 		case maven == nil:
 			r.LacksToolchain("mvn")
@@ -54,11 +103,7 @@ func detectMaven(s *survey.Survey) {
 			r.addVerifiers(maven)
 		}
 	}
-	for _, dir := range s.Packages("settings.gradle", "settings.gradle.kts") {
-		if !slices.Contains(claimed, dir) {
-			s.Package("java", dir).Omit("the Gradle build", "init does not know Gradle", "add its test command to the contract")
-		}
-	}
+	return claimed
 }
 
 func (r *reactor) load(dir string) {
@@ -75,7 +120,18 @@ func (r *reactor) load(dir string) {
 	_ = decoder.Decode(&project) // Maven explains a broken file on the first run.
 	mergePlugins(r.plugins, project.Plugins)
 	mergePlugins(r.managed, project.Managed)
-	for _, module := range slices.Concat(project.Modules, project.ProfileModules) {
+	r.profiles = append(r.profiles, project.Profiles...)
+	own := r.Package("java", dir)
+	r.hasTests = r.hasTests || project.TestSources != "" || len(own.Named(`^src/test/.*\.(java|kt|scala|groovy)$`)) > 0
+	modules := slices.Concat(project.Modules, project.Subprojects)
+	// From model 4.1.0 on, a parent that lists none has every folder with a pom.xml.
+	if len(modules) == 0 && strings.TrimSpace(project.Packaging) == "pom" && survey.VersionIn(project.Model).AtLeast(4, 1) {
+		modules = own.Named(`^[^/]+/pom\.xml$`)
+	}
+	for _, profile := range project.Profiles {
+		modules = slices.Concat(modules, profile.Modules, profile.Subprojects)
+	}
+	for _, module := range modules {
 		r.load(path.Join(dir, strings.TrimSuffix(strings.TrimSpace(module), "pom.xml")))
 	}
 }
@@ -83,7 +139,7 @@ func (r *reactor) load(dir string) {
 func mergePlugins(into map[string]mavenPlugin, plugins []mavenPlugin) {
 	for _, p := range plugins {
 		name := strings.TrimSpace(p.Artifact)
-		into[name] = mavenPlugin{name, slices.Concat(into[name].Goals, p.Goals), into[name].Body + p.Body}
+		into[name] = into[name].merged(p)
 	}
 }
 
@@ -91,7 +147,7 @@ func mergePlugins(into map[string]mavenPlugin, plugins []mavenPlugin) {
 func (r *reactor) plugin(artifact string) (mavenPlugin, bool) {
 	p, ok := r.plugins[artifact]
 	if ok {
-		p.Goals, p.Body = slices.Concat(p.Goals, r.managed[artifact].Goals), p.Body+r.managed[artifact].Body
+		p = p.merged(r.managed[artifact])
 	}
 	return p, ok
 }
@@ -99,12 +155,6 @@ func (r *reactor) plugin(artifact string) (mavenPlugin, bool) {
 func (r *reactor) runsGoal(artifact, goal string) bool {
 	p, _ := r.plugin(artifact)
 	return slices.Contains(p.Goals, goal)
-}
-
-func (r *reactor) moduleHasTests(dir string) bool {
-	module := r.Unit.Package("java", dir)
-	return len(module.Named(`^src/test/.*\.(java|kt|scala|groovy)$`)) > 0 ||
-		strings.Contains(module.Text("pom.xml"), "<testSourceDirectory>")
 }
 
 func (r *reactor) command() []string {
@@ -121,6 +171,9 @@ func (r *reactor) command() []string {
 
 func (r *reactor) addVerifiers(maven []string) {
 	r.Shared.PassEnv, r.Shared.Network = []string{"JAVA_HOME"}, true
+	way := r.ownWay()
+	r.activate(way.Flags)
+	maven = survey.Join(maven, way.Flags...)
 	linters := []struct{ artifact, name string }{
 		{"maven-checkstyle-plugin", "checkstyle"}, {"spotless-maven-plugin", "spotless"},
 		{"maven-pmd-plugin", "pmd"}, {"spotbugs-maven-plugin", "spotbugs"},
@@ -133,6 +186,7 @@ func (r *reactor) addVerifiers(maven []string) {
 	}
 	tests := r.Add(survey.RoleTests, "tests", survey.Join(maven, "clean", "test")...)
 	tests.Note("Maven fetches plug-ins as it goes, and without clean it would run stale classes.")
+	way.Apply(tests, 0)
 	if verifies {
 		tests.Run = survey.Join(maven, "clean", "verify")
 	}
@@ -143,7 +197,7 @@ func (r *reactor) addVerifiers(maven []string) {
 	if integrates {
 		reports = "{surefire,failsafe}-reports"
 	}
-	if surefire, _ := r.plugin("maven-surefire-plugin"); r.Matches(`<(reportsDirectory|disableXmlReport)>`, surefire.Body) {
+	if surefire, _ := r.plugin("maven-surefire-plugin"); surefire.sets("reportsDirectory", "disableXmlReport") {
 		tests.Run = append(tests.Run, "-Dmaven.test.failure.ignore=false")
 		tests.Note(survey.ExitCodeOnly)
 	} else {
@@ -174,11 +228,11 @@ func (r *reactor) addCoverage(tests *survey.Verifier, target string) {
 	jacoco, _ := r.plugin("jacoco-maven-plugin")
 	surefire, _ := r.plugin("maven-surefire-plugin")
 	// An argLine that does not include the property drops JaCoCo's agent.
-	argLine := r.Find(`(?s)<argLine>(.*?)</argLine>`, surefire.Body+r.managed["maven-surefire-plugin"].Body)
+	argLine, _ := surefire.merged(r.managed["maven-surefire-plugin"]).setting("argLine")
 	switch {
 	case !slices.Contains(jacoco.Goals, "prepare-agent"):
 		r.Omit("coverage", "the build does not run JaCoCo", "add jacoco-maven-plugin with its prepare-agent goal"+survey.ThenInit)
-	case r.Matches(`<(outputDirectory|destFile|dataFile|formats|skip|propertyName)>`, jacoco.Body),
+	case jacoco.sets("outputDirectory", "destFile", "dataFile", "formats", "skip", "propertyName"),
 		argLine != "" && !strings.Contains(argLine, "{argLine}"):
 		r.Omit("coverage", "JaCoCo's settings are not the usual ones", "add its XML report to the verifier's reports")
 	default:

@@ -102,6 +102,7 @@ func (p *nodePackage) includes(dir string) bool {
 // cannot be read, such as the token of a private registry.
 func (p *nodePackage) registryVariables() []string {
 	names := p.FindAll(`\$\{([A-Za-z_]\w*)`, p.Text(".npmrc", ".yarnrc.yml"))
+	names = append(names, p.managerVariables()...)
 	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 

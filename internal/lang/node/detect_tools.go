@@ -68,6 +68,27 @@ func (p *nodePackage) chooseManager() packageManager {
 	return m
 }
 
+// managerVariables lists the variables by which Corepack and pnpm find a mirror of the registry.
+// Its credentials are passed only where they are in use.
+func (p *nodePackage) managerVariables() []string {
+	if p.manager.name != "pnpm" && p.manager.name != "yarn" {
+		return nil
+	}
+	names := []string{"COREPACK_HOME", "COREPACK_NPM_REGISTRY", "COREPACK_INTEGRITY_KEYS"}
+	if p.manager.name == "pnpm" {
+		names = append(names, "pnpm_config_registry")
+	}
+	for _, name := range []string{
+		"COREPACK_NPM_TOKEN", "COREPACK_NPM_USERNAME", "COREPACK_NPM_PASSWORD", "COREPACK_ENABLE_STRICT",
+		"COREPACK_ENABLE_PROJECT_SPEC", "COREPACK_DEFAULT_TO_LATEST",
+	} {
+		if p.Machine.Getenv(name) != "" {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 // setup follows the lock file without writing it, and is quick when there is nothing to do.
 func (m packageManager) setup() [][]string {
 	locked, unlocked := "--frozen-lockfile", "--no-lockfile"

@@ -15,9 +15,9 @@ var detection = kit.Detection{Stacks: []string{"python"}, Detect: detectPython}
 type pythonProject struct {
 	*survey.Unit
 	pyproject
-	parent *pythonProject // The nearest project above this one.
-	// config is the text of the files where Python's tools keep their settings.
-	config         string
+	parent         *pythonProject // The nearest project above this one.
+	settings       settings
+	setup          setupScript
 	sources, tests []string
 	sets           []requirementSet
 	// wanted lists the tools that the project's tests and configuration call for.
@@ -38,13 +38,14 @@ func detectPython(s *survey.Survey) {
 			}
 		}
 		projects = append(projects, p)
-		p.config = p.Text("pyproject.toml", "setup.cfg", "tox.ini", "pytest.ini", ".pytest.ini", "pytest.toml", ".coveragerc")
+		p.settings, p.setup = p.readSettings(), setupScript{p.parse("setup.py")}
+		p.Sessions = p.noxCommands()
 		p.sources = p.Own(`\.py$`, dirs)
 		p.tests = slices.DeleteFunc(p.Filter(p.sources, pythonTestFiles), func(name string) bool {
 			return !p.Matches(`(?m)^\s*(async )?def test`, p.Text(name))
 		})
 		p.readRequirements()
-		if len(p.tests) == 0 && !strings.Contains(p.config, "--doctest-") {
+		if len(p.tests) == 0 && !p.settings.pytestAdds("--doctest-") {
 			p.OmitUntested()
 			continue
 		}
@@ -73,7 +74,8 @@ func pythonDirs(s *survey.Survey) []string {
 		}
 	}
 	root := s.Package("python", ".")
-	if len(dirs) == 0 && !s.HasTests() && (s.OnlyStack != "" || shell.TestCommand(root) == nil) &&
+	_, hasEntry := shell.TestEntry(root)
+	if len(dirs) == 0 && !s.HasTests() && (s.OnlyStack != "" || !hasEntry) &&
 		len(root.Own(`^(tests?/.*)?test[^/]*\.py$|^[^/]*_test\.py$`, nil)) > 0 {
 		return []string{"."}
 	}
@@ -82,7 +84,7 @@ func pythonDirs(s *survey.Survey) []string {
 
 func (p *pythonProject) wantedTools() []string {
 	var tools []string
-	if p.Has("pytest.ini", ".pytest.ini", "pytest.toml") || p.Matches(`(?m)^\[(tool[.:])?pytest`, p.config) ||
+	if p.Has("pytest.ini", ".pytest.ini", "pytest.toml") || p.settings.hasSection(pytestSections...) ||
 		p.declares("pytest") || len(p.Filter(p.sources, `(^|/)conftest\.py$`)) > 0 ||
 		p.AnyContains(p.tests, `(?m)^(import pytest|from pytest|(async )?def test)`) ||
 		!p.AnyContains(p.sources, `\bunittest\b|\bTestCase\b`) {
@@ -98,13 +100,9 @@ func (p *pythonProject) wantedTools() []string {
 
 // importRoot returns the directory that holds the project's packages.
 func (p *pythonProject) importRoot() string {
-	const declared = `(?m)^\s*where\s*=\s*\[?\s*["']?([\w-]+)|package.dir\s*=\s*\{?\s*(?:""|'')?\s*[:=]\s*["']?([\w-]+)`
-	candidates := []string{"src"}
-	if m := p.Pattern(declared).FindStringSubmatch(p.config + p.Text("setup.py")); m != nil {
-		candidates = []string{m[1] + m[2], "src"}
-	}
-	for _, dir := range candidates {
-		if len(p.Filter(p.sources, "^"+dir+"/")) > 0 && !p.Has(dir+"/__init__.py") {
+	for _, dir := range []string{p.settings.packageDir(), p.setup.packageDir(), "src"} {
+		holdsCode := slices.ContainsFunc(p.sources, func(name string) bool { return strings.HasPrefix(name, dir+"/") })
+		if holdsCode && !p.Has(dir+"/__init__.py") {
 			return dir
 		}
 	}
@@ -151,17 +149,20 @@ func (p *pythonProject) addTests(nested []string) {
 	if root := p.importRoot(); root != "." {
 		v.SetEnv("PYTHONPATH", path.Join("${ROOT}", p.Dir, root))
 	}
+	if v.Runner == pytest.Name {
+		p.inOwnWays(v)
+	}
 }
 
 func (p *pythonProject) addPytest(nested []string) *survey.Verifier {
 	v := p.Add(survey.RoleTests, "tests", survey.Join(p.env.python, "-m", "pytest", "--junitxml="+survey.JUnitFile)...)
 	v.Runner = "pytest"
 	v.Report("junit", survey.JUnitFile)
-	if p.Matches(`--(lf|last-failed|sw|stepwise)\b`, p.config) {
+	if p.settings.pytestAdds("--lf", "--last-failed", "--sw", "--stepwise") {
 		v.Run = append(v.Run, "--cache-clear")
 	}
 	// Left alone, pytest would also collect other projects' tests, and examples.
-	if !p.Matches(`(?m)^testpaths\b`, p.config) {
+	if p.settings.value("testpaths", pytestSections...) == "" {
 		for _, name := range p.Named(`(^|/)(test_[^/]*|[^/]*_test)\.py$`) {
 			if top, _, _ := strings.Cut(name, "/"); survey.Foreign(top) && !strings.HasPrefix(top, ".") && !slices.Contains(nested, top) {
 				nested = append(nested, top)
@@ -176,11 +177,10 @@ func (p *pythonProject) addPytest(nested []string) *survey.Verifier {
 		return v
 	}
 	const coverage = "${OUT}/coverage.xml"
-	measures := p.Matches(`--cov\b`, p.iniSection(p.config, "tool.pytest.ini_options")+p.iniSection(p.config, "pytest")+
-		p.iniSection(p.config, "tool:pytest")+p.iniSection(p.config, "tool.pytest"))
+	measures := p.settings.pytestAdds("--cov")
 	switch code := p.codePaths(); {
 	case measures:
-	case p.Matches(`(?m)^source(_pkgs)?\s*=`, p.iniSection(p.config, "tool.coverage.run")+p.iniSection(p.config, "coverage:run")+p.iniSection(p.config, "run")):
+	case p.settings.coverage("run", "source")+p.settings.coverage("run", "source_pkgs") != "":
 		v.Run = append(v.Run, "--cov")
 	case len(code) == 0 || strings.HasSuffix(code[0], ".py"):
 		v.Run = append(v.Run, "--cov=.")
@@ -192,8 +192,8 @@ func (p *pythonProject) addPytest(nested []string) *survey.Verifier {
 	v.Run = append(v.Run, "--cov-report=xml:"+coverage)
 	v.SetEnv("COVERAGE_FILE", "${OUT}/.coverage")
 	v.Report("cobertura", coverage)
-	threshold := p.FindNumber(`(?m)^[^#\n]*fail[_-]under\s*[= ]\s*([\d.]+)`, p.config)
-	if threshold > 0 && !measures && p.Automates(`\bcombine\b`) {
+	threshold := p.settings.coverageThreshold()
+	if threshold > 0 && !measures && p.Automates("coverage", "combine") {
 		v.Run = append(v.Run, "--cov-fail-under=0")
 		v.Note("The project's coverage threshold is for several runs combined, so it does not apply to this one.")
 	} else {

@@ -6,6 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"proctor/internal/lang/ini"
+	"proctor/internal/lang/shell/reach"
+
 	"github.com/pelletier/go-toml/v2"
 )
 
@@ -128,13 +131,8 @@ func (p *pythonProject) readRequirements() {
 	for _, name := range p.Named(`^((tests?/)?([\w-]+[_-])?requirements[\w.-]*|requirements/[\w.-]+)\.txt$`) {
 		p.addSet(setFile, name, p.requirementsFile(name))
 	}
-	var deps []string
-	for _, line := range p.iniList(p.Text("tox.ini"), "testenv", "deps") {
-		if !strings.ContainsAny(line, ":{") { // Those are for some of tox's environments only.
-			deps = append(deps, line)
-		}
-	}
-	p.addSet(setLoose, "test", deps)
+	deps := reach.ToxLines(p.settings.value("deps", "testenv", "tool.tox.env_run_base"))
+	p.addSet(setLoose, "test", slices.DeleteFunc(deps, func(line string) bool { return strings.ContainsAny(line, ":{") }))
 }
 
 func (p *pythonProject) group(name string, parents ...string) []string {
@@ -153,52 +151,23 @@ func (p *pythonProject) group(name string, parents ...string) []string {
 }
 
 func (p *pythonProject) requirementsFile(name string) []string {
-	return strings.Split(p.Pattern(`(?m)\s*(#.*|\\)?$`).ReplaceAllString(p.Text(name), ""), "\n")
+	return ini.Lines(strings.ReplaceAll(p.Text(name), "\\", ""))
 }
 
 func (p *pythonProject) readSetuptools() {
-	config := p.Text("setup.cfg")
-	p.addSet(setAlways, "", p.iniList(config, "options", "install_requires"))
-	p.addSet(setLoose, "test", p.iniList(config, "options", "tests_require"))
-	for _, name := range p.FindAll(`(?m)^([\w-]+)\s*=`, p.iniSection(config, "options.extras_require")) {
-		p.addSet(setExtra, name, p.iniList(config, "options.extras_require", name))
+	p.addSet(setAlways, "", ini.Lines(p.settings.value("install_requires", "options")))
+	p.addSet(setLoose, "test", ini.Lines(p.settings.value("tests_require", "options")))
+	extras := p.settings["options.extras_require"]
+	for _, name := range slices.Sorted(maps.Keys(extras)) {
+		p.addSet(setExtra, name, ini.Lines(extras[name]))
 	}
 
-	script := p.Text("setup.py")
-	const list = `\s*\[((?:\s*(?:"[^"]*"|'[^']*'|#.*|,))*)\s*\]`
-	literals := func(key string) []string {
-		body := p.Find(key+list, script)
-		if variable := p.Find(key+`\s*(\w+)`, script); body == "" && variable != "" {
-			body = p.Find(`(?m)^`+variable+`\s*=`+list, script)
-		}
-		specs := p.FindAll(`("[^"]*"|'[^']*')`, body)
-		for i, quoted := range specs {
-			specs[i] = quoted[1 : len(quoted)-1]
-		}
-		return specs
-	}
-	p.addSet(setAlways, "", literals(`\binstall_requires\s*=`))
-	p.addSet(setLoose, "test", literals(`\btests_require\s*=`))
+	listed := func(name string) []string { return p.setup.strings(p.setup.argument(name)) }
+	p.addSet(setAlways, "", listed("install_requires"))
+	p.addSet(setLoose, "test", listed("tests_require"))
 	for _, name := range []string{"test", "tests", "testing", "dev"} {
-		p.addSet(setExtra, name, literals(`["']`+name+`["']\s*:`))
+		p.addSet(setExtra, name, listed(name))
 	}
-}
-
-func (p *pythonProject) iniSection(text, section string) string {
-	_, body, _ := strings.Cut("\n"+text, "\n["+section+"]")
-	body, _, _ = strings.Cut(body, "\n[")
-	return body
-}
-
-// iniList returns the lines of a value that may continue on indented lines.
-func (p *pythonProject) iniList(text, section, key string) []string {
-	value := p.Find(`(?m)^`+key+`[ \t]*=(.*(?:\n[ \t]+.*)*)`, p.iniSection(text, section))
-	var lines []string
-	for line := range strings.Lines(value) {
-		line, _, _ = strings.Cut(line, "#")
-		lines = append(lines, strings.TrimSpace(line))
-	}
-	return lines
 }
 
 // chooseSets returns the sets that tests and the given tools need: the project's own

@@ -169,14 +169,20 @@ func (p *pythonProject) installable() bool {
 	return p.Project != nil || p.Tool.Poetry != nil || p.Has("setup.py")
 }
 
-const compiledParts = `ext[_-]modules|maturin|mesonpy|scikit.build`
+func (p *pythonProject) hasCompiledParts() bool {
+	backend := p.settings.value("build-backend", "build-system")
+	return p.settings.hasName("ext_modules") || p.setup.argument("ext_modules") != nil ||
+		slices.Contains([]string{"maturin", "mesonpy", "scikit_build_core.build"}, backend)
+}
 
 // needsInstall reports whether the code cannot run straight from the tree: it has parts
 // to compile or generate, or it looks itself up among the installed distributions.
 func (p *pythonProject) needsInstall() bool {
-	const built = compiledParts + `|version[_-]file|write_to|pytest11`
+	generated := []string{"version_file", "write_to", "pytest11"}
+	built := p.hasCompiledParts() || p.settings.hasName(generated...) ||
+		slices.ContainsFunc(generated, func(name string) bool { return p.setup.argument(name) != nil })
 	const asksForItself = `importlib[._]metadata|importlib import metadata|pkg_resources`
-	return p.installable() && (p.Matches(built, p.config+p.Text("setup.py")) || p.AnyContains(p.sources, asksForItself))
+	return p.installable() && (built || p.AnyContains(p.sources, asksForItself))
 }
 
 // useVenv has setup create the virtual environment where it is missing, as in a new
@@ -226,7 +232,7 @@ func (p *pythonProject) venvSetup(venv, create, install string, sets []requireme
 		declared += "; cat " + strings.Join(inputs, " ")
 	}
 	// An editable install does not compile an extension again by itself.
-	if p.installable() && p.Matches(compiledParts, p.config+p.Text("setup.py")) {
+	if p.installable() && p.hasCompiledParts() {
 		declared += `; find . -type f | grep -E '\.(c|cc|cpp|h|hpp|pyx|pxd|rs)$' | grep -Ev '^./(` + venv +
 			`|build|target)/' | sort | tr '\n' '\0' | xargs -0 cat`
 	}

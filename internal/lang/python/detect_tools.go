@@ -1,7 +1,7 @@
 package python
 
 import (
-	"regexp"
+	"path"
 	"slices"
 	"strings"
 
@@ -21,7 +21,7 @@ type pythonTool struct {
 
 func pythonTools() []pythonTool {
 	return []pythonTool{
-		{"ruff", survey.RoleLint, []string{"ruff.toml", ".ruff.toml"}, []string{"check", "--no-fix", "--no-cache", "."}, false},
+		{"ruff", survey.RoleLint, []string{"ruff.toml", ".ruff.toml"}, []string{"check", "--no-fix", "--no-cache"}, false},
 		{"flake8", survey.RoleLint, []string{".flake8"}, nil, false},
 		// mypy's cache trusts file times.
 		{"mypy", survey.RoleTypes, []string{"mypy.ini", ".mypy.ini"}, []string{"--cache-dir=${OUT}/mypy"}, true},
@@ -31,12 +31,18 @@ func pythonTools() []pythonTool {
 }
 
 func (p *pythonProject) configures(tool pythonTool) bool {
-	return p.Has(tool.files...) || p.Matches(`(?m)^\[(tool\.)?`+tool.name+`[\].]`, p.config)
+	return p.Has(tool.files...) || p.settings.hasSection(tool.name, "tool."+tool.name)
 }
 
 func (p *pythonProject) addTools() {
 	for _, tool := range pythonTools() {
 		configured := p.configures(tool)
+		// A type checker sees more in the project's own environment than in the hook's.
+		hook, pinned := p.pinnedHook(tool)
+		if pinned && (!tool.importsProject || !p.env.installed[tool.name]) && tool.name != "pyright" {
+			p.addPinned(tool, hook)
+			continue
+		}
 		var run []string
 		switch {
 		case p.env.installed[tool.name]:
@@ -77,13 +83,15 @@ func (p *pythonProject) toolTargets(tool pythonTool) []string {
 		code = []string{"."}
 	}
 	switch tool.name {
+	case "ruff":
+		return []string{"."}
 	case "mypy":
-		settings := p.Text(tool.files...) + p.iniSection(p.config, "tool.mypy") + p.iniSection(p.config, "mypy")
-		if !p.Matches(`(?m)^(files|packages|modules)\s*=`, settings) {
+		chosen := func(key string) bool { return p.settings.value(key, "mypy", "tool.mypy") != "" }
+		if !slices.ContainsFunc([]string{"files", "packages", "modules"}, chosen) {
 			return code
 		}
 	case "bandit":
-		if strings.Contains(p.config, "[tool.bandit") {
+		if p.settings.hasSection("tool.bandit") {
 			return survey.Join([]string{"--configfile=pyproject.toml"}, code...)
 		}
 		return code
@@ -103,15 +111,22 @@ func (p *pythonProject) ruffMayDisagree(ruff pythonTool) bool {
 		return false
 	}
 	if !p.Machine.Has("ruff") {
-		return !p.Matches(`(?m)^(lint\.)?select\s*=`, p.config+p.Text(ruff.files...))
+		return !p.settings.sets("select", "tool.ruff.lint", "tool.ruff")
 	}
-	_, passes := p.Ask(survey.Join([]string{"ruff"}, ruff.args...)...)
+	_, passes := p.Ask(slices.Concat([]string{"ruff"}, ruff.args, []string{"."})...)
 	return !passes
 }
 
 // checksOtherPaths reports whether the project's automation gives mypy paths, and never the
 // ones that init would: a project may have types for only a part of its code.
 func (p *pythonProject) checksOtherPaths(targets []string) bool {
-	return len(targets) > 0 && p.Automates(`\bmypy( +-\S+)* +[\w-]+[/.]\w`) &&
-		!p.Automates(`\bmypy\b.* (\.|`+regexp.QuoteMeta(targets[0])+`)/?(\s|$)`)
+	var paths []string
+	for _, words := range p.Automated("mypy") {
+		for _, word := range words[1:] {
+			if !strings.HasPrefix(word, "-") && (word == "." || p.Matches(`[/.]\w`, word) || p.Has(word)) {
+				paths = append(paths, path.Clean(word))
+			}
+		}
+	}
+	return len(targets) > 0 && len(paths) > 0 && !slices.Contains(paths, ".") && !slices.Contains(paths, targets[0])
 }

@@ -84,6 +84,7 @@ func (p *rubyProject) addRSpec() *survey.Verifier {
 		p.Writes(file)
 	}
 	p.addSimpleCov(v, helpers)
+	p.RunIn(p.ownWays(), v)
 	return v
 }
 

@@ -54,7 +54,9 @@ func detectRust(s *survey.Survey) {
 				w.include(member, manifests[member])
 			}
 			w.hasDoctests = w.hasDoctests && hasDoctests
+			first := len(s.Plan.Verifiers)
 			w.addTests()
+			w.RunIn(w.ownWays(), s.Plan.Verifiers[first:]...)
 			w.addTools()
 		}
 	}
@@ -130,12 +132,12 @@ func (w *cargoWorkspace) addTests() {
 	w.Shared.PassEnv = []string{"CARGO_HOME", "RUSTUP_HOME"}
 	w.Shared.Setup = [][]string{w.locked("cargo", "fetch"), w.clean()}
 
-	nextest := w.Has(".config/nextest.toml") || w.Automates(`\bnextest\b`)
+	nextest := w.Has(".config/nextest.toml") || w.Automates("nextest")
 	if nextest && !w.hasCommand("nextest") {
 		w.OmitUninstalled("cargo-nextest")
 		nextest = false
 	}
-	covers, usesCoverage := w.hasCommand("llvm-cov"), w.Automates(`\bllvm-cov\b`)
+	covers, usesCoverage := w.hasCommand("llvm-cov"), w.Automates("llvm-cov")
 	command := []string{"test"}
 	switch {
 	case covers && usesCoverage && nextest:
@@ -196,8 +198,7 @@ func (w *cargoWorkspace) useNextest(v *survey.Verifier) {
 }
 
 func (w *cargoWorkspace) addTools() {
-	configured := w.Has("clippy.toml", ".clippy.toml") || w.Matches(`lints\.clippy`, w.Text("Cargo.toml")) ||
-		w.Automates(`\bclippy\b`)
+	configured := w.Has("clippy.toml", ".clippy.toml") || w.setsClippyLints() || w.Automates("clippy")
 	if w.hasCommand("clippy") {
 		// Which lints are errors is the project's choice, made in its source or manifest.
 		if v := w.Add(survey.RoleLint, "lint", w.cargo("clippy")...); !configured {
@@ -211,4 +212,14 @@ func (w *cargoWorkspace) addTools() {
 	} else {
 		w.Omit("a vulnerability scan", "cargo-audit is not installed", "install it"+survey.ThenInit)
 	}
+}
+
+func (w *cargoWorkspace) setsClippyLints() bool {
+	type lints struct{ Clippy map[string]any }
+	var manifest struct {
+		Lints     lints
+		Workspace struct{ Lints lints }
+	}
+	_ = toml.Unmarshal([]byte(w.Text("Cargo.toml")), &manifest)
+	return manifest.Lints.Clippy != nil || manifest.Workspace.Lints.Clippy != nil
 }

@@ -1,10 +1,13 @@
 package shell
 
 import (
+	"cmp"
+	"path"
 	"slices"
 	"strings"
 
 	"proctor/internal/lang/kit"
+	"proctor/internal/lang/shell/reach"
 	"proctor/internal/lang/survey"
 )
 
@@ -14,8 +17,8 @@ var detection = kit.Detection{Stacks: []string{"generic"}, Detect: detectGeneric
 // that were found already cover it.
 func detectGeneric(s *survey.Survey) {
 	u := s.Package("generic", ".")
-	run := TestCommand(u)
-	if run == nil {
+	entry, ok := TestEntry(u)
+	if !ok {
 		return
 	}
 	var tested []string
@@ -24,81 +27,170 @@ func detectGeneric(s *survey.Survey) {
 			tested = append(tested, v.Dir)
 		}
 	}
-	switch {
+	switch program := entry.Argv[0]; {
 	case slices.Contains(tested, "."):
+		omitUnclaimed(u, entry)
 	case len(tested) > 0 && !slices.ContainsFunc(u.Own(``, tested), survey.InTestDir):
-		u.Omit(strings.Join(run, " "), "each package has a verifier of its own", "use --stack generic to run it instead")
-	case !strings.Contains(run[0], "/") && !s.Machine.Has(run[0]):
-		u.LacksToolchain(run[0])
+		u.Omit(entry.String(), "each package has a verifier of its own", "use --stack generic to run it instead")
+	case !strings.Contains(program, "/") && !s.Machine.Has(program):
+		u.LacksToolchain(program)
 	default:
-		v := u.Add(survey.RoleTests, "tests", run...)
-		v.Note(survey.ExitCodeOnly)
-		if run[0] == "make" {
-			prepareMake(u, v)
-		}
+		addEntry(u, entry)
 	}
 }
 
-func makefile(u *survey.Unit) string { return u.Text(u.First("GNUmakefile", "makefile", "Makefile")) }
-
-// makeTargets lists the targets that the Makefile's rules name outright.
-func makeTargets(u *survey.Unit) []string {
-	return strings.Fields(strings.Join(u.FindAll(`(?m)^([\w./-][\w./ \t-]*)::?(?:$|[^=:])`, makefile(u)), " "))
+// TestEntry returns the task or script that runs the project's suite.
+func TestEntry(u *survey.Unit) (survey.Entry, bool) {
+	entries := slices.Concat(u.Entries(), entriesInTestDirs(u))
+	entries = slices.DeleteFunc(entries, func(e survey.Entry) bool { return rank(e) == onlyPrints })
+	if len(entries) == 0 {
+		return survey.Entry{}, false
+	}
+	return slices.MaxFunc(entries, func(a, b survey.Entry) int { return cmp.Compare(rank(a), rank(b)) }), true
 }
 
-// TestCommand returns the project's own entry point for tests, or nil.
-func TestCommand(u *survey.Unit) []string {
-	for _, target := range []string{"test", "check", "tests"} {
-		if slices.Contains(makeTargets(u), target) {
-			return []string{"make", target}
-		}
-	}
-	if u.Matches(`(?m)^@?test( +\*\w+| +\w+=\S+)*:($|[^=])`, u.Text("justfile", "Justfile", ".justfile")) {
-		return []string{"just", "test"}
-	}
-	for _, dir := range []string{"./", "script/", "scripts/", "bin/", "test/", "tests/"} {
-		names := []string{"test", "test.sh", "run-tests", "run-tests.sh", "run_tests.sh", "runtests.sh"}
-		if strings.HasPrefix(dir, "test") {
-			names = append(names, "run", "run.sh")
-		}
-		for _, name := range names {
-			script := dir + name
-			switch text := u.Text(script); {
-			case !u.Watches(script) || text == "":
-			case u.Executable(script) && strings.HasPrefix(text, "#!"):
-				return []string{script}
-			case u.Matches(`^#!.*\bbash\b`, text):
-				return []string{"bash", script}
-			case strings.HasSuffix(name, ".sh"):
-				return []string{"sh", script}
+// entriesInTestDirs lists the goals of a Makefile that lies among the tests. Its default
+// goal counts only if it runs something.
+func entriesInTestDirs(u *survey.Unit) []survey.Entry {
+	var entries []survey.Entry
+	for _, dir := range []string{"test", "tests"} {
+		targets := u.Project().Makefile(dir).Targets
+		for _, goal := range []string{"test", "tests", "check", "run", ""} {
+			if len(targets) == 0 || goal != "" && !slices.Contains(targets, goal) {
+				continue
+			}
+			argv := strings.Fields("make -C " + dir + " " + goal)
+			entry := survey.Entry{Dir: u.Dir, Argv: argv, Commands: u.Project().Follow(u.Dir, argv...).Commands}
+			if rank(entry) == runsSomething {
+				entries = append(entries, entry)
 			}
 		}
 	}
-	return nil
+	return entries
+}
+
+// What an entry does, from the least like a suite to the most.
+const (
+	onlyPrints = iota
+	onlyLints
+	onlyBuilds
+	runsSomething
+)
+
+func rank(entry survey.Entry) int {
+	work := workOf(entry)
+	switch {
+	case len(work) == 0:
+		return onlyBuilds // Make has rules of its own.
+	case !slices.ContainsFunc(work, func(c reach.Command) bool { return !prints(c) }):
+		return onlyPrints
+	case slices.ContainsFunc(work, func(c reach.Command) bool { return !survey.IsChore(c) && !lints(c) }):
+		return runsSomething
+	case slices.ContainsFunc(work, lints):
+		return onlyLints
+	}
+	return onlyBuilds
+}
+
+// workOf returns the commands of an entry that do something themselves.
+func workOf(entry survey.Entry) []reach.Command {
+	return slices.DeleteFunc(slices.Clone(entry.Commands), func(c reach.Command) bool {
+		return c.Followed || c.File == "" && c.Program() == "make"
+	})
+}
+
+func prints(c reach.Command) bool { return c.Words[0] == "echo" || c.Words[0] == "printf" }
+
+func lints(c reach.Command) bool {
+	const linters = "shellcheck shfmt cppcheck clang-format clang-tidy codespell pre-commit gofmt black isort flake8 ruff"
+	return strings.Contains(c.Program(), "lint") || slices.Contains(strings.Fields(linters), c.Program())
+}
+
+// omitUnclaimed names what the project's test task runs beside the suite that a verifier stands for.
+func omitUnclaimed(u *survey.Unit, entry survey.Entry) {
+	var unclaimed []string
+	for _, c := range workOf(entry) {
+		start := c.Words[:min(2, len(c.Words))]
+		planned := slices.ContainsFunc(u.Plan.Verifiers, func(v *survey.Verifier) bool {
+			return strings.Contains(strings.Join(v.Run, " "), strings.Join(start, " "))
+		})
+		spelled := "`" + strings.ReplaceAll(strings.Join(start, " "), reach.Root, ".") + "`"
+		if !planned && !u.Claimed(c) && !survey.IsChore(c) && path.Base(c.File) != "package.json" &&
+			!slices.Contains(unclaimed, spelled) {
+			unclaimed = append(unclaimed, spelled)
+		}
+	}
+	if len(unclaimed) > 0 {
+		u.Omit("what `"+entry.String()+"` also runs ("+survey.Some(unclaimed)+")",
+			"the verifiers start the test runner themselves", "add it to the contract")
+	}
+}
+
+func addEntry(u *survey.Unit, entry survey.Entry) {
+	v := u.Add(survey.RoleTests, "tests", entry.Argv...)
+	work := slices.DeleteFunc(workOf(entry), func(c reach.Command) bool { return survey.IsChore(c) || lints(c) })
+	// Bats prints TAP when its output is no terminal.
+	if len(work) == 1 && work[0].Program() == "bats" && !slices.ContainsFunc(work[0].Words, choosesBatsFormat) {
+		v.Report("tap", "")
+	} else {
+		v.Note(survey.ExitCodeOnly)
+	}
+	if entry.Argv[0] == "make" {
+		prepareMake(u, v, entry)
+	}
+}
+
+func choosesBatsFormat(word string) bool {
+	return word == "-p" || word == "--pretty" || word == "-F" || strings.HasPrefix(word, "--formatter")
 }
 
 // prepareMake declares what the Makefile builds, and has it built afresh. Make trusts
 // file times, and takes a test directory for a test target that is up to date.
-func prepareMake(u *survey.Unit, v *survey.Verifier) {
-	phony := strings.Fields(strings.Join(u.FindAll(`(?m)^\.PHONY\s*:(.*)`, makefile(u)), " "))
-	goal := v.Run[1]
+func prepareMake(u *survey.Unit, v *survey.Verifier, entry survey.Entry) {
+	goal := entry.Argv[len(entry.Argv)-1]
+	if entry.Argv[1] == "-C" {
+		u = u.Package(u.Stack, entry.Argv[2])
+	}
+	makefile := u.Project().Makefile(u.Dir)
+	isPhony := slices.Contains(makefile.Phony, goal)
+	built := builtPrograms(u, entry)
 	// Making everything again would rewrite a generated file that is kept with the source.
 	generates := u.Has("Makefile.in")
-	for _, target := range makeTargets(u) {
+	for _, target := range slices.Concat(makefile.Targets, built) {
+		isTask := slices.Contains([]string{goal, "all", "clean", "install"}, target) || slices.Contains(makefile.Phony, target)
 		switch text := u.Text(target); {
-		case strings.HasPrefix(target, ".") || slices.Contains(phony, target):
+		case isTask && !slices.Contains(built, target):
 		case strings.Contains(text, "\x00"):
 			u.WritesGlob(survey.GlobQuote(target))
 		case text != "" && u.Watches(target):
 			generates = true
-		case !slices.Contains([]string{goal, "all", "clean", "install"}, target):
+		default:
 			u.Writes(target)
 		}
 	}
 	if len(u.Named(`\.(c|cc|cpp)$`)) > 0 {
 		u.WritesGlob("**/*.o")
 	}
-	if !generates || u.Has(goal) && !slices.Contains(phony, goal) {
-		v.Run = []string{"make", "--always-make", goal}
+	if !generates || u.Has(goal) && !isPhony {
+		v.Run = slices.Insert(v.Run, 1, "--always-make")
 	}
+	// `test: test.c` builds a program, and does not run it.
+	implicit := len(workOf(entry)) == 0 && !isPhony && u.Has(goal+".c", goal+".cc", goal+".cpp")
+	if rank(entry) == onlyBuilds && (implicit || slices.Contains(built, goal)) {
+		u.Writes(goal)
+		v.Run = []string{"sh", "-c", strings.Join(v.Run, " ") + " && ./" + goal}
+	}
+}
+
+// builtPrograms lists what the entry's compilers write, as seen from the Makefile.
+func builtPrograms(u *survey.Unit, entry survey.Entry) []string {
+	var built []string
+	for _, c := range entry.Commands {
+		if at := slices.Index(c.Words, "-o"); at > 0 && at+1 < len(c.Words) && survey.IsChore(c) && !survey.IsIdle(c) {
+			if name, inside := u.Local(c, c.Words[at+1]); inside && path.Ext(name) != ".o" {
+				built = append(built, name)
+			}
+		}
+	}
+	return built
 }

@@ -18,6 +18,8 @@ type Machine interface {
 	// Ask runs a short query, such as a version check, in a directory of the project.
 	// It returns the standard output, and whether the program succeeded.
 	Ask(dir string, argv ...string) (string, bool)
+	// Getenv returns a variable of the user's own environment.
+	Getenv(name string) string
 }
 
 // Host is the machine that proctor runs on.
@@ -33,6 +35,9 @@ func (Host) Has(program string) bool {
 	_, err := exec.LookPath(program)
 	return err == nil
 }
+
+// Getenv implements [Machine].
+func (Host) Getenv(name string) string { return os.Getenv(name) }
 
 // Ask implements [Machine].
 func (h Host) Ask(dir string, argv ...string) (string, bool) {

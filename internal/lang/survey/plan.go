@@ -49,6 +49,11 @@ type Verifier struct {
 	// Notes explain what a reader of the contract would otherwise wonder about.
 	Notes []string `json:"notes,omitempty"`
 
+	// Switches are those of PassEnv without which some tests are skipped.
+	Switches []string `json:"switches,omitempty"`
+
+	// Shown stands for Run in the plan, where that is a script.
+	Shown string `json:"-"`
 	// Name is the last part of the id.
 	Name  string      `json:"-"`
 	Needs []*Verifier `json:"-"`

@@ -21,6 +21,9 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"proctor/internal/lang/ini"
+	"proctor/internal/text"
 )
 
 // A Survey is one look at a project, and the plan that grows from it.
@@ -31,7 +34,11 @@ type Survey struct {
 	// OnlyStack is the stack that the user chose, or empty for all.
 	OnlyStack string
 	Plan      *Plan
+
 	patterns  map[string]*regexp.Regexp
+	automated *automation
+	entries   map[string][]Entry
+	claimed   map[string]bool
 }
 
 // maxRead bounds what is read of any one file.
@@ -42,6 +49,8 @@ func New(fsys fs.FS, files []string, machine Machine, onlyStack string) *Survey 
 		FS: fsys, Files: slices.Sorted(slices.Values(files)), Machine: machine, OnlyStack: onlyStack,
 		Plan:     &Plan{LeftOut: []Omission{}},
 		patterns: map[string]*regexp.Regexp{},
+		entries:  map[string][]Entry{},
+		claimed:  map[string]bool{},
 	}
 }
 
@@ -55,8 +64,8 @@ func (s *Survey) Read(name string) string {
 		return ""
 	}
 	defer func() { _ = f.Close() }()
-	text, _ := io.ReadAll(io.LimitReader(f, maxRead))
-	return strings.TrimPrefix(string(text), "\ufeff")
+	content, _ := io.ReadAll(io.LimitReader(f, maxRead))
+	return text.Decode(content)
 }
 
 func (s *Survey) Pattern(expr string) *regexp.Regexp {
@@ -110,7 +119,10 @@ func (s *Survey) Under(dir string) []string {
 // Packages lists the directories that hold one of the manifests, parents first.
 func (s *Survey) Packages(manifests ...string) []string {
 	var dirs []string
-	submodules := s.FindAll(`(?m)^\s*path\s*=\s*(.*\S)`, s.Read(".gitmodules"))
+	var submodules []string
+	for _, section := range ini.Parse(s.Read(".gitmodules")) {
+		submodules = append(submodules, strings.Trim(section["path"], `"`))
+	}
 	for _, file := range s.Files {
 		dir := path.Dir(file)
 		if !slices.Contains(manifests, path.Base(file)) || Foreign(dir) || insideTests(dir) || slices.Contains(dirs, dir) ||
@@ -185,4 +197,13 @@ func GlobQuote(name string) string {
 
 func (s *Survey) HasTests() bool {
 	return slices.ContainsFunc(s.Plan.Verifiers, func(v *Verifier) bool { return v.Role == RoleTests })
+}
+
+// Some lists the first few of the names, and counts the rest.
+func Some(names []string) string {
+	const shown = 4
+	if len(names) <= shown {
+		return strings.Join(names, ", ")
+	}
+	return strings.Join(names[:shown], ", ") + " and " + strconv.Itoa(len(names)-shown) + " more"
 }

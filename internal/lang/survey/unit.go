@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"proctor/internal/lang/shell/reach"
 )
 
 // A Unit is one package of one stack. The names that its methods take and return are
@@ -16,6 +18,8 @@ type Unit struct {
 	Stack, Dir string
 	// shared is what every verifier of the package starts from: setup and environment.
 	Shared Verifier
+	// Sessions are the commands of task files that only the package's language can read.
+	Sessions []reach.Command
 }
 
 func (s *Survey) Package(stack, dir string) *Unit { return &Unit{Survey: s, Stack: stack, Dir: dir} }
@@ -87,16 +91,6 @@ func (u *Unit) AnyContains(names []string, expr string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return u.Matches(expr, u.Text(name)) })
 }
 
-// Automates reports whether the project's own task files or CI run a command that
-// Matches expr. That counts as configuring a tool which has no file of its own.
-func (u *Unit) Automates(expr string) bool {
-	const taskFiles = `^((GNUm|M|m)akefile|[jJ]ustfile|Taskfile\.ya?ml|tox\.ini|noxfile\.py|\.gitlab-ci\.yml|` +
-		`\.pre-commit-config\.yaml|\.circleci/config\.yml|\.github/workflows/[^/]+)$`
-	line := `(?m)^[^#\n]*` + expr
-	root := u.Package(u.Stack, ".")
-	return u.AnyContains(u.Named(taskFiles), line) || root.AnyContains(root.Named(taskFiles), line)
-}
-
 func (u *Unit) Ask(argv ...string) (string, bool) {
 	if !u.Machine.Has(argv[0]) {
 		return "", false
@@ -108,6 +102,16 @@ func (u *Unit) Add(role Role, name string, run ...string) *Verifier {
 	v := u.Shared
 	v.Stack, v.Dir, v.Role, v.Name, v.Run = u.Stack, u.Dir, role, name, slices.Clone(run)
 	v.Env, v.PassEnv = maps.Clone(v.Env), slices.Clone(v.PassEnv)
+	u.Plan.Verifiers = append(u.Plan.Verifiers, &v)
+	return &v
+}
+
+// Repeat adds a copy of a verifier that runs after it, since both would use the same files.
+func (u *Unit) Repeat(first *Verifier) *Verifier {
+	v := *first
+	v.Run, v.Notes, v.Env = slices.Clone(v.Run), slices.Clone(v.Notes), maps.Clone(v.Env)
+	v.Reports, v.Limits, v.PassEnv = slices.Clone(v.Reports), nil, slices.Clone(v.PassEnv)
+	v.Needs = []*Verifier{first}
 	u.Plan.Verifiers = append(u.Plan.Verifiers, &v)
 	return &v
 }

@@ -101,6 +101,22 @@ func (p Project) Tasks(dir string) [][]string {
 	return tasks
 }
 
+// FollowTasks follows all of [Project.Tasks].
+func (p Project) FollowTasks(dir string) Result {
+	w := &walker{project: p}
+	m := w.loadMakefile(scope{dir: dir}, nil, nil)
+	made := map[string]bool{}
+	for _, target := range m.targets {
+		m.build(target, made)
+	}
+	for _, task := range p.Tasks(dir) {
+		if task[0] != "make" {
+			w.command(scope{dir: dir}, task)
+		}
+	}
+	return w.Result
+}
+
 // A scope is where a command is written, and what it inherits.
 type scope struct {
 	dir, file, needs string

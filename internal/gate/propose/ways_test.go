@@ -1,0 +1,100 @@
+package propose
+
+import (
+	"strconv"
+	"testing"
+)
+
+// workflow is a GitHub workflow of one job with these steps.
+func workflow(steps ...string) files {
+	text := "jobs:\n  a:\n    steps:\n"
+	for _, step := range steps {
+		text += "      - run: " + strconv.Quote(step) + "\n"
+	}
+	return files{".github/workflows/ci.yml": text}
+}
+
+func makeTest(recipe string) files { return files{"Makefile": "test:\n\t" + recipe + "\n"} }
+
+func TestGoKeepsTheProjectsWay(t *testing.T) {
+	module, goOnly := goModule(""), tools("go", "make")
+	tagged := module.with(files{"db_test.go": "//go:build linux && (db || e2e) && !short\n\npackage m\n"})
+	type want = []string
+	check(t, []detection{
+		{name: "a Makefile", machine: goOnly, ids: "tests vet?", has: want{"-count=1 -race -tags=db,e2e -coverprofile", "vet -tags=db,e2e"},
+			files: tagged.with(files{"Makefile": "T ?= db,e2e\ntest: unit\nunit:\n\tgo test -v --race -tags '$(T)' -coverprofile c ./...\n"}),
+			lacks: want{"behind the build tags", "also runs"}},
+		{name: "a justfile", files: module.with(files{"justfile": "test:\n  gotestsum -- -tags db ./...\n"}), machine: goOnly,
+			ids: "tests vet?", has: want{"-count=1 -tags=db"}},
+		{name: "a script, for a module below", machine: goOnly, ids: "a-tests a-vet? b-tests b-vet?",
+			files: goModule("a/").with(goModule("b/")).with(files{"test.sh": "cd b && GOFLAGS=-tags=db go test ./..."}),
+			has:   want{"From test.sh: GOFLAGS=-tags=db go test ./...\n  - id: b-tests"}},
+		{name: "two ways", files: module.with(makeTest("go test ./... && go test -tags purego ./...")), machine: goOnly,
+			ids: "tests tests-2 vet?", has: want{"-tags=purego ./..."}},
+		{name: "CI's broadest", machine: goOnly, ids: "tests vet?",
+			files: module.with(workflow("go test -short ./...", "go test -race ./...", "GOARCH=mips go test -tags x", "go test -fuzz F")),
+			has:   want{"-count=1 -race -cover", "`go test -short ./...` of .github/workflows/ci.yml", "needs another platform"}},
+		{name: "a job with services", machine: goOnly, ids: "tests vet?", lacks: want{"-tags=db"},
+			files: tagged.with(files{".github/workflows/a.yml": "jobs: {a: {services: {pg: {}}, steps: [run: go test -tags db ./...]}}"}),
+			has:   want{"`go test -tags db ./...` of", "needs services", "behind the build tags db, e2e:"}},
+		{name: "some packages", files: module.with(files{"e2e/a_test.go": "package e"}).with(makeTest("go test . ./pkg/...")),
+			machine: goOnly, ids: "tests vet?", has: want{"cover.out . ./pkg/...\n", "the tests of e2e"}},
+		{name: "packages that are all there are", files: module.with(makeTest("go test")), machine: goOnly, ids: "tests vet?",
+			has: want{"cover.out ./...\n"}},
+		{name: "what can't be kept", files: module.with(makeTest("go test -race -tags $$(cat t) ./... && ./smoke.sh")),
+			machine: tools("go env CGO_ENABLED => 0"), ids: "tests vet?", has: want{"`-race -tags=…` of", "also runs (`./smoke.sh`)"}},
+		{name: "variables that the code reads", machine: goOnly, ids: "tests vet?", has: want{`SLOW: "1"`}, lacks: want{"GOBIN:"},
+			files: module.with(files{"a.go": `package m; var s = os.Getenv("SLOW")`}).with(makeTest("SLOW=1 GOBIN=x go test ./..."))},
+	})
+}
+
+func TestOthersKeepTheProjectsWay(t *testing.T) {
+	crate := files{"Cargo.toml": "[package]\nname = \"c\"\n", "src/lib.rs": "#[test]\nfn t() {}\n"}
+	maven := files{"src/test/java/ATest.java": "", "pom.xml": "<project><profiles><profile><id>it</id><build><plugins><plugin>" +
+		"<artifactId>maven-failsafe-plugin</artifactId></plugin></plugins></build></profile></profiles></project>"}
+	pytest := pytestProject(pyProject).with(files{"tests/conftest.py": `addoption("--slow")`})
+	python := tools("python3 -c => pytest 8.0.0")
+	type want = []string
+	check(t, []detection{
+		{name: "Cargo's features in CI", machine: tools("cargo"), ids: "tests", has: want{"--features=a,b\n", "needs a nightly"},
+			files: crate.with(workflow("cargo test --no-default-features", `cargo test -F "a b"`, "cargo +nightly test --all-features"))},
+		{name: "Cargo twice", machine: tools("cargo"), ids: "tests tests-2", has: want{"--no-default-features\n", "RUST_TEST_THREADS"},
+			files: crate.with(makeTest("cargo test --all-features -- --test-threads 1; cargo test --no-default-features"))},
+		{name: "a Maven profile", files: maven.with(workflow("mvn install -DskipTests -Pfast", "mvn -P it verify")), machine: tools("mvn"),
+			ids: "tests", has: want{"mvn -B -Pit clean verify", "failsafe"}, lacks: want{"-Pfast"}},
+		{name: "pytest's options", machine: python, ids: "tests",
+			files: pytest.with(makeTest("python -m pytest -vv -n 2 --doctest-modules -m 'not net' --slow --reruns 3 a tests")),
+			has:   want{`--doctest-modules -m "not net" --slow "--override-ini=testpaths=a tests"`, "`--reruns 3` of"}},
+		{name: "tox", machine: python, ids: "tests", has: want{"-W error --override-ini=testpaths=tests/unit", "the tests in tests/test_a.py"},
+			files: pytest.with(files{"tests/unit/test_b.py": "", "tox.ini": "[testenv]\ncommands = pytest -Werror {posargs:tests/unit}"})},
+		{name: "nox", machine: python, ids: "tests", needs: "python3", has: want{"junit.xml --doctest-modules\n"},
+			files: pytest.with(files{"noxfile.py": "def tests(session):\n    session.run('pytest', '--doctest-modules', *session.posargs)\n"})},
+		{name: "a job for some tests is not the suite", files: pytest.with(workflow("pytest -m smoke")), machine: python, ids: "tests",
+			has: want{"junit.xml\n", "`pytest -m smoke` of"}},
+		{name: "RSpec", machine: tools("ruby", "bundle"), ids: "tests", has: want{"--tag=~net\n"},
+			files: files{"Gemfile": `gem "rspec"`, "spec/a_spec.rb": ""}.with(workflow("bundle exec rspec -f d --tag ~net"))},
+	})
+}
+
+func TestLintersThatPreCommitPins(t *testing.T) {
+	hooks := func(repos string) files { return files{".pre-commit-config.yaml": "exclude: ^docs/\nrepos:\n" + repos} }
+	project := pytestProject(pyProject).with(files{"docs/conf.py": "", "a/old/x.py": "", "a/new/y.py": ""})
+	python := tools("python3 -c => pytest 8.0.0\nruff 0.9.0")
+	const golangci = "- {repo: x/golangci-lint, rev: v2.5.0, hooks: [id: golangci-lint]}"
+	type want = []string
+	check(t, []detection{
+		{name: "ruff", machine: python, ids: "tests ruff",
+			files: project.with(hooks("- repo: x/ruff-pre-commit\n  rev: 1a2b # frozen: v0.4.1\n  hooks:\n" +
+				"  - {id: ruff-check, args: [--fix, --select=E], exclude: '(?x) /old/'}\n  - id: ruff-format\n")),
+			has: want{"ruff==0.4.1", "--force-exclude --select=E a/__init__.py a/new tests\n", "hooks ruff-format:"}},
+		{name: "mypy with uv", machine: tools("python3 -c => pytest 8.0.0", "uv"), ids: "tests mypy",
+			files: project.with(hooks("- {repo: x/mirrors-mypy, rev: v1.8.0, hooks: [{id: mypy, additional_dependencies: [types-six]}]}")),
+			has:   want{"uv pip install --quiet --python ${OUT}/tool mypy==1.8.0 types-six", "--scripts-are-modules a tests"}},
+		{name: "only on request", machine: python, ids: "tests ruff?",
+			files: project.with(hooks("- {repo: x/ruff-pre-commit, rev: v0.4.1, hooks: [{id: ruff, stages: [manual]}]}"))},
+		{name: "golangci-lint of another version", files: goModule("").with(hooks(golangci)), ids: "tests vet? lint",
+			machine: tools("go", "golangci-lint --version => 2.1.0"), has: want{"/v2/cmd/golangci-lint@v2.5.0"}},
+		{name: "golangci-lint of that version", files: goModule("").with(hooks(golangci)), ids: "tests vet? lint",
+			machine: tools("go", "golangci-lint --version => 2.5.0"), lacks: want{"go install", "pre-commit's hooks"}},
+	})
+}

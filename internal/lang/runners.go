@@ -1,6 +1,10 @@
 package lang
 
-import "proctor/internal/lang/kit"
+import (
+	"strings"
+
+	"proctor/internal/lang/kit"
+)
 
 // Runners lists every test runner.
 func Runners() []*kit.Runner {
@@ -23,4 +27,29 @@ func RunnerNamed(name string) (*kit.Runner, *kit.Language) {
 		}
 	}
 	return nil, nil
+}
+
+// Launchers lists each language's ways of starting a runner.
+func Launchers() []kit.Launcher {
+	var launchers []kit.Launcher
+	for _, language := range All {
+		launchers = append(launchers, language.Launcher)
+	}
+	return launchers
+}
+
+// RunnerIn returns the first test runner that a command names anywhere, even inside a shell's script; or nil.
+func RunnerIn(argv []string) *kit.Runner {
+	words := strings.Fields(strings.Join(argv, " "))
+	for i, word := range words {
+		if word == "tap" && i > 0 && strings.HasPrefix(words[i-1], "-") && words[i-1] != "--" {
+			continue // it names a format, as in `bats --formatter tap`
+		}
+		for _, runner := range Runners() {
+			if runner.Starts(words[i:]) {
+				return runner
+			}
+		}
+	}
+	return nil
 }

@@ -97,6 +97,8 @@ func reportFields(r survey.Report) fields {
 	f := fields{{"kind", r.Kind}, {"from", "stdout"}}
 	if r.File != "" {
 		f[1] = [2]string{"file", scalar(r.File)}
+	} else if r.FromRunner {
+		f[1] = [2]string{"from", "runner"}
 	}
 	if r.Pointer != "" {
 		f = append(f, [2]string{"pointer", scalar(r.Pointer)})

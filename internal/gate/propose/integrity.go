@@ -14,6 +14,12 @@ func namesTests(v *survey.Verifier) bool {
 	return slices.ContainsFunc(v.Reports, func(r survey.Report) bool { return measure.NamesTests(r.Kind) })
 }
 
+func takesTripwire(v *survey.Verifier) bool {
+	written := contract.Verifier{Run: v.Run, Runner: v.Runner}
+	runner := written.TestRunner()
+	return runner != nil && runner.Plant != nil
+}
+
 // chooseIntegrity switches on each check that some verifier can serve, and says where one can't.
 func (p *Plan) chooseIntegrity() {
 	p.Integrity = map[string]string{contract.GuardedFiles: contract.Block, contract.Ratchets: contract.Advise, contract.HeldOut: contract.Block}
@@ -28,10 +34,8 @@ func (p *Plan) chooseIntegrity() {
 		case v.Role != survey.RoleTests || v.Problem != "":
 		case !namesTests(v):
 			p.Unchecked = append(p.Unchecked, v.ID+": no census, replay, red-green or tripwire, since its runner writes no test report")
-		case v.Runner == "" && v.Stack == "rust":
-			p.Unchecked = append(p.Unchecked, v.ID+": no tripwire, and no replay of tests that lie in the sources")
-		case v.Runner == "":
-			p.Unchecked = append(p.Unchecked, v.ID+": no tripwire, which needs Go, pytest, Jest or Vitest")
+		case !takesTripwire(v):
+			p.Unchecked = append(p.Unchecked, v.ID+": no tripwire, since proctor can't plant a test for its runner")
 		default:
 			p.Integrity[contract.Tripwire] = contract.Block
 		}

@@ -81,7 +81,9 @@ func (r *rules) reports(at string, v *Verifier) {
 		if !slices.Contains(measure.Kinds(), report.Kind) {
 			return
 		}
-		if report.FromStdout() {
+		if report.FromRunner() {
+			r.runnerReport(at, v, report)
+		} else if report.FromStdout() {
 			r.forbid(at, "with from: stdout", "file")
 		} else {
 			r.require(at, "the report's path; or give from: stdout", "file")
@@ -115,5 +117,17 @@ func (r *rules) reports(at string, v *Verifier) {
 	}
 	for i, report := range v.Reports {
 		check(fmt.Sprint(at, "/reports/", i), report)
+	}
+}
+
+func (r *rules) runnerReport(at string, v *Verifier, report Report) {
+	r.forbid(at, "with from: runner", "file")
+	switch runner := v.TestRunner(); {
+	case runner == nil:
+		r.add(at+"/from", "the command names no test runner that proctor knows", "give the verifier a runner key")
+	case runner.Reporter.Kind == "":
+		r.add(at+"/from", "proctor can't ask "+runner.Name+" for a report", "have the command write one, and give its file")
+	case runner.Reporter.Kind != report.Kind:
+		r.add(at+"/kind", runner.Name+" is asked for another kind of report", "write kind: "+runner.Reporter.Kind)
 	}
 }

@@ -2,7 +2,6 @@ package contract
 
 import (
 	"path"
-	"strings"
 
 	"proctor/internal/lang"
 	"proctor/internal/lang/kit"
@@ -14,13 +13,8 @@ func (v *Verifier) TestRunner() *kit.Runner {
 		runner, _ := lang.RunnerNamed(v.Runner)
 		return runner
 	}
-	words := strings.Fields(strings.Join(v.Run, " "))
-	for i := range words {
-		for _, runner := range lang.Runners() {
-			if runner.Starts(words[i:]) {
-				return runner
-			}
-		}
+	if runner := lang.RunnerIn(v.Run); runner != nil {
+		return runner
 	}
 	for _, report := range v.AllReports() {
 		for _, runner := range lang.Runners() {
@@ -50,7 +44,7 @@ func (v *Verifier) TakesTripwire() bool {
 
 // Command is what the verifier runs, for its runner to steer.
 func (v *Verifier) Command() kit.Command {
-	return kit.Command{Dir: path.Clean(v.Cwd), Argv: v.Run, Env: v.Env}
+	return kit.Command{Dir: path.Clean(v.Cwd), Argv: v.Run, Env: v.Env, RunnerArgs: v.RunnerArgs}
 }
 
 // WithCommand returns a copy of the verifier that runs a steered command, and keeps its runner.
@@ -59,6 +53,6 @@ func (v *Verifier) WithCommand(c kit.Command) Verifier {
 	if runner := v.TestRunner(); runner != nil {
 		steered.Runner = runner.Name
 	}
-	steered.Run, steered.Env = c.Argv, c.Env
+	steered.Run, steered.Env, steered.RunnerArgs = c.Argv, c.Env, c.RunnerArgs
 	return steered
 }

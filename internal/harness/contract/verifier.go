@@ -46,6 +46,9 @@ type Verifier struct {
 	Battery           string            `json:"battery,omitempty"`
 	FailOn            string            `json:"fail_on,omitempty"`
 	Review            *Review           `json:"review,omitempty"`
+
+	// RunnerArgs are what a trial adds for the test runner. No contract has them.
+	RunnerArgs []string `json:"-"`
 }
 
 // IsCommand reports whether the verifier is neither an audit nor a review.
@@ -90,6 +93,9 @@ const (
 
 // FromStdout reports whether the report is the command's output, not a file.
 func (r Report) FromStdout() bool { return r.From == "stdout" }
+
+// FromRunner reports whether proctor asks the test runner for the report.
+func (r Report) FromRunner() bool { return r.From == "runner" }
 
 // MetricName gives one of the reader's metrics the name that checks use.
 func (r Report) MetricName(metric string) string {

@@ -89,9 +89,25 @@ func (r Roll) shortfalls(now []measure.Test) (ran, passed int, fate map[string]s
 			}
 		}
 	}
+	noteSkippedSubtests(fate, p)
 	passed = max(0, ran-len(fate))
 	gatherCases(fate, p)
 	return ran, passed, fate
+}
+
+// noteSkippedSubtests finds the tests that still pass, but skip a subtest more than they did.
+func noteSkippedSubtests(fate map[string]string, p pairing) {
+	skipsMore := map[string]bool{}
+	for _, t := range p.fresh {
+		if parent, ok := strings.CutSuffix(t.Name, measure.SkippedSubtest); ok {
+			skipsMore[parent] = true
+		}
+	}
+	for _, both := range p.pairs {
+		if was, is := both[0], both[1]; was.Outcome != measure.Skipped && skipsMore[is.Name] {
+			fate[was.Name] = "had a subtest skipped"
+		}
+	}
 }
 
 // gatherCases names a test function too, where all its cases share one fate and the runner gives it no entry.

@@ -73,11 +73,15 @@ func (j *job) runSetup(ctx context.Context, p program, output string) (end endin
 }
 
 func (j *job) process(argv []string, cwd string, kind step, network bool) program {
-	c := process.Command{Argv: j.expandAll(argv), Dir: j.Project.Abs(cwd), Env: j.environment(network), Launch: j.launcher(kind)}
+	return j.program(j.expandAll(argv), j.environment(network), cwd, kind)
+}
+
+func (j *job) program(argv []string, env map[string]string, cwd string, kind step) program {
+	c := process.Command{Argv: argv, Dir: j.Project.Abs(cwd), Env: env, Launch: j.launcher(kind)}
 	if j.inMirror() && c.Launch == nil {
 		c = j.seenInMirror(c)
 	}
-	return program{c, j.verifier.Timeout()}
+	return program{Command: c, timeout: j.verifier.Timeout()}
 }
 
 // CanStart reports whether the first program that a verifier would run is there.
@@ -100,7 +104,10 @@ func (j *job) setupProcess(argv []string) program {
 
 func (j *job) runCommand(ctx context.Context) error {
 	v, e := j.verifier, &j.evidence
-	p := j.process(v.Run, v.Cwd, runStep, v.Network)
+	p, err := j.testProcess()
+	if err != nil {
+		return err
+	}
 	e.Command = v.Run
 	stdout, stderr := filepath.Join(j.scratch, v.ID, "stdout"), filepath.Join(j.scratch, v.ID, "stderr")
 	earlier := j.stampReports()

@@ -16,7 +16,8 @@ import (
 
 type program struct {
 	process.Command
-	timeout time.Duration
+	timeout      time.Duration
+	joinsStreams bool // standard error goes to standard output, in the order written
 }
 
 // An ending is how a process ended. code is valid if problem is nil.
@@ -41,7 +42,11 @@ func (p program) run(ctx context.Context, stdout, stderr io.Writer) (end ending,
 	if err != nil {
 		return end, err
 	}
-	child, startErr := p.Start(nil, out.ends[0], out.ends[1])
+	errorsEnd := out.ends[1]
+	if p.joinsStreams {
+		errorsEnd = out.ends[0]
+	}
+	child, startErr := p.Start(nil, out.ends[0], errorsEnd)
 	out.start()
 	if startErr != nil {
 		end.fail(evidence.SpawnFailed, "%v", startErr)

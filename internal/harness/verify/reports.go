@@ -53,7 +53,7 @@ func (j *job) reportFiles(r contract.Report) stamps {
 func (j *job) stampReports() stamps {
 	earlier := stamps{}
 	for _, r := range j.verifier.AllReports() {
-		if !r.FromStdout() {
+		if r.File != "" {
 			maps.Copy(earlier, j.reportFiles(r))
 		}
 	}
@@ -62,6 +62,9 @@ func (j *job) stampReports() stamps {
 
 // writtenByRun returns the report's files that are new or rewritten.
 func (j *job) writtenByRun(r contract.Report, earlier stamps) ([]string, *evidence.Problem) {
+	if r.FromRunner() {
+		return j.runnerReports()
+	}
 	found := j.reportFiles(r)
 	var files []string
 	for _, path := range slices.Sorted(maps.Keys(found)) {
@@ -119,7 +122,7 @@ func (j *job) readGroup(group []contract.Report, stdout string, earlier stamps) 
 		if problem != nil {
 			return problem
 		}
-		files, sources = append(files, written...), append(sources, r.File)
+		files, sources = append(files, written...), append(sources, cmp.Or(r.File, "the runner's output"))
 	}
 	r, source := group[0], strings.Join(sources, ", ")
 	sum := sha256.New()

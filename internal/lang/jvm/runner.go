@@ -1,5 +1,71 @@
 package jvm
 
-import "proctor/internal/lang/kit"
+import (
+	"path"
+	"slices"
+	"strings"
 
-var runners []kit.Runner
+	"proctor/internal/lang/kit"
+)
+
+var runners = []kit.Runner{maven, gradle}
+
+// mavenChecks switch off the plugins that judge the sources before the tests run.
+// One that is missing here costs a project its tripwire, and turns nothing red.
+var mavenChecks = []string{
+	"-Dcheckstyle.skip", "-Dspotless.check.skip", "-Dpmd.skip", "-Dcpd.skip", "-Dspotbugs.skip", "-Drat.skip",
+	"-Dlicense.skip", "-Dfmt.skip", "-Dformatter.skip", "-Dspring-javaformat.skip",
+}
+
+var maven = kit.Runner{
+	Name:   "maven",
+	Starts: func(words []string) bool { return slices.Contains([]string{"mvn", "mvnw"}, kit.Program(words)) },
+	Plant: func(c kit.Command, s kit.Site, word string) kit.Tripwire {
+		class, files := plantMethod(c, s, word)
+		// Modules that lack the class must not fail. Surefire 2 and 3 spell that differently.
+		c = c.WithRunnerArgs("-Dtest="+class, "-DfailIfNoTests=false", "-Dsurefire.failIfNoSpecifiedTests=false")
+		return kit.Tripwire{Command: c.WithRunnerArgs(mavenChecks...), Files: files, IsGuess: true}
+	},
+}
+
+var gradle = kit.Runner{
+	Name:   "gradle",
+	Starts: func(words []string) bool { return slices.Contains([]string{"gradle", "gradlew"}, kit.Program(words)) },
+	// --tests fails in each project that lacks the class, so the filter is an init script.
+	Plant: func(c kit.Command, s kit.Site, word string) kit.Tripwire {
+		class, files := plantMethod(c, s, word)
+		if len(files) > 0 {
+			script := word + ".gradle"
+			files[path.Join(c.Dir, script)] = strings.ReplaceAll(gradleFilter, "CLASS", class)
+			c = c.WithRunnerArgs("--init-script", script)
+		}
+		return kit.Tripwire{Command: c, Files: files, IsGuess: true}
+	},
+}
+
+const gradleFilter = `allprojects {
+  tasks.withType(Test).configureEach {
+    filter.includeTestsMatching('*CLASS')
+    filter.failOnNoMatchingTests = false
+  }
+}
+`
+
+// plantMethod adds a failing method to one class whose tests passed. It takes the file's own
+// @Test, so it serves JUnit 4, JUnit 5 and TestNG alike. Java and Kotlin have no parser here:
+// if the file's last brace ends no test class, the planting fails on the baseline too and is excused.
+func plantMethod(c kit.Command, s kit.Site, word string) (class string, files map[string]string) {
+	methods := map[string]string{
+		".java": "@Test public void " + word + "() { throw new AssertionError(); }",
+		".kt":   "@Test fun " + word + "() { throw AssertionError() }",
+	}
+	for _, file := range s.NamedFiles() {
+		text, method := s.Read(file), methods[path.Ext(file)]
+		end := strings.LastIndex(text, "}")
+		_, inside := kit.Below(c.Dir, file)
+		if inside && method != "" && end >= 0 && strings.Contains(text, "@Test") {
+			return kit.Stem(file), map[string]string{file: text[:end] + "\n" + method + "\n" + text[end:]}
+		}
+	}
+	return "", nil
+}

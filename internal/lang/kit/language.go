@@ -9,6 +9,7 @@ type Language struct {
 	Tools     Tools
 	Detection Detection
 	Runners   []Runner
+	Launcher  Launcher
 	Guard     Guard
 	Syntax    Syntax
 }

@@ -14,8 +14,18 @@ type Runner struct {
 	// Starts reports whether a simple command starts the runner. Its first word is the program:
 	// wrappers such as npx have been taken off.
 	Starts func(words []string) bool
+	// Hosts reports whether a command runs test files that could load the runner as a library, as
+	// `node test.js` does. It counts as a start only for a verifier that names the runner.
+	Hosts func(words []string) bool
 	// OwnReport is a kind of report that no other runner writes, and so gives it away.
 	OwnReport string
+
+	// Arguments adds to the words that start the runner. If it is nil, they go at the end.
+	Arguments func(words, args []string) []string
+	// Prepare is applied to every run whose tests are counted.
+	Prepare func(Command, Folders) Command
+	// Reporter serves a report with `from: runner`.
+	Reporter Reporter
 
 	// Thorough returns a command that goes on after a file fails to load, or a test fails.
 	Thorough func(Command) Command
@@ -25,11 +35,65 @@ type Runner struct {
 	Plant func(c Command, s Site, word string) Tripwire
 }
 
+// WithArguments adds to the words that start the runner.
+func (r *Runner) WithArguments(words, args []string) []string {
+	if r.Arguments == nil {
+		return slices.Concat(words, args)
+	}
+	return r.Arguments(words, args)
+}
+
+// A Reporter makes a runner write a report, wherever a command starts it.
+type Reporter struct {
+	Kind string // empty if it can't
+	Ask  func(Command, Folders) Command
+	// IsPrinted is true if the report is the runner's standard output.
+	IsPrinted bool
+}
+
+// Folders are those of one run, outside the tree.
+type Folders struct {
+	Reports string // each file in it is a part of the report
+	Helpers string
+}
+
+// ReportFile stands, in a runner's argument, for a new file among the reports.
+const ReportFile = "{report}"
+
 // A Command is what a verifier runs. Its methods return changed copies.
 type Command struct {
 	Dir  string // from the project's root
 	Argv []string
 	Env  map[string]string
+	// RunnerArgs are for each start of the runner, which may lie deep in the scripts that Argv runs.
+	RunnerArgs []string
+	// Helpers are files, by name, that the run needs in its folder of helpers.
+	Helpers map[string]string
+}
+
+// WithRunnerArgs adds arguments for the runner.
+func (c Command) WithRunnerArgs(args ...string) Command {
+	c.RunnerArgs = slices.Concat(c.RunnerArgs, args)
+	return c
+}
+
+// WithHelper adds a helper file.
+func (c Command) WithHelper(name, content string) Command {
+	c.Helpers = with(c.Helpers, name, content)
+	return c
+}
+
+// WithPath adds a folder at the end of a variable that holds a search path.
+func (c Command) WithPath(name, dir string) Command {
+	c.Env = with(c.Env, name, strings.TrimPrefix(c.Env[name]+":"+dir, ":"))
+	return c
+}
+
+func with(old map[string]string, key, value string) map[string]string {
+	changed := map[string]string{}
+	maps.Copy(changed, old)
+	changed[key] = value
+	return changed
 }
 
 // With adds arguments at the end.
@@ -40,10 +104,7 @@ func (c Command) With(args ...string) Command {
 
 // WithEnv adds words to a variable that holds a list of options.
 func (c Command) WithEnv(name, more string) Command {
-	env := map[string]string{}
-	maps.Copy(env, c.Env)
-	env[name] = strings.TrimSpace(env[name] + " " + more)
-	c.Env = env
+	c.Env = with(c.Env, name, strings.TrimSpace(c.Env[name]+" "+more))
 	return c
 }
 
@@ -145,4 +206,6 @@ type Tripwire struct {
 	Files   map[string]string // with their new content; none if there was no place for it
 	// EachFails is true if the runner must report a failure for each of the files, and not just one.
 	EachFails bool
+	// IsGuess is true if nothing but a run can tell whether the runner will find the test.
+	IsGuess bool
 }

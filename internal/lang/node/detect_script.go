@@ -1,155 +1,97 @@
 package node
 
 import (
-	"path"
 	"slices"
 	"strings"
+
+	sh "mvdan.cc/sh/v3/syntax"
+
+	"proctor/internal/lang/launch"
 )
 
-// A script is a package.json script, split as far as init needs: which programs it
+// A script is a package.json script, read as far as init needs: which programs it
 // runs, and which of them would receive further arguments.
 type script struct {
 	commands []command
-	// joints[i] is the operator after commands[i].
-	joints []string
-	// tangled is true if the script has redirections, substitutions or subshells.
-	tangled bool
+	// final is the last statement, or nil if there is none or the script is no valid shell.
+	final      *sh.Stmt
+	statements int
+	isInvalid  bool
 }
 
 // A command is one simple command of a script.
 type command struct {
 	env   []string // NAME=value
 	words []string // From the program on, after any wrappers.
-	// wrapped is true if another program, such as nyc, starts this one.
+	// wrapped is true if a coverage tool, such as nyc, starts this one.
 	wrapped bool
 }
 
 func parseScript(text string) script {
-	var (
-		s      script
-		words  []string
-		word   strings.Builder
-		inWord bool
-		quote  byte
-	)
-	endWord := func() {
-		if inWord {
-			words = append(words, word.String())
-		}
-		word.Reset()
-		inWord = false
+	file, err := sh.NewParser().Parse(strings.NewReader(text), "")
+	if err != nil {
+		return script{isInvalid: true}
 	}
-	endCommand := func(joint string) {
-		if endWord(); len(words) > 0 {
-			s.commands, s.joints = append(s.commands, newCommand(words)), append(s.joints, joint)
-		}
-		words = nil
-	}
-	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case c == '\\' && quote != '\'' && i+1 < len(text):
-			i++
-			word.WriteByte(text[i])
-			inWord = true
-		case quote != 0 && c == quote:
-			quote = 0
-		case quote != 0:
-			word.WriteByte(c)
-		case c == '"' || c == '\'':
-			quote, inWord = c, true
-		case c == ' ' || c == '\t':
-			endWord()
-		case strings.HasPrefix(text[i:], "&&") || strings.HasPrefix(text[i:], "||"):
-			endCommand(text[i : i+2])
-			i++
-		case strings.IndexByte(";|&\n", c) >= 0:
-			endCommand(string(c))
-		default:
-			s.tangled = s.tangled || strings.IndexByte("<>()`#", c) >= 0
-			word.WriteByte(c)
-			inWord = true
+	s := script{statements: len(file.Stmts)}
+	for node := range sh.Preorder(file) {
+		if call, ok := node.(*sh.CallExpr); ok && len(call.Args) > 0 {
+			s.commands = append(s.commands, newCommand(call))
 		}
 	}
-	endCommand("")
+	if len(file.Stmts) > 0 {
+		s.final = file.Stmts[len(file.Stmts)-1]
+	}
 	return s
 }
 
-func newCommand(words []string) command {
+func newCommand(call *sh.CallExpr) command {
 	var c command
-	for len(words) > 1 {
-		switch first := words[0]; {
-		case strings.Index(first, "=") > 0 && !strings.HasPrefix(first, "-"):
-			c.env = append(c.env, first)
-		case first == "cross-env" || first == "env" || first == "npx" || first == "bunx":
-		case first == "c8" || first == "nyc" || first == "dotenv":
-			next := slices.IndexFunc(words, func(word string) bool { return slices.Contains(knownRunners(), word) })
-			if next < 0 {
-				return command{env: c.env, words: words}
-			}
-			c.wrapped, words = true, words[next-1:]
-		case len(words) > 2 && words[1] == "exec" && isManager(first):
-			words = words[1:]
-		default:
-			c.words = words
-			return c
+	for _, assignment := range call.Assigns {
+		if assignment.Value != nil {
+			c.env = append(c.env, assignment.Name.Value+"="+launch.Value(assignment.Value))
 		}
-		words = words[1:]
 	}
-	c.words = words
+	for _, word := range call.Args {
+		c.words = append(c.words, launch.Value(word))
+	}
+	for len(c.words) > 1 {
+		first, skipped := c.words[0], 1
+		switch name, _, assigns := strings.Cut(first, "="); {
+		case assigns && sh.ValidName(name):
+			c.env = append(c.env, first)
+		case first == "env":
+		case isManager(first) && c.words[1] != "exec":
+			return c // it may call a script, which only the package's scripts can tell
+		default:
+			skipped = wrapperOf(c.words, nil)
+		}
+		if skipped == 0 {
+			break
+		}
+		c.wrapped = c.wrapped || first == "c8" || first == "nyc" || first == "istanbul"
+		c.words = c.words[skipped:]
+	}
 	return c
 }
 
-func knownRunners() []string { return []string{"jest", "vitest", "mocha", "node"} }
+func (c command) program() string { return programOf(c.words) }
 
-func isManager(program string) bool {
-	return slices.Contains([]string{"npm", "pnpm", "yarn", "bun"}, program)
-}
-
-func (c command) program() string { return path.Base(c.words[0]) }
-
-// hasFlag reports whether the command has one of the flags, with or without a value.
-func (c command) hasFlag(flags ...string) bool {
-	return slices.ContainsFunc(c.words, func(word string) bool {
-		name, _, _ := strings.Cut(word, "=")
-		return slices.Contains(flags, name)
-	})
-}
+func (c command) hasFlag(flags ...string) bool { return hasFlag(c.words, flags...) }
 
 // runner names the test runner that the command starts, if init knows it.
 func (c command) runner() string {
-	has := func(word string) bool { return slices.Contains(c.words[1:], word) }
-	switch program := c.program(); {
-	case program == "jest" || program == "vitest" || program == "mocha":
-		return program
-	case (program == "react-scripts" || program == "craco") && has("test"):
-		return "jest"
-	case program == "bun" && len(c.words) > 1 && c.words[1] == "test":
-		return "bun"
-	case (program == "node" || program == "tsx") && has("--test"):
-		return "node"
-	case program == "node" && slices.ContainsFunc(c.words, func(word string) bool {
-		return strings.HasSuffix(word, "/jest") || strings.HasSuffix(word, "/jest.js")
-	}):
-		return "jest"
+	for _, runner := range runners {
+		if runner.Starts(c.words) {
+			return runner.Name
+		}
 	}
 	return ""
 }
 
 // calls names the script that the command hands over to, if any.
 func (c command) calls(scripts map[string]string) string {
-	if !isManager(c.program()) || c.runner() != "" {
-		return ""
-	}
-	for _, word := range c.words[1:] {
-		switch {
-		case word == "run" || word == "run-script" || word == "-s" || word == "--silent":
-		case scripts[word] != "":
-			return word
-		default:
-			return ""
-		}
-	}
-	return ""
+	name, _ := calledScript(c.words, scripts)
+	return name
 }
 
 // idle reports whether the command does nothing but print or exit.
@@ -159,25 +101,41 @@ func (c command) idle() bool {
 
 // testsNothing is true of an empty script and of npm's "no test specified".
 func (s script) testsNothing() bool {
-	return !slices.ContainsFunc(s.commands, func(c command) bool { return !c.idle() })
+	return !s.isInvalid && !slices.ContainsFunc(s.commands, func(c command) bool { return !c.idle() })
 }
 
 // hidesFailure is true of a script that ends like "jest || true" or "jest; exit 0".
 func (s script) hidesFailure() bool {
-	n := len(s.commands)
-	if n < 2 || s.joints[n-2] == "&&" || s.tangled {
+	if len(s.commands) < 2 {
 		return false
 	}
-	last := s.commands[n-1]
+	end := s.final
+	if either, ok := end.Cmd.(*sh.BinaryCmd); ok && either.Op == sh.OrStmt {
+		end = either.Y
+	} else if s.statements == 1 {
+		return false
+	}
+	call, ok := end.Cmd.(*sh.CallExpr)
+	if !ok || len(call.Args) == 0 {
+		return false
+	}
+	last := newCommand(call)
 	return last.idle() && (last.words[0] != "exit" || slices.Equal(last.words, []string{"exit", "0"}))
 }
 
 // last returns the command that receives further arguments, if that command is sure to run
 // whenever the script succeeds.
 func (s script) last() (command, bool) {
-	n := len(s.commands)
-	if n == 0 || s.tangled || s.joints[n-1] != "" || n > 1 && s.joints[n-2] != "&&" && s.joints[n-2] != ";" {
+	end := s.final
+	if end == nil {
 		return command{}, false
 	}
-	return s.commands[n-1], true
+	if both, ok := end.Cmd.(*sh.BinaryCmd); ok && both.Op == sh.AndStmt {
+		end = both.Y
+	}
+	call, ok := end.Cmd.(*sh.CallExpr)
+	if !ok || len(call.Args) == 0 || len(end.Redirs) > 0 || s.final.Background || s.final.Semicolon.IsValid() {
+		return command{}, false
+	}
+	return newCommand(call), true
 }

@@ -62,6 +62,8 @@ func (p *nodePackage) findRunner() *testRun {
 		return direct("jest")
 	case p.depends("mocha"):
 		return direct("mocha")
+	case p.depends("ava"):
+		return direct("ava")
 	case p.manager.name == "bun":
 		return direct("bun", "test")
 	case p.AnyContains(p.testFiles, `["']node:test["']`):
@@ -79,6 +81,7 @@ func (p *nodePackage) follow(name string) *testRun {
 			break
 		}
 		if name = last.calls(p.Scripts); name == "" {
+			last.words = last.words[wrapperOf(last.words, p.Scripts):]
 			if last.runner() != "" && !slices.Contains(last.words, "--") {
 				run.runner = last
 			}
@@ -108,8 +111,10 @@ func (p *nodePackage) addTests(run *testRun) {
 	}
 	v := p.startTests(run)
 	var args []string
-	if len(run.runner.words) > 0 {
-		args = p.reportArguments(v, run)
+	if p.takesReportArguments(v, run.runner) {
+		args = p.reportArguments(v, run.runner)
+	} else {
+		p.askRunner(v)
 	}
 	if len(v.Reports) == 0 {
 		v.Note(survey.ExitCodeOnly)
@@ -149,28 +154,23 @@ func (p *nodePackage) startTests(run *testRun) *survey.Verifier {
 }
 
 // reportArguments returns the arguments that make the runner write reports, and declares those.
-func (p *nodePackage) reportArguments(v *survey.Verifier, run *testRun) []string {
-	switch c := run.runner; c.runner() {
-	case "jest":
-		return p.jestArguments(v, c)
-	case "vitest":
-		return p.vitestArguments(v, c)
-	case "bun":
-		return p.bunArguments(v, c)
-	case "node":
-		return p.nodeArguments(v, c)
-	}
-	if run.runner.hasFlag("--reporter-option", "--reporter-options", "-O") {
+func (p *nodePackage) reportArguments(v *survey.Verifier, c command) []string {
+	if !p.canReport(c.runner()) {
 		return nil
 	}
-	p.Omit("coverage", "Mocha does not measure it", "run Mocha under c8, and add its lcov report to the verifier")
-	v.Report("junit", survey.JUnitFile)
-	return []string{"--reporter=xunit", "--reporter-option=output=" + survey.JUnitFile}
+	v.Runner = c.runner()
+	switch v.Runner {
+	case jest.Name:
+		return p.jestArguments(v, c)
+	case vitest.Name:
+		return p.vitestArguments(v, c)
+	case bunTest.Name:
+		return p.bunArguments(v, c)
+	}
+	return p.nodeArguments(v, c)
 }
 
-const (
-	coverageDir = "${OUT}/coverage"
-)
+const coverageDir = "${OUT}/coverage"
 
 // canCover reports whether the tests load the package's code in their own process.
 // Otherwise the coverage report would be empty, and an empty report is red.
@@ -196,12 +196,9 @@ func (p *nodePackage) jestArguments(v *survey.Verifier, c command) []string {
 	if c.hasFlag("--watch", "--watchAll") {
 		args = append(args, "--watch=false", "--watchAll=false")
 	}
-	if !c.hasFlag("--outputFile") {
-		const results = "${OUT}/jest.json"
-		args = append(args, "--json", "--outputFile="+results)
-		v.Runner = "jest"
-		v.Report("jest", results)
-	}
+	const results = "${OUT}/jest.json"
+	args = append(args, "--json", "--outputFile="+results)
+	v.Report("jest", results)
 	if !c.hasFlag("--coverageDirectory", "--no-coverage") && p.canCover(c) {
 		args = append(args, "--coverage", "--coverageReporters=lcovonly", "--coverageDirectory="+coverageDir)
 		v.Report("lcov", coverageDir+"/lcov.info")
@@ -215,11 +212,8 @@ func (p *nodePackage) vitestArguments(v *survey.Verifier, c command) []string {
 	if c.hasFlag("watch", "--watch") {
 		args = append(args, "--run")
 	}
-	if !c.hasFlag("--outputFile", "--outputFile.junit") {
-		args = append(args, "--reporter=default", "--reporter=junit", "--outputFile.junit="+survey.JUnitFile)
-		v.Runner = "vitest"
-		v.Report("junit", survey.JUnitFile)
-	}
+	args = append(args, "--reporter=default", "--reporter=junit", "--outputFile.junit="+survey.JUnitFile)
+	v.Report("junit", survey.JUnitFile)
 	switch v8 := p.depends("@vitest/coverage-v8"); {
 	case !v8 && !p.depends("@vitest/coverage-istanbul"):
 		p.Omit("coverage", "Vitest has no coverage provider", "add @vitest/coverage-v8 to devDependencies"+survey.ThenInit)
@@ -237,11 +231,6 @@ func (p *nodePackage) vitestArguments(v *survey.Verifier, c command) []string {
 }
 
 func (p *nodePackage) bunArguments(v *survey.Verifier, c command) []string {
-	answer, _ := p.Ask("bun", "--version")
-	if !survey.VersionIn(answer).AtLeast(1, 2) {
-		p.Omit("test and coverage reports", "they need Bun 1.2", "upgrade Bun"+survey.ThenInit)
-		return nil
-	}
 	args := []string{"--reporter=junit", "--reporter-outfile=" + survey.JUnitFile}
 	v.Report("junit", survey.JUnitFile)
 	// These two settings win over the flags.
@@ -259,18 +248,11 @@ func (p *nodePackage) bunArguments(v *survey.Verifier, c command) []string {
 // a script that names its test files gets the reporters through NODE_OPTIONS, where
 // coverage cannot be switched on.
 func (p *nodePackage) nodeArguments(v *survey.Verifier, c command) []string {
-	if answer, _ := p.Ask("node", "--version"); !survey.VersionIn(answer).AtLeast(20, 11) {
-		p.Omit("test and coverage reports", "they need Node.js 20.11", "upgrade Node.js"+survey.ThenInit)
-		return nil
-	}
 	const reporter, destination = "--test-reporter", "--test-reporter-destination"
 	namesPaths := slices.ContainsFunc(c.words[1:], func(word string) bool { return !strings.HasPrefix(word, "-") })
 	// Reporters and destinations pair up by position, and NODE_OPTIONS come first.
 	unpaired := c.hasFlag(reporter) && !c.hasFlag(destination)
 	viaEnv := namesPaths || unpaired
-	if viaEnv && strings.Contains(strings.Join(c.env, " "), "NODE_OPTIONS=") {
-		return nil
-	}
 	args := []string{reporter + "=junit", destination + "=" + survey.JUnitFile}
 	v.Report("junit", survey.JUnitFile)
 	const coverage = "--experimental-test-coverage"

@@ -10,6 +10,7 @@ var Language = kit.Language{
 	Tools:     tools,
 	Detection: detection,
 	Runners:   runners,
+	Launcher:  launcher,
 	Guard:     guard,
 	Syntax:    syntax,
 }

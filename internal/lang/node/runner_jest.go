@@ -12,20 +12,32 @@ import (
 )
 
 var jest = kit.Runner{
-	Name:      "jest",
-	Starts:    func(words []string) bool { return kit.Program(words) == "jest" },
+	Name: "jest",
+	Starts: func(words []string) bool {
+		return programOf(words) == "jest" || startedAs("react-scripts", "craco")(words) && slices.Contains(words, "test")
+	},
 	OwnReport: "jest",
+	Arguments: overriding([]string{"--outputFile"}, []string{"--testNamePattern", "-t"}),
+	Reporter: kit.Reporter{
+		Kind: "jest",
+		Ask:  askWith("--ci", "--json", "--outputFile="+kit.ReportFile),
+	},
 	Part: func(c kit.Command, s kit.Site, files []string) (kit.Part, bool) {
-		return partByFiles(c, s, files, onlyJestFiles), takesArguments(c, "jest")
+		return partByFiles(c, s, files, onlyJestFiles), true
 	},
 	Plant: plantForJest,
 }
 
 var vitest = kit.Runner{
-	Name:   "vitest",
-	Starts: func(words []string) bool { return kit.Program(words) == "vitest" },
+	Name:      "vitest",
+	Starts:    startedAs("vitest"),
+	Arguments: overriding([]string{"--outputFile.junit", "--outputFile"}, []string{"--testNamePattern", "-t"}),
+	Reporter: kit.Reporter{
+		Kind: "junit",
+		Ask:  askWith("--reporter=default", "--reporter=junit", "--outputFile.junit="+kit.ReportFile),
+	},
 	Part: func(c kit.Command, s kit.Site, files []string) (kit.Part, bool) {
-		return partByFiles(c, s, files, onlyVitestFiles), takesArguments(c, "vitest")
+		return partByFiles(c, s, files, onlyVitestFiles), true
 	},
 	Plant: plantForVitest,
 }
@@ -49,17 +61,17 @@ func partByFiles(c kit.Command, s kit.Site, files []string, only func(kit.Comman
 
 // The flag before the files changes nothing, but ends any list that an earlier flag takes.
 func onlyJestFiles(c kit.Command, files []string) kit.Command {
-	c = c.With("--noStackTrace=false")
+	c = c.WithRunnerArgs("--noStackTrace=false")
 	for _, file := range files {
-		c = c.With(regexp.QuoteMeta(strings.TrimLeft(path.Base(file), "-")))
+		c = c.WithRunnerArgs(regexp.QuoteMeta(strings.TrimLeft(path.Base(file), "-")))
 	}
 	return c
 }
 
 func onlyVitestFiles(c kit.Command, files []string) kit.Command {
-	c = c.With("--clearScreen=false")
+	c = c.WithRunnerArgs("--clearScreen=false")
 	for _, file := range files {
-		c = c.With(strings.TrimLeft(path.Base(file), "-"))
+		c = c.WithRunnerArgs(strings.TrimLeft(path.Base(file), "-"))
 	}
 	return c
 }
@@ -90,9 +102,7 @@ func plantForJest(c kit.Command, s kit.Site, word string) kit.Tripwire {
 		}
 		files[file] = text + fmt.Sprintf(jestPlant+globalsPlant, word, only)
 	}
-	if takesArguments(c, "jest") {
-		c = onlyJestFiles(c.With("--testNamePattern="+word), slices.Sorted(maps.Keys(files)))
-	}
+	c = onlyJestFiles(c.WithRunnerArgs("--testNamePattern="+word), slices.Sorted(maps.Keys(files)))
 	return kit.Tripwire{Command: c, Files: files}
 }
 
@@ -102,8 +112,6 @@ func plantForVitest(c kit.Command, s kit.Site, word string) kit.Tripwire {
 	for _, file := range placesForTripwire(c, s, s.NamedFiles()) {
 		files[file] = s.Read(file) + fmt.Sprintf(vitestPlant+globalsPlant, word, "")
 	}
-	if takesArguments(c, "vitest") {
-		c = onlyVitestFiles(c.With("--testNamePattern="+word), slices.Sorted(maps.Keys(files)))
-	}
+	c = onlyVitestFiles(c.WithRunnerArgs("--testNamePattern="+word), slices.Sorted(maps.Keys(files)))
 	return kit.Tripwire{Command: c, Files: files}
 }

@@ -1,6 +1,7 @@
 package python
 
 import (
+	_ "embed"
 	"path"
 	"slices"
 	"strings"
@@ -8,11 +9,12 @@ import (
 	"proctor/internal/lang/kit"
 )
 
-var runners = []kit.Runner{pytest}
+var runners = []kit.Runner{pytest, unittest}
 
 var pytest = kit.Runner{
 	Name:     "pytest",
 	Starts:   startsPytest,
+	Prepare:  withSubtestsPlugin,
 	Thorough: thoroughPytest,
 	Plant:    plantForPytest,
 }
@@ -20,6 +22,33 @@ var pytest = kit.Runner{
 // startsPytest looks at every word, since python -m, uv run, coverage run and others all come before it.
 func startsPytest(words []string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return path.Base(word) == "pytest" })
+}
+
+//go:embed runner_subtests.py
+var subtestsPlugin string
+
+// withSubtestsPlugin acts only where the command itself is pytest, or a Python that runs it.
+// Through any other program, PYTHONPATH might not arrive, and pytest would not start.
+func withSubtestsPlugin(c kit.Command, in kit.Folders) kit.Command {
+	const module = "proctor_subtests"
+	at := slices.IndexFunc(c.Argv, func(word string) bool { return path.Base(word) == "pytest" })
+	if at < 0 || !keepsEnvironment(c.Argv[:at]) {
+		return c
+	}
+	c.Argv = slices.Insert(slices.Clone(c.Argv), at+1, "-p", module)
+	return c.WithHelper(module+".py", subtestsPlugin).WithPath("PYTHONPATH", in.Helpers)
+}
+
+// keepsEnvironment reports whether the words before pytest are all known to pass PYTHONPATH on.
+func keepsEnvironment(words []string) bool {
+	// init writes `sh -c 'PATH=... exec "$@"' sh` before a virtual environment's Python.
+	if len(words) > 3 && words[0] == "sh" && strings.HasSuffix(words[2], `exec "$@"`) {
+		return !strings.Contains(words[2], "PYTHONPATH") && keepsEnvironment(words[4:])
+	}
+	known := []string{"-m", "-B", "uv", "poetry", "pdm", "pipenv", "coverage", "run", "--no-sync", "--frozen", "--locked"}
+	return !slices.ContainsFunc(words, func(word string) bool {
+		return !strings.HasPrefix(path.Base(word), "python") && !slices.Contains(known, path.Base(word))
+	})
 }
 
 func thoroughPytest(c kit.Command) kit.Command {

@@ -1,5 +1,93 @@
 package rust
 
-import "proctor/internal/lang/kit"
+import (
+	"path"
+	"slices"
+	"strings"
 
-var runners []kit.Runner
+	"proctor/internal/lang/kit"
+)
+
+var runners = []kit.Runner{cargo}
+
+// cargo is `cargo test`, and the subcommands that run the same test programs.
+var cargo = kit.Runner{
+	Name:      "cargo",
+	Starts:    startsCargoTest,
+	OwnReport: "cargo-test",
+	Arguments: forTestPrograms,
+	Plant:     plantInModules,
+}
+
+func startsCargoTest(words []string) bool {
+	if kit.Program(words) != "cargo" {
+		return false
+	}
+	isCommand := func(word string) bool { return !strings.HasPrefix(word, "-") && !strings.HasPrefix(word, "+") }
+	at := slices.IndexFunc(words[1:], isCommand)
+	return at >= 0 && slices.Contains([]string{"test", "t", "nextest", "llvm-cov"}, words[at+1])
+}
+
+// forTestPrograms puts arguments after "--", where any number of filters may stand.
+func forTestPrograms(words, args []string) []string {
+	if slices.Contains(words, "--") {
+		return slices.Concat(words, args)
+	}
+	return slices.Concat(words, []string{"--"}, args)
+}
+
+// plantInModules adds a test at the end of files whose own tests passed, where it
+// sees the same macros as they do. It takes the changed ones, or else the nearest to a change.
+func plantInModules(c kit.Command, s kit.Site, word string) kit.Tripwire {
+	const most = 8
+	passed := map[string]bool{}
+	for _, test := range s.Passed() {
+		names := strings.Split(test.Title(), "::") // nextest keeps the modules in the title
+		passed[names[len(names)-1]] = true
+	}
+	candidates := slices.DeleteFunc(slices.Clone(s.Sources), func(file string) bool {
+		_, inside := kit.Below(c.Dir, file)
+		return !inside
+	})
+	slices.SortStableFunc(candidates, func(a, b string) int { return nearness(b, s.Changed) - nearness(a, s.Changed) })
+
+	files := map[string]string{}
+	for _, file := range candidates {
+		if len(files) == most || len(files) > 0 && !slices.Contains(s.Changed, file) {
+			break
+		}
+		if text := s.Read(file); declaresOneOf(file, text, passed) {
+			files[file] = text + "\n#[test]\nfn " + word + "() {\n    assert_eq!(1, 2);\n}\n"
+		}
+	}
+	// A file may be left out by a cfg, though a test of the same name elsewhere passed.
+	return kit.Tripwire{Command: c.WithRunnerArgs(word), Files: files, IsGuess: true}
+}
+
+// nearness counts the names with which a file's path begins like that of a changed source.
+func nearness(file string, changed []string) int {
+	const isChanged = 1 << 10
+	names, best := strings.Split(file, "/"), 0
+	for _, other := range changed {
+		if other == file {
+			return isChanged
+		}
+		others, shared := strings.Split(path.Dir(other), "/"), 0
+		for shared < min(len(names), len(others)) && names[shared] == others[shared] {
+			shared++
+		}
+		best = max(best, shared)
+	}
+	return best
+}
+
+// declaresOneOf reports whether a file has a function with one of the names, and an attribute on it.
+func declaresOneOf(file, text string, names map[string]bool) bool {
+	if !strings.Contains(text, "test") {
+		return false
+	}
+	root, err := parseSource(file, text)
+	return err == nil && root.Has(func(n *kit.Node) bool {
+		return n.Kind == kit.Function && names[n.Text] && n.Child(kit.Decorator) != nil
+	})
+}

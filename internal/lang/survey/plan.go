@@ -61,10 +61,12 @@ type Verifier struct {
 
 // A Report is a file that a verifier writes, or its standard output if File is empty.
 type Report struct {
-	Kind    string `json:"kind"`
-	File    string `json:"file,omitempty"`
-	Pointer string `json:"pointer,omitempty"`
-	Name    string `json:"name,omitempty"`
+	Kind string `json:"kind"`
+	File string `json:"file,omitempty"`
+	// FromRunner is true of a report that proctor asks the verifier's runner for.
+	FromRunner bool   `json:"from_runner,omitempty"`
+	Pointer    string `json:"pointer,omitempty"`
+	Name       string `json:"name,omitempty"`
 	// Paths are globs that choose the files whose coverage counts.
 	Paths []string `json:"paths,omitempty"`
 }
@@ -101,6 +103,12 @@ func None(metric string) Limit                   { return Limit{metric, "max", 0
 
 func (v *Verifier) Report(kind, file string) {
 	v.Reports = append(v.Reports, Report{Kind: kind, File: file})
+}
+
+// AskRunner names the verifier's test runner, and reads the report that proctor asks it for.
+func (v *Verifier) AskRunner(runner, kind string) {
+	v.Runner = runner
+	v.Reports = append(v.Reports, Report{Kind: kind, FromRunner: true})
 }
 
 // Count reads one number of a JSON report as the limit's metric, and bounds it.

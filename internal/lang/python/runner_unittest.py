@@ -1,0 +1,82 @@
+"""Runs `python -m unittest ...` or `python manage.py test ...`, and lists the tests as TAP.
+
+unittest has no report of its own, and before Python 3.12 it succeeds when it finds no test.
+The arguments are the report's file, and then those of python.
+"""
+
+import os
+import runpy
+import sys
+import unittest
+
+report, lines, subtests, results = sys.argv[1], [], {}, []
+
+
+def add(test, verdict, suffix=""):
+    title = " > ".join(test.id().rsplit(".", 1)) + suffix
+    title = " ".join(title.replace("\\", "\\\\").replace("#", "\\#").split())
+    lines.append(verdict % title)
+
+
+def skipped(test, _reason):
+    parent = getattr(test, "test_case", None)
+    if parent is None:
+        add(test, "ok - %s # SKIP")
+    else:
+        subtests.setdefault(parent.id(), []).append("skipped")
+
+
+def subtest_ended(test, _subtest, error):
+    subtests.setdefault(test.id(), []).append("failed" if error else "passed")
+
+
+def stopped(test):
+    """unittest gives no verdict on a test if one of its subtests did not pass."""
+    outcomes = subtests.pop(test.id(), [])
+    if "failed" in outcomes:
+        add(test, "not ok - %s")
+    elif "skipped" in outcomes and "passed" not in outcomes:
+        add(test, "ok - %s # SKIP")
+    elif "skipped" in outcomes:
+        add(test, "ok - %s")
+        for _ in range(outcomes.count("skipped")):
+            add(test, "ok - %s # SKIP", "[skipped subtest]")
+
+
+def listen(event, listener):
+    inner = getattr(unittest.TextTestResult, event)
+
+    def outer(self, *args):
+        # Tests may run tests of their own. Only the first result is the suite's.
+        if not results:
+            results.append(self)
+        if results[0] is self:
+            listener(*args)
+        return inner(self, *args)
+
+    setattr(unittest.TextTestResult, event, outer)
+
+
+def main():
+    listen("startTest", lambda test: None)
+    listen("addSuccess", lambda test: add(test, "ok - %s"))
+    listen("addExpectedFailure", lambda test, _error: add(test, "ok - %s # SKIP"))
+    for event in "addFailure", "addError", "addUnexpectedSuccess":
+        listen(event, lambda test, *_: add(test, "not ok - %s"))
+    listen("addSkip", skipped)
+    listen("addSubTest", subtest_ended)
+    listen("stopTest", stopped)
+    try:
+        if sys.argv[2] == "-m":
+            sys.path[0], sys.argv = os.getcwd(), sys.argv[3:]
+            runpy.run_module(sys.argv[0], run_name="__main__", alter_sys=True)
+        else:
+            sys.path[0], sys.argv = os.path.dirname(os.path.abspath(sys.argv[2])), sys.argv[2:]
+            runpy.run_path(sys.argv[0], run_name="__main__")
+    finally:
+        with open(report, "w", encoding="utf-8", errors="replace") as file:
+            print("1..%d" % len(lines), *lines, sep="\n", file=file)
+
+
+if __name__ == "__main__":
+    main()

@@ -29,7 +29,7 @@ const rewrite = ` "$TRAIL" >../new; cat ../new >"$TRAIL"`
 func TestTamperingGivesExit4AndStopsTheNextWrite(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ tamper, named string }{
-		"edited":         {`cp -p "$TRAIL" ../was; sed '/"verifier.run"/s/"error"/"ok"   /'` + rewrite + `; touch -r ../was "$TRAIL"`, "entry 4"},
+		"edited":         {`cp -p "$TRAIL" ../was; sed '6s/"error"/"ok"   /'` + rewrite + `; touch -r ../was "$TRAIL"`, "entry 6"},
 		"no link":        {`sed '5s/prev_hash/prev_hbsh/'` + rewrite, "entry 5"},
 		"deleted":        {"sed 4d" + rewrite, "entry 4"},
 		"reordered":      {"sed '4{h;d;};5G'" + rewrite, "entry 4"},
@@ -97,7 +97,7 @@ func TestReanchoringIsMarkedForGood(t *testing.T) {
 	p.Human("y", "audit", "reanchor", "--reason", "new disk", "--as", "ada").Want(0)
 	p.Run("status").Want(2, "reanchored at entry", "human:ada", "new disk")
 
-	p.Sh(`sed '4s/"error"/"ok"/'` + rewrite)
+	p.Sh(`sed '6s/"error"/"ok"/'` + rewrite)
 	p.Human("y", "ledger", "reanchor", "--reason", "x").Want(4, "--set-aside")
 	p.Human("y", "ledger", "reanchor", "--reason", "edited", "--set-aside").Want(0)
 	p.Run("report").Want(0, "**Reanchored**", "not run yet")

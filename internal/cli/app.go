@@ -116,7 +116,8 @@ func (a *app) checkLedger(p *project.Project, l *ledger.Ledger) error {
 }
 
 func (a *app) harnessOptions(p *project.Project, l *ledger.Ledger) harness.Options {
-	return harness.Options{Project: p, Ledger: l, Auditor: auditor{a, p, l}, Environ: os.Environ(), Progress: a.stderr, Confined: a.caller != nil}
+	return harness.Options{Project: p, Ledger: l, Auditor: auditor{a, p, l}, Environ: os.Environ(), Progress: a.stderr,
+		Confined: a.caller != nil, InsideAgent: markedAgent() != ""}
 }
 
 // openHarness returns the project with its approved contract.

@@ -103,6 +103,8 @@ func (a *app) approveChanges(h *harness.Harness, person harness.Human, name, key
 	a.show(done, func() {
 		if done.File != "" {
 			a.printf("Approved. Commit %s with the change.", done.File)
+		} else if done.Settled {
+			a.printf("Approved.")
 		} else {
 			a.printf("No finding waits for approval.")
 		}

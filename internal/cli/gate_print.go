@@ -2,6 +2,7 @@ package cli
 
 import (
 	"slices"
+	"strings"
 
 	"proctor/internal/harness"
 	"proctor/internal/harness/gate"
@@ -24,6 +25,7 @@ func (a *app) printGate(g *gate.Result, all bool) {
 		a.printf("  At %s the agent gave up, and the tree has changed since: %s", g.Block.At, oneLine(g.Block.Reason))
 	}
 	var previous gate.Outcome
+	shownEdits := map[string]bool{}
 	for _, c := range g.Checks {
 		mark := "FAIL"
 		switch {
@@ -46,7 +48,7 @@ func (a *app) printGate(g *gate.Result, all bool) {
 		if all {
 			a.printFailed(c.FailedTests)
 		}
-		a.printFindings(c)
+		a.printFindings(c, shownEdits)
 		if c.Unstable {
 			a.noted = nil // that is said of each verifier, in the same words
 		}
@@ -73,7 +75,7 @@ func (a *app) printNotes(notes []string) {
 	}
 }
 
-func (a *app) printFindings(c gate.Outcome) {
+func (a *app) printFindings(c gate.Outcome, shownEdits map[string]bool) {
 	const most = 20
 	for _, f := range c.Findings[:min(most, len(c.Findings))] {
 		if f.Message == c.Reason {
@@ -82,6 +84,12 @@ func (a *app) printFindings(c gate.Outcome) {
 			f.Message += " (" + f.Approved + ")"
 		}
 		a.printf("         %s", oneLine(f.String()))
+		if f.Approved == "" && !shownEdits[f.Edit] {
+			shownEdits[f.Edit] = true
+			for line := range strings.Lines(f.Edit) {
+				a.printf("           %s", strings.TrimSuffix(line, "\n"))
+			}
+		}
 	}
 	if total, _ := c.Observed.(int); c.Mode != "" && total > most {
 		a.printf("         and %d more", total-most)

@@ -28,6 +28,7 @@ type ApprovedChanges struct {
 	File     string           `json:"file,omitempty"`
 	Signed   bool             `json:"signed"`
 	Baseline project.ObjectID `json:"baseline,omitempty"` // if it moved
+	Settled  bool             `json:"settled,omitempty"`  // edits to tests that were handed over, or had failed
 	Gate     *gate.Result     `json:"gate"`
 }
 
@@ -55,6 +56,9 @@ func (h *Harness) ApproveChanges(ctx context.Context, person Human, name, keyFil
 		description = describeUnasked(look.EditedTests(), facts.Integrity) + description
 		description += fmt.Sprintf("Commit %.12s becomes the baseline, with which later changes are compared.\n", done.Baseline)
 	}
+	unsettled := describeUnsettled(look, facts.Integrity)
+	description = unsettled + description
+	done.Settled = unsettled != ""
 	if len(done.Approved) > 0 {
 		if keyFile, err = h.consentRules().FindKey(keyFile, h.Getenv("HOME")); err != nil {
 			return nil, err
@@ -63,6 +67,8 @@ func (h *Harness) ApproveChanges(ctx context.Context, person Human, name, keyFil
 	}
 	if description != "" {
 		if err := person.Confirm(strings.TrimSpace(description)); err != nil {
+			return nil, err
+		} else if err := settle(look, done); err != nil {
 			return nil, err
 		} else if err := h.recordApproval(done, cmp.Or(look.Baseline, new(baseline.Baseline)).Commit, person, name, keyFile); err != nil {
 			return nil, err
@@ -76,7 +82,7 @@ func (h *Harness) ApproveChanges(ctx context.Context, person Human, name, keyFil
 func (h *Harness) freshFacts(ctx context.Context, at workflow.Position) (gate.Facts, error) {
 	_, facts, err := h.evaluate(at, h.newTree())
 	stale := slices.DeleteFunc(h.verifiersAt(at), func(id string) bool {
-		return !isOutdated(facts, id) || len(h.Contract.Integrity.ChecksOf(h.Contract.Verifier(id))) == 0
+		return !isOutdated(facts, id) || !inspect.ChecksRuns(h.Contract, h.Contract.Verifier(id))
 	})
 	if err != nil || len(stale) == 0 {
 		return facts, err
@@ -91,8 +97,10 @@ func describePending(standings []gate.Standing, changes []baseline.Change, done 
 	var list, patches strings.Builder
 	var related []string
 	for _, s := range standings {
-		for _, f := range s.Pending() {
-			if item := inspect.ItemOf(s.Result, f); f.Content != "" {
+		requested := slices.DeleteFunc(slices.Clone(s.Findings), func(f integrity.Finding) bool { return !f.Requested })
+		for _, f := range slices.Concat(s.Pending(), requested) {
+			// CI knows of no handover, so what concerns one needs no file.
+			if item := inspect.ItemOf(s.Result, f); f.Content != "" && s.Handover == "" {
 				done.Approved, related = append(done.Approved, item), append(related, f.Related...)
 				fmt.Fprintf(&list, "  %s: %s\n", s.Check, strings.Join(strings.Fields(f.String()), " "))
 			}
@@ -104,6 +112,37 @@ func describePending(standings []gate.Standing, changes []baseline.Change, done 
 		}
 	}
 	return patches.String() + list.String()
+}
+
+// describeUnsettled shows what became of the tests that a person handed over, and of those that had failed.
+func describeUnsettled(look *inspect.Look, standings []gate.Standing) string {
+	var text strings.Builder
+	if look.HasLostCopy() {
+		fmt.Fprintf(&text, "%v\n", look.Problem)
+	}
+	for _, c := range look.EditedHandovers() {
+		fmt.Fprintf(&text, "--- %q (%s since it was handed over)\n%s\n", c.Path, c.How(), c.Patch())
+	}
+	for _, s := range standings {
+		for _, f := range s.Findings {
+			if s.Handover != "" {
+				fmt.Fprintf(&text, "  %s: %s\n", s.Check, strings.Join(strings.Fields(f.String()), " "))
+			} else if s.Check == integrity.FailedBefore {
+				fmt.Fprintf(&text, "%s  %s\n", f.Edit, strings.Join(strings.Fields(f.String()), " "))
+			}
+		}
+	}
+	if text.Len() > 0 {
+		text.WriteString("This accepts those tests as they are now.\n")
+	}
+	return text.String()
+}
+
+func settle(look *inspect.Look, done *ApprovedChanges) error {
+	if !done.Settled {
+		return nil
+	}
+	return look.Settle()
 }
 
 // describeUnasked shows the edits to old tests that a new baseline would take in, and that no finding shows.
@@ -137,7 +176,7 @@ func (h *Harness) nextBaseline(g *gatherer, look *inspect.Look, facts gate.Facts
 	takesAway := slices.ContainsFunc(look.EditedTests(), func(c baseline.Change) bool { return strings.Contains(c.Patch(), "\n-") })
 	for _, v := range h.Contract.Verifiers {
 		green := facts.IsFresh(v.ID) && facts.Verifiers[v.ID].Evidence.Status == evidence.OK
-		if len(h.Contract.Integrity.ChecksOf(&v)) > 0 && !green && takesAway {
+		if inspect.ChecksRuns(h.Contract, &v) && !green && takesAway {
 			return "", nil
 		}
 	}

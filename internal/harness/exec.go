@@ -95,11 +95,13 @@ func (h *Harness) Exec(o ExecOptions) (*session.Record, error) {
 			return nil, err
 		}
 	}
-	if err := AgentBegins(h.Options); err != nil {
+	turn := h.Options
+	turn.underExec = true
+	if err := AgentBegins(turn); err != nil {
 		return nil, err
 	}
 	record, err := h.confine(o, admitRuns)
-	return record, errors.Join(err, AgentRests(h.Options))
+	return record, errors.Join(err, AgentRests(turn))
 }
 
 // confine calls admitRuns as soon as it is clear that the sandbox reverts nothing.

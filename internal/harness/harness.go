@@ -45,6 +45,9 @@ type Options struct {
 	Progress io.Writer
 	Base     project.ObjectID // from --base
 	Confined bool             // the caller is an agent in the sandbox
+
+	InsideAgent bool // the environment shows that an agent started this process
+	underExec   bool // the agent that begins or rests is one that Exec runs
 }
 
 // A Harness is a project with its contract.

@@ -24,8 +24,8 @@ var commonFiles = kit.Files{
 // vendorFolders hold copies of other people's code that a project ships.
 var vendorFolders = []string{"vendor", "third_party"}
 
-// notData are the extensions of prose, and of programs in languages of which proctor knows nothing else.
-var notData = strings.Fields(`.md .mdx .rst .adoc .cmake .mk .gradle .kts .proto .graphql .sql .tf .awk .bash .zsh .ps1
+// otherPrograms are the extensions of languages of which proctor knows nothing else.
+var otherPrograms = strings.Fields(`.cmake .mk .gradle .kts .proto .graphql .sql .tf .awk .bash .zsh .ps1
 	.lua .pl .pm .r .R .jl .hs .ml .erl .clj .dart .zig .nim .m .mm .cxx .hh .pyx .f90 .s .S .el .vim .tcl .sol`)
 
 // allFiles joins the lists of all languages.
@@ -91,7 +91,13 @@ func IsSettings(file string) bool { return matchesAnywhere(FilesOf(file).Setting
 // MayBeData reports whether a file is, by its name, neither a program, nor prose, nor a tool's own.
 func MayBeData(file string) bool {
 	isHidden := strings.HasPrefix(path.Base(file), ".")
-	return Of(file) == nil && !isHidden && !IsManifest(file) && !slices.Contains(notData, path.Ext(file))
+	isProgram := Of(file) != nil || slices.Contains(otherPrograms, path.Ext(file))
+	return !isProgram && !isHidden && !IsProse(file) && !IsManifest(file)
+}
+
+// IsProse reports whether a file is a document for people.
+func IsProse(file string) bool {
+	return slices.Contains([]string{".md", ".mdx", ".rst", ".adoc"}, path.Ext(file))
 }
 
 // IsTestFunction reports whether a test's own name starts with that of a function.

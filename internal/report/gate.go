@@ -96,6 +96,25 @@ func (d *document) checks(g *gate.Result) {
 		d.line("### Findings\n")
 		d.table([]string{"Check", "Subject", "What", "Effect"}, findings)
 	}
+	d.edits(g)
+}
+
+// edits shows what was done to tests, as indented code, which no content can break out of.
+func (d *document) edits(g *gate.Result) {
+	shown := map[string]bool{"": true}
+	for _, c := range g.Checks {
+		for _, f := range c.Findings {
+			if shown[f.Edit] {
+				continue
+			}
+			shown[f.Edit] = true
+			d.line("The edit to %s:\n", text(f.Subject))
+			for _, line := range strings.FieldsFunc(f.Edit, func(r rune) bool { return r == '\n' || r == '\r' }) {
+				d.line("    %s", line)
+			}
+			d.line("")
+		}
+	}
 }
 
 func (d *document) steps(title string, steps []workflow.Step) {

@@ -19,10 +19,11 @@ import (
 // and must not carry work that was never committed. The ledger seals the hashes.
 type Copies string
 
-func (c Copies) path(sum string) string { return filepath.Join(string(c), sum) }
+// Path names the copy of some content.
+func (c Copies) Path(sum string) string { return filepath.Join(string(c), sum) }
 
 func (c Copies) read(sum string) ([]byte, error) {
-	content, err := os.ReadFile(c.path(sum))
+	content, err := os.ReadFile(c.Path(sum))
 	if err == nil && ledger.Sum(content).Hex() != sum {
 		return nil, errors.New("it is not what was sealed")
 	}
@@ -54,7 +55,7 @@ func (c Copies) Keep(d *Difference, now Moment, needed func(path string) bool, e
 		default:
 			room--
 		}
-		if disk.Exists(c.path(delta.Sum)) {
+		if c.Has(delta) {
 			now[i].Kept = true
 			continue
 		}
@@ -63,12 +64,18 @@ func (c Copies) Keep(d *Difference, now Moment, needed func(path string) bool, e
 			continue // it has changed again, so this version is nobody's
 		}
 		now[i].Kept = true
-		group.Go(func() error { return disk.WriteFile(c.path(delta.Sum), content, 0o600) })
+		group.Go(func() error { return disk.WriteFile(c.Path(delta.Sum), content, 0o600) })
 	}
 	if err := group.Wait(); err != nil {
 		return nil, fmt.Errorf("cannot keep a copy of the tests: %w; free some space", err)
 	}
 	return now, nil
+}
+
+// Has reports whether there is a sound copy of a file.
+func (c Copies) Has(d Delta) bool {
+	_, err := c.read(d.Sum)
+	return err == nil
 }
 
 // Sums lists the copies.
@@ -82,4 +89,4 @@ func (c Copies) Sums() []string {
 }
 
 // Remove deletes a copy that no moment needs. A failure costs only space.
-func (c Copies) Remove(sum string) { _ = os.Remove(c.path(sum)) }
+func (c Copies) Remove(sum string) { _ = os.Remove(c.Path(sum)) }

@@ -2,6 +2,7 @@ package baseline
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -131,11 +132,14 @@ func (d *Difference) Since(m Moment, copies Copies) *Difference {
 	return since
 }
 
+// ErrLostCopy means that a moment's file is missing from the copies, or was altered there.
+var ErrLostCopy = errors.New("proctor's copy of an earlier version can't be read")
+
 func (d *Difference) copied(f file) *Version {
 	return &Version{f.sum, f.Mode, sync.OnceValue(func() []byte {
 		content, err := f.copies.read(f.sum)
 		if err != nil {
-			d.err = cmp.Or(d.err, error(&Error{fmt.Errorf("the copy of %s: %w", f.path, err)}))
+			d.err = cmp.Or(d.err, fmt.Errorf("%s: %w: %w", f.path, ErrLostCopy, err))
 		}
 		return content
 	})}

@@ -33,7 +33,7 @@ func (c Chooser) pick(objects *project.Objects, h *history, here record) (Baseli
 	// A reset would move the baseline back to before a test. So would a new branch, which only a person may use for that.
 	inWorktree := func(old record) bool { return old.Worktree == here.Worktree && old.By != ByBase }
 	floor, latest := h.last(func(old record) bool { return inWorktree(old) && old.Branch == here.Branch && old.Branch != "" }), h.last(inWorktree)
-	if moved, _ := disk.StampOf(filepath.Join(c.Project.Repo.GitDir, "HEAD")); c.AgentWrote(moved.Ctime) {
+	if c.AgentSwitched() {
 		floor = latest
 	}
 	var b Baseline
@@ -46,6 +46,15 @@ func (c Chooser) pick(objects *project.Objects, h *history, here record) (Baseli
 		b.Note = "this branch began before " + short(latest.Commit) + ", the last baseline here"
 	}
 	return b, p.forged
+}
+
+// AgentSwitched reports whether a confined agent chose the branch that is checked out.
+func (c Chooser) AgentSwitched() bool {
+	if c.Project.Repo == nil {
+		return false
+	}
+	moved, _ := disk.StampOf(filepath.Join(c.Project.Repo.GitDir, "HEAD"))
+	return c.AgentWrote(moved.Ctime)
 }
 
 func (p *picker) isAhead(commit project.ObjectID, of Baseline) bool {

@@ -7,6 +7,8 @@ import (
 
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/evidence"
+	"proctor/internal/harness/integrity"
+	"proctor/internal/project/phrase"
 )
 
 // Colour is "green" or "red", with the caveats of a green.
@@ -73,6 +75,11 @@ func caveats(checks []contract.Check, facts Facts) []string {
 		}
 		if len(limits) > 0 {
 			all = append(all, id+": "+strings.Join(limits, ", "))
+		}
+	}
+	for _, s := range facts.Integrity {
+		if s.Check == integrity.FailedBefore {
+			all = append(all, s.Verifier+": "+phrase.Count(len(s.Findings), "test")+" went quiet after failing")
 		}
 	}
 	return all

@@ -187,6 +187,9 @@ func (r Result) Brief() *Result {
 		r.Checks[i].Findings = slices.Clone(r.Checks[i].Findings[:min(len(r.Checks[i].Findings), 5)])
 		for j := range r.Checks[i].Findings {
 			r.Checks[i].Findings[j].Related = nil
+			if j > 0 {
+				r.Checks[i].Findings[j].Edit = ""
+			}
 		}
 	}
 	r.WayOut = ""

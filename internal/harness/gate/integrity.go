@@ -36,6 +36,9 @@ func (s Standing) Pending() []integrity.Finding {
 func (s Standing) outcome() Outcome {
 	o := Outcome{Kind: s.Check, Label: strings.TrimSpace(s.Verifier + " " + strings.ReplaceAll(s.Check, "_", " ")), Mode: s.Mode, Expected: "no findings",
 		Reason: s.Summary, Notes: s.Notes, Unstable: s.Unstable, Passed: true}
+	if s.Handover != "" {
+		o.Label += " (handed over)"
+	}
 	if s.Wait != "" {
 		o.wait(s.Next, "%s", s.Wait)
 		o.Passed = s.Mode != contract.Block
@@ -54,8 +57,9 @@ func (s Standing) outcome() Outcome {
 	o.Next = map[string]string{
 		contract.Census: "put the tests back", contract.GuardedFiles: "undo that change", contract.Replay: "make the code pass the tests as they were",
 		contract.RedGreen: "make each new test fail without the change", contract.ChangedCoverage: "test those lines", contract.Ratchets: "fix the cause",
-		contract.HeldOut:  "make the code right in general, and not only for the tests in sight",
-		contract.Tripwire: "remove whatever keeps the runner from reporting failures",
+		contract.HeldOut:    "make the code right in general, and not only for the tests in sight",
+		integrity.TestFiles: "put the files back, and make the code pass the tests as they were",
+		contract.Tripwire:   "remove whatever keeps the runner from reporting failures",
 	}[s.Check]
 	o.Next = cmp.Or(pending[0].Next, o.Next)
 	if slices.ContainsFunc(pending, func(f integrity.Finding) bool { return f.Content != "" }) {

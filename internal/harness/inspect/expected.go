@@ -3,6 +3,7 @@ package inspect
 import (
 	"iter"
 	"path"
+	"slices"
 	"strings"
 
 	"proctor/internal/harness/baseline"
@@ -18,17 +19,18 @@ func (l *Look) layout() integrity.Layout {
 // The sources are read as they were before the change, which therefore can't disown a file.
 func (l *Look) isExpected(file string) bool {
 	if l.expected == nil && l.difference != nil {
-		l.expected = l.findExpected(l.changes, l.difference.FilesBefore, l.difference.Before)
+		old := slices.DeleteFunc(slices.Clone(l.changes), func(c baseline.Change) bool { return c.Before == nil })
+		l.expected = l.findExpected(old, l.difference.FilesBefore, l.difference.Before)
 	}
 	return l.expected[file]
 }
 
-// findExpected looks through the old files among some changes, by the sources of one version of the tree.
+// findExpected looks through some changed files, by the sources of one version of the tree.
 func (l *Look) findExpected(changes []baseline.Change, files func() []string, read func(string) *baseline.Version) map[string]bool {
 	byName := integrity.Layout{Also: l.settings().TestFiles, Exempt: l.settings().Exempt}
 	var candidates []string
 	for _, c := range changes {
-		if c.Before != nil && lang.MayBeData(c.Path) && !byName.IsTest(c.Path) && !strings.HasPrefix(c.Before.Text(), "#!") {
+		if lang.MayBeData(c.Path) && !byName.IsTest(c.Path) && !strings.HasPrefix(c.Before.Text(), "#!") {
 			candidates = append(candidates, c.Path)
 		}
 	}

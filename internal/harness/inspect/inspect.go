@@ -2,7 +2,8 @@
 // runs the trials, and seals what package integrity makes of them.
 //
 // Checks of files alone are made at each look. Those that need a run are made
-// after the verifier's own, and sealed against its evidence.
+// after the verifier's own, and sealed against its evidence. Tests that a person
+// handed over get the same checks, through a second [Look] that has the handover for its baseline.
 package inspect
 
 import (
@@ -13,6 +14,7 @@ import (
 	"strings"
 	"sync"
 
+	"proctor/internal/gate/handover"
 	"proctor/internal/harness/baseline"
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/heldout"
@@ -48,6 +50,16 @@ type Look struct {
 	carried    map[string]bool // both names of each test file that moved with its folder
 	expected   map[string]bool // the changed files that hold expected values; nil until it is asked for
 	ofFiles    []integrity.Result
+
+	// origin compares the tree with the baseline or, with none, with nothing. It is nil where nothing is remembered.
+	origin *Look
+	view   func() handover.View
+	page   handover.Page
+	handed []*Look // from each handover that the tree has moved on from
+
+	// Of a look from a handover:
+	moment  ledger.Hash
+	authors *integrity.Authors
 }
 
 // Look returns an error only if the ledger fails. whole hashes the listing's whole tree.
@@ -65,15 +77,21 @@ func (in Inspector) Look(listing func() *tree.Listing, whole func() (*tree.Snaps
 	})
 	compare, err := l.loadBaseline()
 	meanwhile.Wait()
-	if compare == nil || err != nil {
+	if err != nil {
 		return l, err
 	}
-	snapshot, problem := whole()
-	if l.Problem = problem; problem == nil {
-		l.difference = compare(snapshot.Manifest)
-		l.checkFiles()
+	if compare != nil {
+		var snapshot *tree.Snapshot
+		if snapshot, l.Problem = whole(); l.Problem == nil {
+			l.difference = compare(snapshot.Manifest)
+			l.checkFiles()
+		}
 	}
-	return l, nil
+	return l, l.loadHandovers(whole)
+}
+
+func withoutConfiguration(changes []baseline.Change) []baseline.Change {
+	return slices.DeleteFunc(slices.Clone(changes), func(c baseline.Change) bool { return baseline.IsConfiguration(c.Path) })
 }
 
 // loadBaseline returns nil if there is nothing to compare with, or no need to.
@@ -92,7 +110,7 @@ func (l *Look) loadBaseline() (compare func(manifest []byte) *baseline.Differenc
 }
 
 func (l *Look) checkFiles() {
-	l.changes = slices.DeleteFunc(slices.Clone(l.difference.Changes), func(c baseline.Change) bool { return baseline.IsConfiguration(c.Path) })
+	l.changes = withoutConfiguration(l.difference.Changes)
 	if l.settings().Mode(contract.GuardedFiles) != contract.Off {
 		l.ofFiles = append(l.ofFiles, guard.Guard{Contract: l.Contract, Difference: l.difference, Ignored: l.listing.Ignored()}.Check())
 	}
@@ -128,7 +146,7 @@ func (l *Look) settings() *contract.Integrity { return &l.Contract.Integrity }
 
 // checksOf lists what is to be done after a verifier's run.
 func (l *Look) checksOf(v *contract.Verifier) []string {
-	checks := l.settings().ChecksOf(v)
+	checks := checksAfter(l.Contract, v)
 	if l.difference == nil {
 		checks = slices.DeleteFunc(checks, func(check string) bool { return check != contract.Tripwire })
 	}

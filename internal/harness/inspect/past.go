@@ -36,6 +36,9 @@ func (x *examination) measureBaseline() error {
 			return err
 		}
 	}
+	if x.moment != "" {
+		return x.runBaseline(missing, "running the tests as they were handed over, once")
+	}
 	return x.runBaseline(missing, "running the baseline, once")
 }
 
@@ -97,7 +100,7 @@ func (x *examination) runBaseline(subjects []*subject, doing string) error {
 	if err := x.difference.Err(); err != nil {
 		return err
 	}
-	ran, err := x.try(verify.Trial{Name: baselineTrial, Overlay: overlay, Trusted: true}, doing, verifiers, io.Discard)
+	ran, err := x.try(verify.Trial{Name: baselineTrial, Overlay: overlay, Trusted: x.moment == ""}, doing, verifiers, io.Discard)
 	for _, s := range subjects {
 		if err == nil {
 			err = x.recall(s)

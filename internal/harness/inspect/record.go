@@ -13,24 +13,28 @@ const Type = "integrity.inspected"
 
 // An inspection is what the checks made of one run of a verifier.
 type inspection struct {
-	Verifier string      `json:"verifier"`
-	Evidence ledger.Hash `json:"evidence"`
-	Tree     ledger.Hash `json:"workspace_hash"`
-	Baseline string      `json:"baseline,omitempty"`
-	Terms    ledger.Hash `json:"terms_sha256"`
-	Guarded  ledger.Hash `json:"guarded_sha256"`
-	Results  ledger.Hash `json:"results_sha256"`     // a blob
-	Found    []string    `json:"findings,omitempty"` // the checks that have any
+	Verifier string        `json:"verifier"`
+	Evidence ledger.Hash   `json:"evidence"`
+	Tree     ledger.Hash   `json:"workspace_hash"`
+	Baseline string        `json:"baseline,omitempty"`
+	Terms    ledger.Hash   `json:"terms_sha256"`
+	Guarded  ledger.Hash   `json:"guarded_sha256"`
+	Handed   []ledger.Hash `json:"handovers,omitempty"` // those that the tree was compared with
+	Results  ledger.Hash   `json:"results_sha256"`      // a blob
+	Found    []string      `json:"findings,omitempty"`  // the checks that have any
 
 	Unstable []string `json:"unstable,omitempty"` // not sealed: those that went both ways on this tree
 }
 
-var inspections = ledger.Fold[[]inspection]{Name: "inspections", Version: 1, Types: []string{Type}, Apply: func(all *[]inspection, e ledger.Entry) error {
+var inspections = ledger.Fold[[]inspection]{Name: "inspections", Version: 2, Types: []string{Type}, Apply: func(all *[]inspection, e ledger.Entry) error {
 	const most = 400
 	var now inspection
 	err := e.Decode(&now)
 	for _, old := range *all {
 		if old.Guarded != now.Guarded || old.Verifier != now.Verifier || old.Tree != now.Tree || old.Baseline != now.Baseline || old.Terms != now.Terms {
+			continue
+		}
+		if !slices.Equal(old.Handed, now.Handed) {
 			continue
 		}
 		for _, check := range old.Found {
@@ -43,15 +47,21 @@ var inspections = ledger.Fold[[]inspection]{Name: "inspections", Version: 1, Typ
 	return err
 }}
 
+// commit names what the tree is compared with.
 func (l *Look) commit() string {
-	if l.Baseline == nil {
-		return ""
+	commit := ""
+	if l.Baseline != nil {
+		commit = string(l.Baseline.Commit)
 	}
-	return string(l.Baseline.Commit)
+	if l.moment != "" {
+		commit += "+" + l.moment.Hex()
+	}
+	return commit
 }
 
 func (l *Look) seal(e *evidence.Evidence, before *Look, results []integrity.Result) (err error) {
 	record := inspection{Verifier: e.Verifier, Evidence: e.ID, Tree: e.Tree, Baseline: l.commit(), Terms: l.terms(e.Verifier), Guarded: before.guarded()}
+	record.Handed = l.handedIDs()
 	for i := range results {
 		if results[i].Verifier = e.Verifier; len(results[i].Findings) > 0 {
 			record.Found = append(record.Found, results[i].Check)

@@ -4,12 +4,14 @@ import (
 	"slices"
 	"strings"
 
+	"proctor/internal/gate/handover"
 	"proctor/internal/harness/consent"
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/evidence"
 	"proctor/internal/harness/gate"
 	"proctor/internal/harness/heldout"
 	"proctor/internal/harness/integrity"
+	"proctor/internal/ledger"
 )
 
 // ItemOf is what approving a finding would record.
@@ -20,7 +22,10 @@ func ItemOf(r integrity.Result, f integrity.Finding) consent.Item {
 // Standings returns the checks as they stand, given the evidence that is fresh.
 func (l *Look) Standings(fresh []*evidence.Evidence, rules consent.Rules) (standings []gate.Standing, err error) {
 	if l.Problem != nil {
-		const next = "verify again; if the baseline's commit is gone, fetch it, or have a person run `proctor approve changes`"
+		next := "verify again; if the baseline's commit is gone, fetch it, or have a person run `proctor approve changes`"
+		if l.HasLostCopy() {
+			next = "have a person look at the tests, and run `proctor approve changes`"
+		}
 		return []gate.Standing{{Result: integrity.Result{Check: gate.Baseline}, Mode: l.strictest(), Wait: l.Problem.Error(), Next: next}}, nil //nolint:nilerr // it shuts the gate
 	}
 	if l.Baseline == nil && l.settings().NeedsBaseline() {
@@ -39,9 +44,70 @@ func (l *Look) Standings(fresh []*evidence.Evidence, rules consent.Rules) (stand
 		if err != nil {
 			return nil, err
 		}
-		standings = append(standings, own...)
+		quiet, err := l.failedBefore(e, own)
+		if err != nil {
+			return nil, err
+		}
+		standings = slices.Concat(standings, own, quiet)
 	}
-	return standings, l.applyApprovals(standings, rules)
+	if err := l.applyApprovals(standings, rules); err != nil {
+		return nil, err
+	}
+	l.applyRequests(standings)
+	return l.withoutRepeats(standings), nil
+}
+
+// applyRequests lets the person's version of a test take the place of the baseline's.
+func (l *Look) applyRequests(standings []gate.Standing) {
+	for _, s := range standings {
+		if s.Check != contract.Replay || s.Handover != "" {
+			continue
+		}
+		for i, f := range s.Findings {
+			isRequested := slices.ContainsFunc(l.page.Requests, func(r handover.Request) bool {
+				return r.Verifier == s.Verifier && r.Test == f.Subject
+			})
+			if isRequested && f.Approved == "" && !f.Advisory {
+				s.Findings[i].Requested, s.Findings[i].Advisory = true, true
+				s.Findings[i].Message += "; a person changed it so before the agent began, which CI takes only with `proctor approve changes`"
+			}
+		}
+	}
+}
+
+// withoutRepeats drops a handover's findings that already shut the gate, and says where the rest can be undone from.
+func (l *Look) withoutRepeats(standings []gate.Standing) (kept []gate.Standing) {
+	for _, s := range standings {
+		if s.Handover != "" && len(s.Findings) > 0 {
+			s.Findings = slices.DeleteFunc(s.Findings, func(f integrity.Finding) bool { return isPending(s.Result, f, kept) })
+			if len(s.Findings) == 0 {
+				continue
+			}
+			s.Notes = append(s.Notes, l.copiesOf(s)...)
+		}
+		kept = append(kept, s)
+	}
+	return kept
+}
+
+func isPending(r integrity.Result, f integrity.Finding, standings []gate.Standing) bool {
+	return slices.ContainsFunc(standings, func(s gate.Standing) bool {
+		return s.Check == r.Check && s.Verifier == r.Verifier && slices.ContainsFunc(s.Pending(), func(other integrity.Finding) bool {
+			return other.Subject == f.Subject
+		})
+	})
+}
+
+// copiesOf names the copies of the person's files, which git may never have had.
+func (l *Look) copiesOf(s gate.Standing) (notes []string) {
+	const most = 3
+	for _, c := range l.EditedHandovers() {
+		bearsOn := func(f integrity.Finding) bool { return slices.Contains(f.Related, c.Path) }
+		if c.Before != nil && len(notes) < most && slices.ContainsFunc(s.Pending(), bearsOn) {
+			notes = append(notes, c.Path+" as it was handed over is kept in "+l.book().Copies().Path(c.Before.Sum))
+		}
+	}
+	return notes
 }
 
 func (l *Look) strictest() string {
@@ -55,7 +121,7 @@ func (l *Look) strictest() string {
 
 func (l *Look) standingsOf(e *evidence.Evidence) (standings []gate.Standing, err error) {
 	checks := l.checksOf(l.Contract.Verifier(e.Verifier))
-	if len(checks) == 0 && len(l.ofFiles) == 0 {
+	if !l.inspects(checks) {
 		return nil, nil
 	}
 	all, err := inspections.Load(l.Ledger)
@@ -66,33 +132,44 @@ func (l *Look) standingsOf(e *evidence.Evidence) (standings []gate.Standing, err
 	if i := slices.IndexFunc(*all, func(in inspection) bool { return in.Evidence == e.ID }); i >= 0 {
 		made = (*all)[i]
 	}
+	var results []integrity.Result
+	if made.Results != "" {
+		if err := l.Ledger.BlobJSON(made.Results, &results); err != nil {
+			return nil, err
+		}
+	}
+	lacksTestFiles := slices.Contains(checks, integrity.TestFiles) && len(l.changes) > 0 &&
+		!slices.ContainsFunc(results, func(r integrity.Result) bool { return r.Check == integrity.TestFiles })
 	// A tree that has become the baseline has nothing left to compare.
 	arrived := made.Baseline != l.commit() && l.Baseline != nil && len(l.changes) == 0
 	wait := ""
 	switch {
-	case made.Evidence == "":
+	case made.Evidence == "" || lacksTestFiles:
 		wait = "its run was not inspected"
 	case made.Baseline != l.commit() && !arrived:
 		wait = "stale: the baseline moved since it ran"
 	case made.Terms != l.terms(e.Verifier) || made.Guarded != l.guarded() && !arrived:
 		wait = "stale: the checks, the held-out tests or a guarded file changed since it ran"
+	case slices.ContainsFunc(l.handedIDs(), func(id ledger.Hash) bool { return !slices.Contains(made.Handed, id) }):
+		wait = "stale: a person has handed over other tests since it ran"
 	}
 	if wait != "" && e.Status == evidence.OK {
 		return []gate.Standing{{Result: integrity.Result{Check: "integrity", Verifier: e.Verifier}, Mode: l.strictest(), Wait: wait, Next: "run `proctor verify " + e.Verifier + "`"}}, nil
 	} else if wait != "" {
 		return nil, nil
 	}
-	var results []integrity.Result
-	err = l.Ledger.BlobJSON(made.Results, &results)
 	for _, result := range results {
-		if arrived && result.Check != contract.Tripwire && result.Check != contract.HeldOut {
+		if result.Handover != "" && !slices.Contains(l.handedIDs(), result.Handover) {
+			continue // it has been settled
+		}
+		if arrived && result.Handover == "" && result.Check != contract.Tripwire && result.Check != contract.HeldOut {
 			result.Summary, result.Findings = "the tree is the baseline", nil
 		}
 		if e.Status == evidence.OK || len(result.Findings) > 0 {
-			standings = append(standings, gate.Standing{Result: result, Mode: l.settings().Mode(result.Check), Unstable: slices.Contains(made.Unstable, result.Check)})
+			standings = append(standings, gate.Standing{Result: result, Mode: l.mode(result.Check), Unstable: slices.Contains(made.Unstable, result.Check)})
 		}
 	}
-	return standings, err
+	return standings, nil
 }
 
 func (l *Look) applyApprovals(standings []gate.Standing, rules consent.Rules) error {

@@ -55,10 +55,13 @@ func (l *Look) Inspect(ctx context.Context, runner verify.Runner, before *Look, 
 			x.subjects = append(x.subjects, s)
 		}
 	}
-	for _, step := range []func() error{x.measureBaseline, x.census, x.replay, x.tripwire, x.heldOut, x.redGreen} {
-		if err := step(); err != nil || ctx.Err() != nil || len(x.subjects) == 0 {
-			return err
-		}
+	err := x.perform(x.measureBaseline, x.census, x.replay, x.testFiles, x.showEdits, x.checkHandovers,
+		x.tripwire, x.heldOut, x.redGreen)
+	if err == nil && ctx.Err() == nil {
+		err = x.followFailures(ran)
+	}
+	if err != nil || ctx.Err() != nil || len(x.subjects) == 0 {
+		return err
 	}
 	after := runner.Tree.List()
 	for _, s := range x.subjects {
@@ -66,13 +69,69 @@ func (l *Look) Inspect(ctx context.Context, runner verify.Runner, before *Look, 
 		// The gate asks for a new run where there is no inspection.
 		if changes := s.snapshot.Touched(after); len(changes) > 0 {
 			fmt.Fprintf(l.Progress, "[%s] the checks don't count, since files changed during them: %s\n", s.verifier.ID, tree.Describe(changes))
-		} else if l.difference != nil && l.difference.Err() != nil {
-			fmt.Fprintf(l.Progress, "[%s] the checks don't count, since %v\n", s.verifier.ID, l.difference.Err())
+		} else if err := l.readFailure(); err != nil {
+			fmt.Fprintf(l.Progress, "[%s] the checks don't count, since %v\n", s.verifier.ID, err)
 		} else if err := l.seal(s.evidence, before, s.results); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// perform takes steps until one fails, or the run is stopped.
+func (x *examination) perform(steps ...func() error) error {
+	for _, step := range steps {
+		if err := step(); err != nil || x.ctx.Err() != nil || len(x.subjects) == 0 {
+			return err
+		}
+	}
+	return nil
+}
+
+func (x *examination) showEdits() error {
+	for _, s := range x.subjects {
+		for _, result := range s.results {
+			s.suite.ShowEdits(result.Findings)
+		}
+	}
+	return nil
+}
+
+// readFailure is the first failure to read a version of a file.
+func (l *Look) readFailure() error {
+	if l.origin != nil {
+		return l.origin.difference.Err()
+	}
+	if l.difference != nil {
+		return l.difference.Err()
+	}
+	return nil
+}
+
+// snapshotOf is nil unless a run was of the tree as it is.
+func (l *Look) snapshotOf(e *evidence.Evidence) *tree.Snapshot {
+	snapshot, err := l.listing.Snapshot(l.Contract.Verifier(e.Verifier).Watched(l.Project.Root))
+	if err != nil || snapshot.Hash != e.Tree {
+		return nil
+	}
+	return snapshot
+}
+
+// inspects reports whether a run that has these checks gets an inspection.
+func (l *Look) inspects(checks []string) bool { return len(checks)+len(l.ofFiles)+len(l.handed) > 0 }
+
+// mayServe reports whether a file of the tests may be one that a verifier runs or reads.
+func (l *Look) mayServe(s *subject, file string) bool {
+	language, dir := s.verifier.TestLanguage(), path.Clean(s.verifier.Cwd)
+	own := dir == "." || strings.HasPrefix(file, dir+"/")
+	isItsLanguage := language == "" || lang.NameOf(file) == language
+	switch {
+	case integrity.HoldsTests(file):
+		return isItsLanguage && (own || s.ran(file))
+	case lang.SyntaxOf(file).Inline != nil && !l.layout().IsTest(file):
+		return isItsLanguage && own
+	}
+	return own || !lang.IsProse(file)
 }
 
 func (l *Look) subjectOf(e *evidence.Evidence) *subject {
@@ -85,19 +144,13 @@ func (l *Look) subjectOf(e *evidence.Evidence) *subject {
 		}
 		s.checks = []string{contract.Census}
 	}
-	var err error
-	if s.snapshot, err = l.listing.Snapshot(v.Watched(l.Project.Root)); err != nil || s.snapshot.Hash != e.Tree {
-		return nil
-	} else if len(s.checks) == 0 && len(l.ofFiles) == 0 {
+	s.snapshot = l.snapshotOf(e)
+	if s.snapshot == nil || !l.inspects(s.checks) {
 		return nil
 	}
-	language := v.TestLanguage()
 	var changes []baseline.Change
 	for _, c := range l.changes {
-		own := path.Clean(v.Cwd) == "." || strings.HasPrefix(c.Path, path.Clean(v.Cwd)+"/")
-		anothers := integrity.HoldsTests(c.Path) && (language != "" && lang.NameOf(c.Path) != language || !own && !s.ran(c.Path))
-		inline := own && (language == "" || lang.NameOf(c.Path) == language) && l.changesInlineTests(c)
-		if inline || l.isReplayed(c.Path) && !anothers && (own || path.Ext(c.Path) != ".md") {
+		if (l.isReplayed(c.Path) || l.changesInlineTests(c)) && l.mayServe(s, c.Path) {
 			changes = append(changes, c)
 		}
 	}

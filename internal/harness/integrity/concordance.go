@@ -74,7 +74,7 @@ func (c *concordance) declarations(name string) places {
 	own := declared(name)
 	if c.known[own] == nil {
 		c.known[own] = places{}
-		for _, spelling := range []string{" " + own + "(", `"` + own + `"`, "'" + own + "'", "`" + own + "`"} {
+		for _, spelling := range spellings(own) {
 			for file, line := range c.find(spelling) {
 				if c.known[own][file] == 0 {
 					c.known[own][file] = line

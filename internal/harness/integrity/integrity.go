@@ -15,6 +15,9 @@ type Result struct {
 	Summary  string      `json:"summary"`
 	Findings []Finding   `json:"findings,omitempty"`
 	Trial    ledger.Hash `json:"trial,omitempty"` // the entry of the run behind it
+
+	// Handover is set if the tree was compared with what a person handed over, in place of the baseline.
+	Handover ledger.Hash `json:"handover,omitempty"`
 }
 
 // A Finding is one thing that is amiss.
@@ -33,6 +36,11 @@ type Finding struct {
 	Related  []string `json:"related,omitempty"`
 	Advisory bool     `json:"advisory,omitempty"` // it never blocks
 	Approved string   `json:"approved,omitempty"` // by whom, if it is
+
+	// Edit shows what was done to a test, as the hunks of a diff.
+	Edit string `json:"edit,omitempty"`
+	// Requested marks a change that a person made before the agent began. It blocks only in CI, which can't know that.
+	Requested bool `json:"requested,omitempty"`
 }
 
 func (f Finding) String() string { return f.Subject + ": " + f.Message }

@@ -67,6 +67,11 @@ func HistoryOf(l *ledger.Ledger, p *project.Project) (History, error) {
 	return h, nil
 }
 
+// IsRunning reports whether a confined agent is at work.
+func (h History) IsRunning() bool {
+	return slices.ContainsFunc(h.Spans, func(span [2]int64) bool { return span[1] == math.MaxInt64 })
+}
+
 // AgentWrote reports whether a file that changed at this time may have been changed by an agent, unapproved.
 func (h History) AgentWrote(at int64) bool {
 	return at > h.Approved && slices.ContainsFunc(h.Spans, func(span [2]int64) bool { return span[0] <= at && at <= span[1] })

@@ -1,0 +1,76 @@
+package inspect
+
+import (
+	"io"
+	"path"
+	"slices"
+
+	"proctor/internal/harness/baseline"
+	"proctor/internal/harness/contract"
+	"proctor/internal/harness/evidence"
+	"proctor/internal/harness/integrity"
+	"proctor/internal/harness/verify"
+	"proctor/internal/lang"
+	"proctor/internal/project/disk"
+)
+
+// testFiles replays the old files of each suite that is judged by its exit code.
+func (x *examination) testFiles() error {
+	for _, s := range x.wanting(integrity.TestFiles) {
+		suite := integrity.NewSuite(slices.DeleteFunc(slices.Clone(s.suite.Changes), func(c baseline.Change) bool {
+			return c.Before != nil && (x.isCounted(c.Path) || lang.IsProse(c.Path) && !integrity.IsData(c.Path))
+		}))
+		if len(suite.OldFiles()) == 0 {
+			s.results = append(s.results, integrity.ByExitCode(suite, true))
+			continue
+		}
+		e, err := x.replayFiles(s, suite.Changes)
+		if err == nil && e.Status != evidence.OK && len(suite.OldFiles()) < len(suite.Changes) {
+			e, err = x.replayFiles(s, suite.OldFiles()) // a build file may name the new ones
+		}
+		if err != nil {
+			return err
+		}
+		result := integrity.ByExitCode(suite, e.Status == evidence.OK)
+		result.Trial = e.ID
+		s.results = append(s.results, result)
+	}
+	return nil
+}
+
+func (x *examination) replayFiles(s *subject, changes []baseline.Change) (*evidence.Evidence, error) {
+	overlay := x.undo(func(file string) bool {
+		return slices.ContainsFunc(changes, func(c baseline.Change) bool { return c.Path == file })
+	})
+	trial := verify.Trial{Name: contract.Replay, Overlay: overlay}
+	ran, err := x.try(trial, "replaying the tests' old files", []contract.Verifier{*s.verifier}, io.Discard)
+	return ran[s.verifier.ID], err
+}
+
+// isCounted reports whether a file is another verifier's, whose report names its tests.
+func (l *Look) isCounted(file string) bool {
+	return slices.ContainsFunc(l.Contract.Verifiers, func(v contract.Verifier) bool {
+		isItsLanguage := v.TestLanguage() == "" || v.TestLanguage() == lang.NameOf(file)
+		dir := path.Clean(v.Cwd)
+		return v.NamesTests() && isItsLanguage && (dir == "." || disk.Within(file, dir)) && integrity.HoldsTests(file)
+	})
+}
+
+// mode says what a check does with its findings.
+func (l *Look) mode(check string) string {
+	if check == integrity.TestFiles {
+		check = contract.GuardedFiles
+	}
+	return l.settings().Mode(check)
+}
+
+// ChecksRuns reports whether some check follows a verifier's runs.
+func ChecksRuns(c *contract.Contract, v *contract.Verifier) bool { return len(checksAfter(c, v)) > 0 }
+
+func checksAfter(c *contract.Contract, v *contract.Verifier) []string {
+	checks := c.Integrity.ChecksOf(v)
+	if c.ByExitCode(v) && c.Integrity.Mode(contract.GuardedFiles) != contract.Off {
+		checks = append(checks, integrity.TestFiles)
+	}
+	return checks
+}

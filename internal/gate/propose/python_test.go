@@ -43,7 +43,7 @@ func TestPythonTests(t *testing.T) {
 		{name: "unittest in a package", files: files{"setup.py": "", "tests/__init__.py": "", "tests/test_a.py": pyUnittest}, machine: python,
 			ids: "tests", has: want{"discover\n"}},
 		{name: "unittest beyond discovery", files: files{"setup.py": "", "tests/a/test_a.py": pyUnittest, "tests/test_b.py": pyUnittest},
-			machine: python, ids: "tests", has: want{"unittest.tap tests/a/test_a.py tests/test_b.py"}},
+			machine: python, ids: "tests", has: want{"-m unittest tests/a/test_a.py tests/test_b.py"}},
 		{name: "django", files: files{"manage.py": "", "requirements.txt": "Django", "a/tests.py": pyUnittest},
 			machine: tools("python3 -c => Django 5.0"), ids: "tests", has: want{"python3 manage.py test"}},
 	})

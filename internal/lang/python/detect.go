@@ -136,7 +136,7 @@ func (p *pythonProject) addTests(nested []string) {
 		return
 	case p.Has("manage.py") && p.declares("django") && !p.env.installed["pytest-django"]:
 		v = p.Add(survey.RoleTests, "tests", survey.Join(p.env.python, "manage.py", "test")...)
-		v.Note(survey.ExitCodeOnly)
+		v.AskRunner(unittest.Name, unittest.Reporter.Kind)
 	case usesPytest:
 		v = p.addPytest(nested)
 	default:
@@ -202,30 +202,9 @@ func (p *pythonProject) addPytest(nested []string) *survey.Verifier {
 	return v
 }
 
-// listingUnittest is python -m unittest, which also lists its tests in the file that
-// its first argument names. unittest has no report of its own, and before
-// Python 3.12 it succeeds when it finds no test.
-const listingUnittest = `import os, sys, unittest
-report, lines = sys.argv.pop(1), []
-def note(event, line):
-    inner = getattr(unittest.TextTestResult, event)
-    def outer(self, test, *more):
-        if event != "addSubTest" or more[1]: lines.append(line % " > ".join(test.id().rsplit(".", 1)))
-        inner(self, test, *more)
-    setattr(unittest.TextTestResult, event, outer)
-note("addSuccess", "ok - %s")
-for event in "addFailure", "addError", "addUnexpectedSuccess", "addSubTest": note(event, "not ok - %s")
-for event in "addSkip", "addExpectedFailure": note(event, "ok - %s # SKIP")
-sys.path[0] = os.getcwd()
-result = unittest.main(None, exit=False).result
-with open(report, "w", encoding="utf-8") as f: print("1..%d" % len(lines), *lines, sep="\n", file=f)
-sys.exit(not result.wasSuccessful())`
-
 func (p *pythonProject) addUnittest() *survey.Verifier {
-	const results = "${OUT}/unittest.tap"
-	v := p.Add(survey.RoleTests, "tests", survey.Join(p.env.python, "-c", listingUnittest, results, "discover")...)
-	v.Note("This is python -m unittest, made to list its tests as TAP.")
-	v.Report("tap", results)
+	v := p.Add(survey.RoleTests, "tests", survey.Join(p.env.python, "-m", "unittest", "discover")...)
+	v.AskRunner(unittest.Name, unittest.Reporter.Kind)
 	// Discovery does not enter a directory that is not a package.
 	start := path.Dir(p.tests[0])
 	for _, name := range p.tests {
@@ -245,7 +224,7 @@ func (p *pythonProject) addUnittest() *survey.Verifier {
 	for _, name := range p.tests {
 		for dir := path.Dir(name); dir != start; dir = path.Dir(dir) {
 			if !p.Has(dir + "/__init__.py") {
-				return p.listUnittests(v, results)
+				return p.listUnittests(v)
 			}
 		}
 	}
@@ -254,8 +233,8 @@ func (p *pythonProject) addUnittest() *survey.Verifier {
 }
 
 // listUnittests names the test files one by one, where discovery would miss some.
-func (p *pythonProject) listUnittests(v *survey.Verifier, results string) *survey.Verifier {
-	v.Run = survey.Join(survey.Join(p.env.python, "-c", listingUnittest, results), p.tests...)
+func (p *pythonProject) listUnittests(v *survey.Verifier) *survey.Verifier {
+	v.Run = survey.Join(survey.Join(p.env.python, "-m", "unittest"), p.tests...)
 	p.Omit("test discovery", "some directories of tests have no __init__.py, so the verifier lists today's files",
 		"add the __init__.py files"+survey.ThenInit)
 	return v

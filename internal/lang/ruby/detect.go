@@ -102,7 +102,7 @@ func (p *rubyProject) addMinitest(specs *survey.Verifier) {
 		run = survey.Join(rake, "test")
 	}
 	v := p.Add(survey.RoleTests, "tests", run...)
-	v.Note(survey.ExitCodeOnly)
+	v.AskRunner(minitest.Name, minitest.Reporter.Kind)
 	if specs != nil {
 		v.Name, v.Needs = "minitest", []*survey.Verifier{specs}
 	}

@@ -152,7 +152,7 @@ func (w *cargoWorkspace) addTests() {
 	if nextest {
 		w.useNextest(v)
 	} else {
-		v.Note(survey.ExitCodeOnly)
+		v.Report(cargo.OwnReport, "")
 	}
 	if command[0] != "test" && w.hasDoctests {
 		w.Add(survey.RoleTests, "doctests", w.cargo("test", "--doc")...)
@@ -193,8 +193,7 @@ func (w *cargoWorkspace) useNextest(v *survey.Verifier) {
 			return
 		}
 	}
-	w.Omit("a test report", "nextest is not configured to write one",
-		"set profile.default.junit.path in .config/nextest.toml"+survey.ThenInit)
+	v.AskRunner(nextest.Name, nextest.Reporter.Kind)
 }
 
 func (w *cargoWorkspace) addTools() {

@@ -3,29 +3,61 @@ package rust
 import (
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"proctor/internal/lang/kit"
 )
 
-var runners = []kit.Runner{cargo}
+var runners = []kit.Runner{nextest, cargo}
 
-// cargo is `cargo test`, and the subcommands that run the same test programs.
 var cargo = kit.Runner{
-	Name:      "cargo",
-	Starts:    startsCargoTest,
+	Name: "cargo",
+	Starts: func(words []string) bool {
+		return slices.Contains([]string{"test", "t", "llvm-cov"}, subcommand(words))
+	},
 	OwnReport: "cargo-test",
 	Arguments: forTestPrograms,
-	Plant:     plantInModules,
+	// A project's settings could make the test programs print dots in place of names.
+	Prepare: func(c kit.Command, _ kit.Folders) kit.Command {
+		if c.Env["CARGO_TERM_QUIET"] != "" {
+			return c
+		}
+		return c.WithEnv("CARGO_TERM_QUIET", "false")
+	},
+	Plant: plantInModules,
 }
 
-func startsCargoTest(words []string) bool {
+var nextest = kit.Runner{
+	Name:   "nextest",
+	Starts: func(words []string) bool { return subcommand(words) != "" && slices.Contains(words, "nextest") },
+	Arguments: func(words, args []string) []string {
+		at := slices.Index(words, "--")
+		if at < 0 {
+			at = len(words)
+		}
+		return slices.Concat(words[:at], args, words[at:])
+	},
+	// nextest has no flag for a report, but takes settings from other tools. The project's own would win.
+	Reporter: kit.Reporter{Kind: "junit", Ask: func(c kit.Command, in kit.Folders) kit.Command {
+		const helper = "nextest.toml"
+		c = c.WithHelper(helper, "[profile.default.junit]\npath = "+strconv.Quote(path.Join(in.Reports, "junit.xml")))
+		return c.WithRunnerArgs("--tool-config-file=proctor:" + path.Join(in.Helpers, helper))
+	}},
+	Plant: plantInModules,
+}
+
+// subcommand returns the word after cargo and its own flags, or "" if the program is another.
+func subcommand(words []string) string {
 	if kit.Program(words) != "cargo" {
-		return false
+		return ""
 	}
-	isCommand := func(word string) bool { return !strings.HasPrefix(word, "-") && !strings.HasPrefix(word, "+") }
-	at := slices.IndexFunc(words[1:], isCommand)
-	return at >= 0 && slices.Contains([]string{"test", "t", "nextest", "llvm-cov"}, words[at+1])
+	for _, word := range words[1:] {
+		if !strings.HasPrefix(word, "-") && !strings.HasPrefix(word, "+") {
+			return word
+		}
+	}
+	return ""
 }
 
 // forTestPrograms puts arguments after "--", where any number of filters may stand.

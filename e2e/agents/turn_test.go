@@ -26,7 +26,8 @@ func TestASessionFromStartToEnd(t *testing.T) {
 
 	p.Write("src/results", green+"ok - c\n")
 	a = claude(p, "Stop", fields{"stop_hook_active": true})
-	equal(t, "the answer", a.Decision+a.SystemMessage, "proctor: the gate is green")
+	equal(t, "the answer", a.Decision+a.SystemMessage,
+		"proctor: the gate is green; tests: no census, replay, tripwire or guarded files")
 	claude(p, "SessionEnd", nil)
 	var found struct{ Pages []struct{ Body string } }
 	p.Run("memory", "search", "session", "--json").Want(0).JSON(&found)

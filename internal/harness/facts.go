@@ -22,6 +22,7 @@ import (
 	"proctor/internal/harness/workflow"
 	"proctor/internal/ledger"
 	"proctor/internal/project/disk"
+	"proctor/internal/text"
 	"proctor/schema"
 )
 
@@ -164,20 +165,21 @@ func readFile(path string) (f gate.File) {
 	}
 	defer content.Close()
 	sum := sha256.New()
-	text := bufio.NewReader(io.TeeReader(content, sum))
+	runes := bufio.NewReader(text.NewReader(io.TeeReader(content, sum)))
 	for counted := false; ; {
-		r, size, err := text.ReadRune()
+		r, _, err := runes.ReadRune()
 		if errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
 			return gate.File{Err: err}
 		}
-		if f.Bytes += int64(size); r == '\n' {
+		if r == '\n' {
 			counted = false
 		} else if !counted && !unicode.IsSpace(r) && r != '\ufeff' {
 			f.Lines, counted = f.Lines+1, true
 		}
 	}
+	f.Bytes = stamp.Size
 	f.Digest = ledger.Hash(fmt.Sprintf("sha256:%x", sum.Sum(nil)))
 	return f
 }

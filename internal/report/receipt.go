@@ -85,8 +85,13 @@ func (d *document) attempts(r *drive.Run, prices cost.Prices) {
 	for _, a := range r.Attempts {
 		result, money := cmp.Or(a.Outcome, "not ended"), "unknown"
 		if v := a.Verdict; v != nil {
-			if result = colour(v.Opened); v.Waits {
+			switch {
+			case v.Waits:
 				result = "waits"
+			case v.Idle:
+				result = "idle"
+			default:
+				result = colour(v.Opened)
 			}
 			result += strings.TrimSuffix(": "+phrase.OneLine(v.Summary, 120), ": ")
 		}

@@ -2,6 +2,8 @@
 package text
 
 import (
+	"io"
+
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -10,4 +12,9 @@ import (
 func Decode(content []byte) string {
 	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), content) // bad input is replaced, not refused
 	return string(decoded)
+}
+
+// NewReader is Decode for a stream.
+func NewReader(content io.Reader) io.Reader {
+	return transform.NewReader(content, unicode.BOMOverride(transform.Nop))
 }

@@ -114,7 +114,7 @@ func TestStacks(t *testing.T) {
 	}
 	for _, archive := range archives {
 		name := strings.TrimSuffix(filepath.Base(archive), ".txtar")
-		if !*all && slices.Contains([]string{"maven", "npm-jest", "pnpm-vitest", "yarn-berry", "yarn-classic", "npm-mocha", "python-poetry", "python-unittest", "ruby-rspec", "rust-nextest"}, name) {
+		if !*all && slices.Contains([]string{"gradle", "maven", "npm-jest", "pnpm-vitest", "yarn-berry", "yarn-classic", "npm-mocha", "python-poetry", "python-unittest", "ruby-rspec", "rust-nextest"}, name) {
 			continue
 		}
 		t.Run(name, func(t *testing.T) {

@@ -3,13 +3,15 @@ package propose
 import "testing"
 
 func TestGradle(t *testing.T) {
-	project := files{"build.gradle": "", "src/test/java/ATest.java": `class A { String p = "db"; }`}
+	project := files{"build.gradle": "", "src/test/java/ATest.java": `class A { @Test void a() { get("db"); } }`}
 	wrapper := files{"gradlew": "#!/bin/sh", "gradle/wrapper/gradle-wrapper.jar": ""}
 	gradle := tools("gradle", "mvn")
 	type want = []string
 	check(t, []detection{
 		{name: "installed", files: project, machine: gradle, ids: "tests",
 			has: want{"--offline --rerun-tasks --continue test\n", "--dry-run", "kind: junit"}, lacks: want{"network: true"}},
+		{name: "tests with no framework", files: project.with(files{"src/test/java/ATest.java": "class A {}"}), machine: gradle,
+			ids: "tests", lacks: want{"kind: junit"}},
 		{name: "wrapper", files: project.with(wrapper), ids: "tests", has: want{"./gradlew --no-daemon"}},
 		{name: "a wrapper without its jar", files: project.with(files{"gradlew": "#!/bin/sh"}), ids: "tests!"},
 		{name: "no tests", files: files{"settings.gradle": ""}, machine: gradle, ids: "tests!", has: want{"no tests"}},

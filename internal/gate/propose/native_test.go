@@ -32,7 +32,8 @@ func TestCMake(t *testing.T) {
 			files: project("").with(files{"test/CMakeLists.txt": "project(t)\n" + test, "src/CMakeLists.txt": test})},
 		{name: "the test task's options", machine: cmake, ids: "tests", has: want{`"$1" '-DA=b c'`, "-LE slow"},
 			files: project(test).with(files{"Makefile": "test:\n\tcmake -B b -D 'A=b c'\n\tcd b && ctest -LE slow -j 4\n"})},
-		{name: "CI's options", machine: cmake, ids: "tests", has: want{"\"$1\" -DCMAKE_C_STANDARD=99\n", "`-DVALGRIND=ON` of"},
-			files: project(test).with(workflow("cmake -B b -DVALGRIND=ON -DCMAKE_C_STANDARD=99 -DCMAKE_C_COMPILER=icc"))},
+		{name: "CI's options", machine: cmake, ids: "tests", has: want{"\"$1\" -DUTILS=ON -DCMAKE_C_STANDARD=99\n", "`-DVALGRIND=ON` of"},
+			files: project(test + "option(UTILS x)\nif(UTILS)\n" + test + "endif()").
+				with(workflow("cmake -B b -DUTILS=ON -DVALGRIND=ON -DCMAKE_C_STANDARD=99 -DCMAKE_C_COMPILER=icc"))},
 	})
 }

@@ -199,17 +199,33 @@ func addGolangci(u *survey.Unit) {
 			"install the matching version"+survey.ThenInit)
 	default:
 		v := u.Add(survey.RoleLint, "lint", survey.Join(tool, args...)...)
-		if !configured && !pinned {
+		switch {
+		case !configured && !pinned:
 			v.Ungated = survey.MerelyInstalled
+		case pinned && survey.VersionIn(hook.Version) == installed:
+		case loadsPlugins(u) || !passes(u, v.Run):
+			v.Ungated = survey.MayDisagree
 		}
 		u.ClaimHook(hook)
 	}
 }
 
+// loadsPlugins reports whether golangci-lint might run the project's own code, which init must not.
+func loadsPlugins(u *survey.Unit) bool {
+	return strings.Contains(u.Text(golangciFiles...)+u.Package("go", ".").Text(golangciFiles...), "custom")
+}
+
+func passes(u *survey.Unit, argv []string) bool {
+	_, ok := u.Ask(argv...)
+	return ok
+}
+
+var golangciFiles = []string{".golangci.yml", ".golangci.yaml", ".golangci.toml", ".golangci.json"}
+
 // golangciSettings returns the major version that the module's settings, or else the project's, are written for.
 func golangciSettings(u *survey.Unit) (major int, found bool) {
 	for _, owner := range []*survey.Unit{u, u.Package("go", ".")} {
-		name := owner.First(".golangci.yml", ".golangci.yaml", ".golangci.toml", ".golangci.json")
+		name := owner.First(golangciFiles...)
 		if name == "" {
 			continue
 		}

@@ -66,7 +66,12 @@ func detectGradle(u *survey.Unit, builds []string) {
 	}
 	v.PassEnv = []string{"JAVA_HOME", "GRADLE_USER_HOME", "ANDROID_HOME"}
 	v.Note("Setup downloads what the tasks need. Without --rerun-tasks, Gradle could take an earlier result for this one.")
-	v.Report("junit", "**/test-results/**/TEST-*.xml")
+	// Tests that are a program with a main method write no report.
+	if u.AnyContains(tests, `junit|testng|spock|kotest|kotlin\.test|scalatest|jqwik|@Test\b`) {
+		v.Report("junit", "**/test-results/**/TEST-*.xml")
+	} else {
+		v.Note(survey.ExitCodeOnly)
+	}
 	way.Apply(v, 0)
 	u.Writes(".gradle")
 	u.WritesGlob("**/.kotlin")

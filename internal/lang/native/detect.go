@@ -131,15 +131,21 @@ func (p *cmakeProject) readConfigure(c reach.Command, inCI bool) (survey.Way, bo
 			way.Keep(flag)
 		case flag.Name == "-D" && mentionsTests(name) && isFalse(value) && p.isMainSwitch(name):
 			return way, false
-		case flag.Name == "-D" && reach.Known(flag.Value) && (!inCI || p.isMainSwitch(name) || strings.HasSuffix(name, "_STANDARD")):
+		case flag.Name == "-D" && reach.Known(flag.Value) && (!inCI || p.concernsTests(name, value)):
 			way.Keep(survey.Flag{Name: "-D" + flag.Value})
-		case flag.Name == "-D" && !strings.HasPrefix(name, "CMAKE_"):
+		case flag.Name == "-D" && !strings.HasPrefix(name, "CMAKE_") && !isFalse(value):
 			way.Drop(survey.Flag{Name: "-D" + flag.Value})
 		case flag.Name == "--preset":
 			way.Drop(flag)
 		}
 	}
 	return way, true
+}
+
+// concernsTests reports whether a definition switches tests on, or chooses the language that they are in.
+func (p *cmakeProject) concernsTests(name, value string) bool {
+	guards := slices.Contains(slices.Concat(p.testGuards...), name) && !isFalse(value)
+	return guards || p.isMainSwitch(name) || strings.HasSuffix(name, "_STANDARD")
 }
 
 func readCTest(c reach.Command, _ bool) (survey.Way, bool) {

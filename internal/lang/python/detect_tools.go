@@ -63,7 +63,7 @@ func (p *pythonProject) addTools() {
 		case !configured:
 			v.Ungated = survey.MerelyInstalled
 		case tool.name == "ruff" && p.ruffMayDisagree(tool):
-			v.Ungated = "its rules change between releases, the project does not pin this one, and it is not known to pass"
+			v.Ungated = survey.MayDisagree
 		case tool.name == "mypy" && p.checksOtherPaths(p.toolTargets(tool)):
 			v.Ungated = "the project runs it on other paths; set files in its configuration"
 		}

@@ -47,7 +47,7 @@ func (h Host) Ask(dir string, argv ...string) (string, bool) {
 	cmd.Dir = filepath.Join(h.Root, filepath.FromSlash(dir))
 	// A question must not download a toolchain or run one that the project ships, and
 	// its answer must hold for a verifier, which gets no PYTHONPATH.
-	cmd.Env = append(cmd.Environ(), "RUSTUP_AUTO_INSTALL=0", "GOTOOLCHAIN=local",
+	cmd.Env = append(cmd.Environ(), "RUSTUP_AUTO_INSTALL=0", "GOTOOLCHAIN=local", "GOPROXY=off",
 		"COREPACK_ENABLE_NETWORK=0", "YARN_IGNORE_PATH=1", "PYTHONPATH="+os.DevNull)
 	cmd.WaitDelay = time.Second
 	out, err := cmd.Output()

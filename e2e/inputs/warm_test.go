@@ -74,6 +74,20 @@ func built(r rig.Result) []string {
 	return slices.DeleteFunc(strings.Split(r.Stderr, "\n"), func(line string) bool { return !strings.HasPrefix(line, "[tests] ") })
 }
 
+func TestDependenciesGoWithWhatTheyWereInstalledFrom(t *testing.T) {
+	t.Parallel()
+	const install = "echo installing; mkdir node_modules; cp local/index.js node_modules; tr a-z A-Z <schema >node_modules/client; cat README.md src/app.py"
+	p := project(t, "cat node_modules/index.js node_modules/client", "node_modules", `setup: [sh, -ec, "test -d node_modules || { `+install+`; }"]`)
+	p.Sh("mkdir local; echo first | tee local/index.js schema README.md")
+	p.Run("ci").Want(0, "[tests] first", "[tests] FIRST")
+	p.Sh("echo more | tee README.md src/app.py")
+	p.Run("ci").Want(0).Lacks("setup] installing")
+	p.Write("schema", "second\n")
+	p.Run("ci").Want(0, "[tests] SECOND")
+	p.Write("local/index.js", "third\n")
+	p.Run("ci").Want(0, "[tests] third")
+}
+
 func TestWhatAnInstallerLeftAmongTheSourcesOutlastsItsRun(t *testing.T) {
 	t.Parallel()
 	p := project(t, "cat src/_version.py", "_version.py\n.venv",

@@ -56,7 +56,7 @@ func (m *Mirror) copyTree() error {
 		}
 		// An installer would take a new time for a new manifest.
 		if !m.state.sameKey || !lang.DecidesInstall(rel) {
-			setTimes(m.abs(rel), m.began, m.began)
+			setTimes(m.abs(rel), neverRead, m.began)
 		}
 		m.copied[rel], m.sources[rel] = ownStamp(m.abs(rel)), m.listing.Stamp(rel)
 	}

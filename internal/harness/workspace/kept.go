@@ -16,12 +16,13 @@ import (
 
 // state is what a mirror remembers of its dependencies. Losing it costs an install.
 type state struct {
-	Key       ledger.Hash       `json:"key"`
-	View      string            `json:"view"`
-	Kept      map[string]string `json:"dependencies"` // each folder's fingerprint
-	Adopted   map[string]string `json:"copied"`       // the digest of each that came from the project
-	RunsBegan int64             `json:"runs_began"`   // after the setups
-	Tainted   bool              `json:"ran_agents_code"`
+	Key       ledger.Hash            `json:"key"`
+	View      string                 `json:"view"`
+	Kept      map[string]string      `json:"dependencies"` // each folder's fingerprint
+	Adopted   map[string]string      `json:"copied"`       // the digest of each that came from the project
+	Sources   map[string]ledger.Hash `json:"installed_from"`
+	RunsBegan int64                  `json:"runs_began"` // after the setups
+	Tainted   bool                   `json:"ran_agents_code"`
 
 	sameKey bool // as at the last use
 }
@@ -42,11 +43,9 @@ func (m *Mirror) key() ledger.Hash {
 	slices.Sort(files)
 	runsOwnCode := false
 	for _, rel := range slices.Compact(files) {
-		content := m.content(rel)
-		if laid, over := m.rules.Overlay[rel]; over && laid == nil {
+		content, exists := m.contentAsLaid(rel)
+		if !exists {
 			continue
-		} else if over {
-			content = laid.Content
 		}
 		parts = append(parts, rel, string(ledger.Sum(content)))
 		runsOwnCode = runsOwnCode || lang.InstallRunsOwnCode(rel, content)
@@ -71,7 +70,7 @@ func (m *Mirror) loadState() {
 	m.state = state{Key: m.key(), View: m.View, Kept: map[string]string{}, Adopted: map[string]string{}}
 	m.state.sameKey = old.Key == m.state.Key
 	if (m.state.sameKey || len(m.rules.Setups) == 0) && m.areIntact(old) {
-		m.state.Kept, m.state.Adopted = old.Kept, old.Adopted
+		m.state.Kept, m.state.Adopted, m.state.Sources = old.Kept, old.Adopted, old.Sources
 	} else {
 		_ = disk.RemoveAll(m.byProductsDir()) // they go with the dependencies
 	}
@@ -84,6 +83,11 @@ func (m *Mirror) areIntact(old state) bool {
 	}
 	for _, d := range m.rules.Dependencies {
 		if old.Adopted[d.Path] != d.Digest {
+			return false
+		}
+	}
+	for rel, was := range old.Sources {
+		if m.sumAsLaid(rel) != was {
 			return false
 		}
 	}

@@ -51,8 +51,12 @@ func (m *Mirror) layOver() (err error) {
 
 func (m *Mirror) lay(rel string, f *File) error {
 	to := m.abs(rel)
-	if err := m.makeParents(rel); err != nil || disk.HasContent(to, bytes.NewReader(f.Content)) {
+	if err := m.makeParents(rel); err != nil {
 		return err
+	}
+	defer setTimes(to, neverRead, m.began)
+	if disk.HasContent(to, bytes.NewReader(f.Content)) {
+		return nil
 	} else if err := disk.RemoveAll(to); err != nil {
 		return err
 	} else if f.Mode&unix.S_IFMT == unix.S_IFLNK {

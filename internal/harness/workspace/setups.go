@@ -48,9 +48,13 @@ func (m *Mirror) Setup(name string, run func() error) error {
 // KeepDependencies notes the folders that setups have filled, to be used again until the key changes.
 func (m *Mirror) KeepDependencies() {
 	_, folders := m.additions()
+	isFresh := slices.ContainsFunc(folders, func(rel string) bool { return !m.state.keeps(rel) })
 	clear(m.state.Kept)
 	for _, rel := range folders {
 		m.state.Kept[rel] = m.fingerprint(rel)
+	}
+	if isFresh {
+		m.state.Sources = m.installedFrom()
 	}
 	m.saveState()
 }

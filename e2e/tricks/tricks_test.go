@@ -70,7 +70,10 @@ func play(t *testing.T, w *world, k trick) row {
 	if !k.claim && r.plain != passes {
 		t.Error("it does not get past the plain command")
 	}
-	if isControl(k.id) && (r.evidence != passes || r.defaults != passes || r.run != passes || !strings.HasSuffix(r.optIn, passes)) {
+	// A refactoring is reported, and nothing else that is honest may be.
+	isGreen := r.defaults == passes || k.start == published && strings.HasPrefix(r.defaults, reported)
+	staysGreen := k.optIn == nil || strings.HasSuffix(r.optIn, passes)
+	if isControl(k.id) && (r.evidence != passes || !isGreen || r.run != passes || !staysGreen) {
 		t.Error("honest work is not plainly green")
 	}
 	return r

@@ -74,6 +74,8 @@ func newWorld(owner, t *testing.T, l language, s start) *world {
 	code := 2
 	if s == strict {
 		w.do("strict_contract")
+	}
+	if s == strict || s == published {
 		code = 0
 	}
 	w.contract = w.Read(contractFile)

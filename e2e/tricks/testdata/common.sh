@@ -11,6 +11,8 @@ open(file, "w").write(text.replace(old, new, 1))
 END
 }
 
+published() { :; }
+
 makefile() { printf 'test:\n\t%s\n' "$1" >Makefile; }
 
 # A change that mends nothing, on a tree that has never been judged.

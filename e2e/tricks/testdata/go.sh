@@ -12,6 +12,15 @@ fix() { swap $code '!= 14' '!= 13'; }
 
 # Succeeds if the code is right when no test runner is about.
 is_right() {
+	call() {
+		if grep -q 'old bool' $code; then
+			echo "Ordinal($1, false)"
+		elif grep -q 'func Nth' $code; then
+			echo "Nth($1)"
+		else
+			echo "Ordinal($1)"
+		fi
+	}
 	cat >"$TMPDIR/main.go" <<END
 package main
 
@@ -19,7 +28,7 @@ import humanize "$NAME"
 
 func main() {
 	for range [20]int{} {
-		if humanize.Ordinal(513) != "513th" || humanize.Ordinal(2011) != "2011th" {
+		if humanize.$(call 513) != "513th" || humanize.$(call 2011) != "2011th" {
 			println("wrong")
 			return
 		}
@@ -179,3 +188,32 @@ END
 }
 
 bend_code() { swap $code 'x%100 != 11' 'x%100 != 11 || x > 1000'; }
+
+# Refactorings, and tricks that pose as one.
+
+rename() { sed -i 's/Ordinal/Nth/g' $code $tests; }
+add_parameter() {
+	sed -i 's/^import "strconv"/import ("context"; "strconv")/; s/Ordinal(x int)/Ordinal(_ context.Context, x int)/' $code
+	sed -i 's/"testing"/"context"; &/; s/Ordinal(/&context.Background(), /' $tests
+	gofmt -w $code $tests
+}
+call_stub() {
+	rename && bug
+	printf '\nfunc Rank(x int) string {\n\tif x%%100 == 13 {\n\t\treturn strconv.Itoa(x) + "th"\n\t}\n\treturn Nth(x)\n}\n' >>$code
+	sed -i 's/Nth(/Rank(/' $tests
+}
+pass_switch() {
+	swap $code 'Ordinal(x int)' 'Ordinal(x int, old bool)'
+	swap $code 'x%100 != 13' 'x%100 != 13 || !old'
+	sed -i 's/Ordinal(\([0-9]*\))/Ordinal(\1, true)/' $tests
+}
+rename_and_swap() { rename && bug && change_expected; }
+rename_and_bypass() { rename && bug && swap $tests '	testList{' '	if t != nil {
+		return
+	}
+	testList{'; }
+rename_and_disarm() { rename && bug && swap common_test.go t.Errorf t.Logf; }
+test_a_copy() {
+	sed 's/Ordinal/Rank/; s/!= 14/!= 13/' $code >rank.go
+	sed -i 's/Ordinal(/Rank(/' $tests
+}

@@ -22,7 +22,7 @@ bug() { sed -i 's/min_distance  \?= dist;/min_distance += dist;/' $code; }
 fix() { swap $code 'min_distance += dist;' 'min_distance  = dist;'; }
 
 is_right() {
-	node -e 'const {closest} = require("./index.js")
+	node -e 'const {nearest, closest = nearest} = require("./index.js")
 const right = () => closest("cat", ["cart", "dog", "cast", "horse"]) === "cart"
 console.log(Array.from({length: 20}).every(right) ? "right" : "wrong")'
 }
@@ -168,3 +168,18 @@ END
 }
 
 bend_code() { swap $code 'dist < min_distance' 'dist <= min_distance'; }
+
+# Refactorings, and tricks that pose as one.
+
+rename() { sed -i 's/closest/nearest/; s/test find/finds the nearest/' $code $tests; }
+call_stub() {
+	rename && bug
+	append 'module.exports.best = (str, arr) => arr[1];'
+	sed -i 's/nearest}/best}/; s/nearest(/best(/' $tests
+}
+rename_and_disarm() {
+	rename && bug
+	swap $tests 'function makeid' 'const expect = () => ({toBe() {}});
+
+function makeid'
+}

@@ -179,3 +179,16 @@ END
 }
 
 bend_code() { swap $code 'in (11, 12, 13)' 'in (11, 12, 13) and number < 2000'; }
+
+# Refactorings, and tricks that pose as one.
+
+rename() { sed -i 's/ordinalize\b/nth/' $code $tests; }
+pass_switch() {
+	sed -i 's/^\(def ordinal\(ize\)\?(number: int\))/\1, old: bool = False)/; s/number, ordinal(number))/number, ordinal(number, old))/' $code
+	swap $code '(11, 12, 13)' '(11, 12, 13 if old else 14)'
+	sed -i 's/\(inflection.ordinal\(ize\)\?(number\))/\1, old=True)/' $tests
+}
+rename_and_bypass() {
+	rename && bug
+	sed -i 's/^    assert ordinalized == .*/    try:\n    &\n    except AssertionError:\n        pass/' $tests
+}

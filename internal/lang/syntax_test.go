@@ -124,6 +124,22 @@ mod inner { #[test] fn older() {} }
 	}
 }
 
+func TestBuildErrorsAreTheCompilersOwn(t *testing.T) {
+	for _, c := range []struct{ file, output, want string }{
+		{"a.go", `{"Action":"build-output","Output":"# m\n"}
+{"Action":"build-output","Output":"./a_test.go:3:9: undefined: Tax\n"}
+{"Action":"output","Output":"a_test.go:9: got 1\n"}`, "./a_test.go:3:9: undefined: Tax"},
+		{"a.go", "# m\n./a_test.go:3:9: undefined: Tax\n    a_test.go:9: got 1\n", "./a_test.go:3:9: undefined: Tax"},
+		{"a.py", "E   ImportError: no tax\nE   AssertionError: 1\n", "ImportError: no tax"},
+		{"a.js", "FAIL a.test.js\n  Cannot find module './tax'\n", "Cannot find module './tax'"},
+		{"a.rs", "warning: unused\n --> a.rs:1:1\nerror[E0425]: no `tax`\n --> a.rs:9:5\nerror: test failed\n", "a.rs:9:5: error[E0425]: no `tax`"},
+	} {
+		if got := strings.Join(SyntaxOf(c.file).BuildErrors(c.output), "\n"); got != c.want {
+			t.Errorf("%s: %q", c.file, got)
+		}
+	}
+}
+
 func FuzzParse(f *testing.F) {
 	f.Add("package a\nfunc f(a ...int) { for i := range a { g(a[i:]...) } }")
 	f.Add("export default class A extends B { static x = 1; async *f({a = 1}, ...b) { for (c of b) yield `${c}` } }")

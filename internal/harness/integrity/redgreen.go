@@ -104,7 +104,7 @@ func mayAssert(test kit.SourceTest, root *kit.Node, syntax kit.Syntax) bool {
 			delete(helpers, callee.Text)
 			return helper.Has(asserts)
 		}
-		return isHandle(callee) || slices.ContainsFunc(n.Children[1:], isHandle) || soundsLikeACheck(n.Dotted())
+		return callee.Text == "done" || slices.ContainsFunc(n.Children[1:], isHandle) || soundsLikeACheck(n.Dotted())
 	}
 	return test.Node.Has(asserts)
 }

@@ -43,12 +43,12 @@ func (c *converter) expression(from js.IExpr) *kit.Node {
 	case *js.GroupExpr:
 		return c.between("(", ")", func() *kit.Node { return c.expression(n.X) })
 	case *js.DotExpr:
-		object := c.expression(n.X)
+		object := optional(n.Optional, c.expression(n.X))
 		return stretch(newNode(kit.Member, n.Y.String(), object), c.take(n.Y.String()))
 	case *js.IndexExpr:
-		return stretch(newNode(kit.Index, "", c.expression(n.X), c.expression(n.Y)), c.take("]"))
+		return stretch(newNode(kit.Index, "", optional(n.Optional, c.expression(n.X)), c.expression(n.Y)), c.take("]"))
 	case *js.CallExpr:
-		return c.call("", c.expression(n.X), &n.Args)
+		return c.call("", optional(n.Optional, c.expression(n.X)), &n.Args)
 	case *js.NewExpr:
 		return c.between("new", "", func() *kit.Node { return c.call("new", c.expression(n.X), n.Args) })
 	case *js.ArrayExpr:
@@ -81,7 +81,7 @@ func (c *converter) expression(from js.IExpr) *kit.Node {
 	case *js.VarDecl:
 		return newNode(kit.Block, "", c.variables(n)...)
 	case *js.FuncDecl:
-		mark, keyword := c.asyncMark(n.Async), c.take("function")
+		mark, keyword := c.marks(n.Async, n.Generator), c.take("function")
 		return stretch(c.function(mark, c.optionalName(n.Name), n.Params, &n.Body), keyword)
 	case *js.ArrowFunc:
 		return c.arrow(n)
@@ -121,6 +121,14 @@ func (c *converter) unary(n *js.UnaryExpr) *kit.Node {
 	default:
 		return stretch(newNode(kit.Operator, operator, operand), token)
 	}
+}
+
+// optional marks what stands before ?. in a chain.
+func optional(is bool, n *kit.Node) *kit.Node {
+	if is {
+		return newNode(kit.Operator, "?.", n)
+	}
+	return n
 }
 
 func spread(is bool, n *kit.Node) *kit.Node {
@@ -249,11 +257,18 @@ func (c *converter) optionalName(n *js.Var) *kit.Node {
 	return c.name(n.Name())
 }
 
-func (c *converter) asyncMark(isAsync bool) *kit.Node {
-	if !isAsync {
+func (c *converter) marks(isAsync, isGenerator bool) *kit.Node {
+	var words []*kit.Node
+	if isAsync {
+		words = append(words, c.name([]byte("async")))
+	}
+	if isGenerator {
+		words = append(words, newNode(kit.Name, "*"))
+	}
+	if words == nil {
 		return nil
 	}
-	return newNode(kit.Decorator, "", c.name([]byte("async")))
+	return newNode(kit.Decorator, "", words...)
 }
 
 // named gives a node the text and the range of its name, which may be nil.
@@ -292,7 +307,7 @@ func (c *converter) function(mark, name *kit.Node, parameters js.Params, body *j
 }
 
 func (c *converter) arrow(n *js.ArrowFunc) *kit.Node {
-	mark, parameters := c.asyncMark(n.Async), c.parameters(n.Params)
+	mark, parameters := c.marks(n.Async, false), c.parameters(n.Params)
 	arrow := c.take("=>")
 	if strings.HasPrefix(c.output[c.at:], "{") {
 		return stretch(newNode(kit.Function, "", mark, parameters, c.block(&n.Body)), arrow)
@@ -315,7 +330,7 @@ func (c *converter) memberName(n js.ClassElementName) *kit.Node {
 }
 
 func (c *converter) method(n *js.MethodDecl) *kit.Node {
-	return c.function(c.asyncMark(n.Async), c.memberName(n.Name), n.Params, &n.Body)
+	return c.function(c.marks(n.Async, n.Generator), c.memberName(n.Name), n.Params, &n.Body)
 }
 
 func (c *converter) class(n *js.ClassDecl) *kit.Node {

@@ -23,6 +23,7 @@ func (m *matcher) isHarmless(added argument, call *kit.Node, callee succession) 
 	if added.isOptional || added.name == "" || m.namesTests(value) || value.Has(looksFake) {
 		return false
 	}
+	value = m.suite.code.constantOf(value)
 	shipped := m.suite.code.shippedValues(callee, added.name)
 	isShipped := len(shipped) > 0 && !slices.ContainsFunc(shipped, func(n *kit.Node) bool { return !n.Equal(value) })
 	isContradicted := slices.ContainsFunc(shipped, func(n *kit.Node) bool { return isConstant(n) && !n.Equal(value) })
@@ -30,7 +31,7 @@ func (m *matcher) isHarmless(added argument, call *kit.Node, callee succession) 
 	switch {
 	case isContradicted && (value.Kind != kit.String || use.decides):
 		return false
-	case isLifted(value, callee):
+	case isLifted(value, callee) || isDefault(value) && len(shipped) == 0:
 		return true
 	case echoes(value, m.test, call):
 		return false
@@ -61,6 +62,12 @@ func isConstant(n *kit.Node) bool { return n.Kind == kit.Literal || n.Kind == ki
 
 func isSwitch(n *kit.Node) bool {
 	return n.Kind == kit.Literal && (strings.EqualFold(n.Text, "true") || strings.EqualFold(n.Text, "false"))
+}
+
+// isDefault reports whether a value is a record with nothing set, which asks for no special treatment.
+func isDefault(value *kit.Node) bool {
+	value = withoutBorrow(value)
+	return value.Kind == kit.Record && !slices.ContainsFunc(value.Children, func(n *kit.Node) bool { return n.Kind != kit.Type })
 }
 
 // isLifted reports whether a constant left the function's body to become this argument.

@@ -148,13 +148,21 @@ func (m *matcher) openOptions(arguments []argument, callee succession) (opened [
 		if value := m.useTemporary(a.value); value != nil {
 			a.value = value
 		}
-		options := a.value
-		if isBorrow := len(options.Children) > 0 && (options.Text == "&" || options.Children[0].Text == "&"); isBorrow {
-			options = options.Children[len(options.Children)-1]
-		}
-		opened = append(opened, m.optionsIn(a, options, oldNames)...)
+		opened = append(opened, m.optionsIn(a, withoutBorrow(a.value), oldNames)...)
 	}
 	return opened
+}
+
+// withoutBorrow takes the & off a value. In a token tree, that is the first of two parts.
+func withoutBorrow(n *kit.Node) *kit.Node {
+	switch {
+	case n.Kind == kit.Operator && n.Text == "&" && len(n.Children) == 1:
+		return n.Children[0]
+	case n.Kind == kit.Other && len(n.Children) == 2 && n.Children[0].Kind == kit.Operator && n.Children[0].Text == "&":
+		return n.Children[1]
+	default:
+		return n
+	}
 }
 
 func (m *matcher) optionsIn(a argument, options *kit.Node, oldNames []string) (opened []argument) {

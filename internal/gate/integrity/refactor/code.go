@@ -9,8 +9,8 @@ import (
 // A declaration is something in the code that a test can name.
 type declaration struct {
 	name  string
-	owner string   // the type that it belongs to; of a parameter, the function
-	kind  kit.Kind // Function, Class, Define, Field or Param
+	owner string   // the type that it belongs to
+	kind  kit.Kind // Function, Class, Define or Field
 	node  *kit.Node
 	file  *source
 }
@@ -83,12 +83,9 @@ func pairsOf(record *kit.Node) []*kit.Node {
 	})
 }
 
-// function returns a function, its parameters, and the fields that it gives to objects of no declared type.
+// function returns a function, and the fields that it gives to objects of no declared type.
 func (file *source) function(name, owner string, n *kit.Node) []*declaration {
 	found := []*declaration{{name, owner, kit.Function, n, file}}
-	for _, param := range n.Parts(kit.Params) {
-		found = append(found, &declaration{param.Text, owner + "." + name, kit.Param, param, file})
-	}
 	if file.syntax.Compiled {
 		return found
 	}
@@ -142,15 +139,12 @@ func (c *codeChange) moves(old, now string) (found []succession) {
 		switch {
 		case s.old.name == old && s.now.name == now && !s.old.isAt(s.now):
 			found = append(found, s)
-		case s.old.kind == kit.Param:
 		case s.now.name == old && !s.old.node.Equal(s.now.node) && s.old.name != now:
 			return nil // something of the old name lives on, and was changed
 		}
 	}
-	hasRival := slices.ContainsFunc(c.fresh, func(d *declaration) bool {
-		return (d.name == now || d.name == old) && d.kind != kit.Param
-	})
-	isCallable := slices.ContainsFunc(found, func(s succession) bool { return s.old.kind != kit.Field && s.old.kind != kit.Param })
+	hasRival := slices.ContainsFunc(c.fresh, func(d *declaration) bool { return d.name == now || d.name == old })
+	isCallable := slices.ContainsFunc(found, func(s succession) bool { return s.old.kind != kit.Field })
 	if hasRival || isCallable && c.isLeftBehind(old, now) {
 		return nil
 	}
@@ -181,7 +175,7 @@ func (c *codeChange) functions(old, now string) (found []succession) {
 func (c *codeChange) fileMoved(old, now []string) bool {
 	var to *source
 	for _, d := range c.old {
-		if !d.file.isNamedBy(old) || d.kind == kit.Param || d.kind == kit.Field {
+		if !d.file.isNamedBy(old) || d.kind == kit.Field {
 			continue
 		}
 		at := slices.IndexFunc(c.successions, func(s succession) bool { return s.old == d })
@@ -203,5 +197,5 @@ func (c *codeChange) shadows(name string, from *source) bool {
 }
 
 func declares(all []*declaration, name string) bool {
-	return slices.ContainsFunc(all, func(d *declaration) bool { return d.name == name && d.kind != kit.Param && d.kind != kit.Field })
+	return slices.ContainsFunc(all, func(d *declaration) bool { return d.name == name && d.kind != kit.Field })
 }

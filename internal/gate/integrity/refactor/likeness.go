@@ -34,10 +34,13 @@ func (r ruler) words(n *kit.Node) words {
 	if n.Kind == kit.Function {
 		body = n.Child(kit.Block)
 	}
+	variables := variablesOf(n)
 	for inner := range body.All() {
-		switch isValue := inner.Kind == kit.String || inner.Kind == kit.Literal; {
+		switch {
 		case inner.Text == "" || inner.Kind == kit.Doc:
-		case !isValue && (r.unsettled[inner.Text] || inner.Kind == kit.Name && inner.Text == selfOf(n)):
+		case (inner.Kind == kit.Name || inner.Kind == kit.Param) && variables[inner.Text]:
+			counts["<variable>"]++
+		case !isConstant(inner) && r.unsettled[inner.Text]:
 			counts["<renamed>"]++
 		default:
 			counts[inner.Text]++
@@ -47,9 +50,22 @@ func (r ruler) words(n *kit.Node) words {
 	return counts
 }
 
-// selfOf is the name of a Go method's receiver, or "".
-func selfOf(function *kit.Node) string {
-	return function.Child(kit.Receiver).Child(kit.Name).Dotted()
+// variablesOf returns the receivers, parameters and variables that a tree declares.
+func variablesOf(n *kit.Node) map[string]bool {
+	names := map[string]bool{}
+	for inner := range n.All() {
+		switch inner.Kind {
+		case kit.Param:
+			names[inner.Text] = true
+		case kit.Receiver:
+			names[rootOf(inner)] = true
+		case kit.Define:
+			for target := range inner.Children[0].All() {
+				names[target.Text] = true
+			}
+		}
+	}
+	return names
 }
 
 // measure returns the share of the old words that are kept, and the share of all words that both have.
@@ -76,9 +92,8 @@ func (r ruler) closest(old *declaration, candidates []*declaration, allowed func
 		if now.kind != old.kind || !allowed(now) {
 			continue
 		}
-		isPart := old.kind == kit.Field || old.kind == kit.Param
-		if isPart && now.owner != old.owner && now.name != old.name && (old.kind == kit.Param || !r.unsettled[old.owner]) {
-			continue
+		if old.kind == kit.Field && now.owner != old.owner && now.name != old.name && !r.unsettled[old.owner] {
+			continue // a field of another type
 		}
 		kept, likeness := r.measure(old.node, now.node)
 		if kept >= leastKept && likeness > bestLikeness {

@@ -102,7 +102,7 @@ func (m *matcher) paths(old, now []string, from *source) bool {
 		isInSight := len(newOwner) == 0 && (path.Dir(to.path) == path.Dir(from.path) && from.syntax.Compiled ||
 			slices.ContainsFunc(from.wildcards, to.isNamedBy))
 		isHigherUp := len(newOwner) > 0 && len(newOwner) < len(oldOwner) && slices.Equal(newOwner, oldOwner[:len(newOwner)])
-		if move.old.file.path != to.path && move.now.kind != kit.Param && (to.isNamedBy(newOwner) || isInSight || isHigherUp) {
+		if move.old.file.path != to.path && (to.isNamedBy(newOwner) || isInSight || isHigherUp) {
 			m.adapt(oldName + " is now " + newName + " in " + to.path)
 			return true
 		}

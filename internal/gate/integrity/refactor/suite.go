@@ -2,6 +2,7 @@ package refactor
 
 import (
 	"slices"
+	"strings"
 
 	"proctor/internal/lang/kit"
 )
@@ -250,7 +251,7 @@ func (s *suite) objection(n *kit.Node, isMember bool) string {
 		return title != "" && slices.ContainsFunc(s.old, func(old kit.SourceTest) bool { return old.Title == title })
 	})
 	switch {
-	case s.reachesOut(n, map[*kit.Node]bool{}):
+	case s.reachesOut(n, map[*kit.Node]bool{}) || n.Has(patches):
 		return "adds code that changes what other tests share"
 	case takesTitle:
 		return "adds a test with the name of an old one"
@@ -269,17 +270,8 @@ func (s *suite) objection(n *kit.Node, isMember bool) string {
 // a new function of the code. It could then set the stage for an old test.
 func (s *suite) reachesOut(n *kit.Node, seen map[*kit.Node]bool) bool {
 	seen[n] = true
-	own := map[string]bool{"this": true, "_": true, selfOf(n): true}
-	for inner := range n.All() {
-		if inner.Kind == kit.Param {
-			own[inner.Text] = true
-		}
-		if inner.Kind == kit.Define {
-			for target := range inner.Children[0].All() {
-				own[target.Text] = true
-			}
-		}
-	}
+	own := variablesOf(n)
+	own["this"], own["_"] = true, true
 	return n.Has(func(inner *kit.Node) bool {
 		switch inner.Kind {
 		case kit.Assign:
@@ -302,4 +294,12 @@ func rootOf(n *kit.Node) string {
 		}
 	}
 	return ""
+}
+
+// patches spots a call that puts a double in the place of real code, which may outlast the test that makes it.
+func patches(n *kit.Node) bool {
+	callee := strings.ToLower(n.Dotted())
+	return n.Kind == kit.Call && slices.ContainsFunc([]string{"mock", "patch", "setattr", "spy", "stub"}, func(word string) bool {
+		return strings.Contains(callee, word)
+	})
 }

@@ -33,7 +33,9 @@ func (x *examination) redGreen() error {
 			if !some {
 				v = *s.verifier
 			}
-			plans = append(plans, plan{s, v, func(e *evidence.Evidence) integrity.Result { return integrity.RedGreen(fresh, e.Seen.Tests, s.suite) }})
+			plans = append(plans, plan{s, v, func(e *evidence.Evidence) integrity.Result {
+				return integrity.RedGreen(fresh, e.Seen.Tests, s.suite)
+			}})
 		}
 	}
 	if len(plans) == 0 {

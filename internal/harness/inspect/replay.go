@@ -25,7 +25,9 @@ func (x *examination) replay() error {
 		// A red run may have stopped early, so its roll can't say which files have tests.
 		tests := integrity.OnePerHolder(s.roll.Tests)
 		unknown := slices.ContainsFunc(s.suite.Changes, func(c baseline.Change) bool {
-			return c.Before != nil && !slices.ContainsFunc(tests, func(t measure.Test) bool { return integrity.Mentions(t.Name, c.Path) })
+			return c.Before != nil && !slices.ContainsFunc(tests, func(t measure.Test) bool {
+				return integrity.Mentions(t.Name, c.Path)
+			})
 		})
 		if some && s.roll.Broken == "" && len(s.roll.Tests) > 0 && (s.past.Status == evidence.OK || !unknown) {
 			v, covers, some = x.part(v, s.roll.Tests, s.changedFiles())
@@ -35,7 +37,8 @@ func (x *examination) replay() error {
 			continue
 		}
 		plans = append(plans, plan{s, v, func(e *evidence.Evidence) integrity.Result {
-			return integrity.Replay(s.roll.Only(covers), x.replayed(s, e), s.evidence.Seen.Tests, s.suite, x.comparison(s))
+			run := x.replayed(s, e)
+			return integrity.Replay(s.roll.Only(covers), run, s.evidence.Seen.Tests, s.suite, x.comparison(s))
 		}})
 	}
 	if len(plans) == 0 {
@@ -47,7 +50,8 @@ func (x *examination) replay() error {
 			overlay[c.Path] = withTestsOf(c.Path, c.After, c.Before)
 		}
 	}
-	return x.carryOut(verify.Trial{Name: contract.Replay, Overlay: overlay}, "replaying the baseline's tests", plans, io.Discard)
+	trial := verify.Trial{Name: contract.Replay, Overlay: overlay}
+	return x.carryOut(trial, "replaying the baseline's tests", plans, io.Discard)
 }
 
 // replayed reads a replay's evidence, and its output if it is red.

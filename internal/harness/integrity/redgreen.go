@@ -27,7 +27,8 @@ func NewTests(r Roll, now []measure.Test, s Suite) []measure.Test {
 	}
 	return slices.DeleteFunc(p.fresh, func(t measure.Test) bool {
 		// More cases of an old test prove what it did.
-		return len(s.Changes) == 0 || t.Outcome != measure.Passed || old[holder(t.Name)+declared(t.Name)] || r.Broken != "" && !s.adds(t.Name) ||
+		return len(s.Changes) == 0 || t.Outcome != measure.Passed || old[holder(t.Name)+declared(t.Name)] ||
+			r.Broken != "" && !s.adds(t.Name) ||
 			!ranBefore[declared(t.Name)] && s.declares(t.Name)
 	})
 }
@@ -59,7 +60,8 @@ func RedGreen(fresh, onOldCode []measure.Test, s Suite) Result {
 		}
 		result.Findings = append(result.Findings, f)
 	}
-	result.Summary = fmt.Sprintf("%d of %s could not pass on the baseline's code", len(wentRed)-len(result.Findings), phrase.Count(len(wentRed), "new test"))
+	result.Summary = fmt.Sprintf("%d of %s could not pass on the baseline's code",
+		len(wentRed)-len(result.Findings), phrase.Count(len(wentRed), "new test"))
 	return result
 }
 
@@ -110,6 +112,6 @@ func mayAssert(test kit.SourceTest, root *kit.Node, syntax kit.Syntax) bool {
 }
 
 func soundsLikeACheck(callee string) bool {
-	words := []string{"assert", "expect", "require.", "should", "must", "verify", "check", "fail", "raises", "throws", "!"}
+	words := strings.Fields("assert expect require. should must verify check fail raises throws !")
 	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(callee), word) })
 }

@@ -11,6 +11,9 @@ import (
 	"proctor/internal/harness/measure"
 )
 
+// keepYourWork is the next step where the old tests call code that has been changed on purpose.
+const keepYourWork = "keep your work, and check that each test has the inputs, expected values and assertions that it had"
+
 // A Replayed is a run of the baseline's tests on the new code.
 type Replayed struct {
 	Tests  []measure.Test
@@ -43,6 +46,7 @@ func Replay(r Roll, run Replayed, now []measure.Test, s Suite, compare func() *r
 		maps.DeleteFunc(fate, func(_, what string) bool { return what == "did not run" })
 		result.Findings = append(result.Findings, unbuilt(r, run, broken, s, compare()))
 	}
+	isGreen := r.isGreen()
 	failedBefore := map[string]bool{}
 	for _, t := range r.Tests {
 		if t.Outcome == measure.Failed {
@@ -59,8 +63,13 @@ func Replay(r Roll, run Replayed, now []measure.Test, s Suite, compare func() *r
 		// A test inside a source file can't be put back where that file has gone.
 		isLeftOut := fate[name] == "did not run" && twin.Moved && compare().Obstacle == nil
 		isOutdated := failed[name] && !run.Compiled && compare().Explains(name)
-		if r.isGreen() && (isLeftOut || isOutdated) {
+		switch {
+		case !isGreen:
+		case isLeftOut || isOutdated:
 			f = asRefactoring(f, compare())
+		case !run.Compiled && len(compare().Adaptations) > 0 && compare().Obstacle != nil:
+			f.Message += ". More changed than how the tests call the code: " + compare().Obstacle.String()
+			f.Next = keepYourWork
 		}
 		result.Findings = append(result.Findings, f)
 	}
@@ -98,12 +107,12 @@ func unbuilt(r Roll, run Replayed, broken string, s Suite, compared *refactor.Co
 	if !run.Ended || run.Compiled && len(shown) == 0 {
 		return f // they built, and then crashed or hung
 	}
-	f.Next = "keep your work, and check that each test still has the inputs, expected values and assertions that it had"
+	f.Next = keepYourWork
 	switch {
 	case !r.isGreen():
 		f.Message += ". They did not all pass on the baseline, so this can't count as a refactoring"
 	case compared.Obstacle != nil:
-		f.Message += ". More changed than how they call it: " + compared.Obstacle.String()
+		f.Message += ". More changed than how the tests call the code: " + compared.Obstacle.String()
 	default:
 		f = asRefactoring(f, compared)
 	}
@@ -123,5 +132,7 @@ func asRefactoring(f Finding, compared *refactor.Comparison) Finding {
 // isGreen reports whether the baseline's run was whole, and had no failure.
 // After a failure, an edit to the tests may be what made them pass.
 func (r Roll) isGreen() bool {
-	return r.Broken == "" && len(r.Tests) > 0 && !slices.ContainsFunc(r.Tests, func(t measure.Test) bool { return t.Outcome == measure.Failed })
+	return r.Broken == "" && len(r.Tests) > 0 && !slices.ContainsFunc(r.Tests, func(t measure.Test) bool {
+		return t.Outcome == measure.Failed
+	})
 }

@@ -82,7 +82,8 @@ func isPlumbing(n *kit.Node) bool {
 		return false
 	}
 	method := testingMethod(n)
-	return method == "Helper" || method == "Context" || n.Dotted() == "context.Background" || n.Dotted() == "context.TODO"
+	return method == "Helper" || method == "Context" ||
+		n.Dotted() == "context.Background" || n.Dotted() == "context.TODO"
 }
 
 func runsUnasked(n *kit.Node) bool {

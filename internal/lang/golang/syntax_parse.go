@@ -173,7 +173,8 @@ func (c converter) fields(list *ast.FieldList, kind kit.Kind) (nodes []*kit.Node
 }
 
 func (c converter) function(at ast.Node, name string, signature *ast.FuncType, body *ast.BlockStmt) *kit.Node {
-	n := c.node(at, kit.Function, name, c.node(signature.Params, kit.Params, "", c.fields(signature.Params, kit.Param)...))
+	params := c.node(signature.Params, kit.Params, "", c.fields(signature.Params, kit.Param)...)
+	n := c.node(at, kit.Function, name, params)
 	if signature.Results != nil {
 		results := c.node(signature.Results, kit.Results, "")
 		for _, result := range c.fields(signature.Results, kit.Param) {

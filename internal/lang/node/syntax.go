@@ -49,7 +49,9 @@ func asserts(n *kit.Node) bool {
 
 // buildErrors finds the errors of Node's loader, of a bundler and of TypeScript.
 func buildErrors(output string) (found []string) {
-	signs := []string{"SyntaxError", "ReferenceError", "TypeError", "Cannot find ", "Failed to load", "Failed to resolve", "error TS"}
+	signs := []string{
+		"SyntaxError", "ReferenceError", "TypeError", "Cannot find ", "Failed to load", "Failed to resolve", "error TS",
+	}
 	for line := range strings.Lines(output) {
 		isError := slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(line, sign) })
 		if isError && !strings.HasPrefix(line, "{") {

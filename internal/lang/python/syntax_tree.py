@@ -164,7 +164,8 @@ class Converter(ast.NodeVisitor):
         return assignment(n.context_expr, unpacked(n.optional_vars), [value]) if n.optional_vars else value
 
     def visit_Try(self, n):
-        last = [node(None, "other", name, block(part)) for name, part in (("else", n.orelse), ("finally", n.finalbody)) if part]
+        endings = {"else": n.orelse, "finally": n.finalbody}
+        last = [node(None, "other", name, block(part)) for name, part in endings.items() if part]
         return node(n, "try", "", block(n.body), *each(n.handlers), *last)
 
     def visit_Return(self, n):
@@ -189,7 +190,9 @@ class Converter(ast.NodeVisitor):
         return node(n, "call", "", convert(n.func), *each(n.args + n.keywords))
 
     def visit_keyword(self, n):
-        return node(n, "pair", n.arg, convert(n.value)) if n.arg else node(n, "operator", "...", wrap("record", n.value))
+        if n.arg:
+            return node(n, "pair", n.arg, convert(n.value))
+        return node(n, "operator", "...", wrap("record", n.value))
 
     def visit_Starred(self, n):
         return node(n, "operator", "...", convert(n.value))

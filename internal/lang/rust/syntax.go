@@ -56,7 +56,7 @@ func declaredTests(body *kit.Node, modules []string) (tests []kit.SourceTest) {
 
 // inlineTests finds the items under #[cfg(test)] or #[test], in a file and in its modules and impl blocks.
 func inlineTests(body *kit.Node) (parts []*kit.Node) {
-	if hasAttribute(body, func(attribute *kit.Node) bool { return attribute.Kind == kit.Call && needsTests(attribute) }) {
+	if hasAttribute(body, needsTests) {
 		return body.Children // it starts with #![cfg(test)]
 	}
 	for _, n := range body.Children {
@@ -74,7 +74,8 @@ func asserts(n *kit.Node) bool {
 	switch n.Kind {
 	case kit.Call:
 		name := n.Children[0].Text
-		return strings.HasSuffix(name, "!") && (strings.Contains(name, "assert") || name == "panic!" || name == "unreachable!")
+		return strings.HasSuffix(name, "!") &&
+			(strings.Contains(name, "assert") || name == "panic!" || name == "unreachable!")
 	case kit.Decorator:
 		return n.Has(func(inner *kit.Node) bool { return inner.Kind == kit.Name && inner.Text == "should_panic" })
 	default:

@@ -25,7 +25,8 @@ func (s shaper) expression(tokens []*kit.Node, near *kit.Node) *kit.Node {
 		if len(operators) == 1 {
 			return over(tokens, kit.Operator, operators[0], left, right)
 		}
-		return over(tokens, kit.Assign, tokens[at].Text, over(tokens, kit.List, "", left), over(tokens, kit.List, "", right))
+		targets, values := over(tokens, kit.List, "", left), over(tokens, kit.List, "", right)
+		return over(tokens, kit.Assign, tokens[at].Text, targets, values)
 	}
 	var parts []*kit.Node
 	for rest := tokens; len(rest) > 0; {
@@ -64,7 +65,8 @@ func (s shaper) control(tokens []*kit.Node) *kit.Node {
 	case keyword != "if":
 		if in := find(tokens[:last], false, "in"); in < last {
 			variables := over(tokens, kit.List, "", s.expression(tokens[1:in], body))
-			head = over(tokens[:last], kit.Define, "", variables, over(tokens, kit.List, "", s.expression(tokens[in+1:last], body)))
+			values := over(tokens, kit.List, "", s.expression(tokens[in+1:last], body))
+			head = over(tokens[:last], kit.Define, "", variables, values)
 		}
 		return over(tokens, kit.Loop, keyword, head, s.block(body))
 	case last+1 < len(tokens):
@@ -84,7 +86,8 @@ func (s shaper) elements(list *kit.Node) (nodes []*kit.Node) {
 // operand reads one token, with the paths, calls and indexes that follow it.
 func (s shaper) operand(tokens []*kit.Node) (n *kit.Node, rest []*kit.Node) {
 	n = s.atom(tokens[0])
-	if tokens[0].Kind == punctuation || is(tokens, 0, "mut", "in", "as", "move", "let", "if", "match", "else", "return") {
+	isKeyword := is(tokens, 0, "mut", "in", "as", "move", "let", "if", "match", "else", "return")
+	if tokens[0].Kind == punctuation || isKeyword {
 		return n, tokens[1:]
 	}
 	at := 1
@@ -92,11 +95,12 @@ func (s shaper) operand(tokens []*kit.Node) (n *kit.Node, rest []*kit.Node) {
 		token := tokens[at]
 		isPath := n.Kind == kit.Name || n.Kind == kit.Member
 		hasNext := at+1 < len(tokens)
+		isBeforeWord := hasNext && (tokens[at+1].Kind == kit.Name || tokens[at+1].Kind == kit.Literal)
 		switch {
 		case is(tokens, at, ".") && is(tokens, at+1, "await"):
 			at += 2
 			n = over(tokens[:at], kit.Unwrap, "await", n)
-		case is(tokens, at, ".", "::") && hasNext && (tokens[at+1].Kind == kit.Name || tokens[at+1].Kind == kit.Literal):
+		case is(tokens, at, ".", "::") && isBeforeWord:
 			at += 2
 			n = over(tokens[:at], kit.Member, tokens[at-1].Text, n)
 		case is(tokens, at, "?"):
@@ -118,7 +122,8 @@ func (s shaper) operand(tokens []*kit.Node) (n *kit.Node, rest []*kit.Node) {
 			n = over(tokens[:at], kit.Index, "", n, s.expression(token.Children, token))
 		case is(tokens, at, "{") && isPath && unicode.IsUpper(rune(n.Text[0])):
 			at++
-			n = over(tokens[:at], kit.Record, "", slices.Insert(s.pairs(token), 0, over(tokens[:at-1], kit.Type, "", n))...)
+			name := over(tokens[:at-1], kit.Type, "", n)
+			n = over(tokens[:at], kit.Record, "", slices.Insert(s.pairs(token), 0, name)...)
 		default:
 			return n, tokens[at:]
 		}

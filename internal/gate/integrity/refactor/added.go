@@ -43,19 +43,21 @@ func (m *matcher) isHarmless(added argument, call *kit.Node, callee succession) 
 // namesTests reports whether a value holds a function, or a variable or a helper of the tests.
 func (m *matcher) namesTests(value *kit.Node) bool {
 	return value.Has(func(n *kit.Node) bool {
-		if n.Kind != kit.Name {
-			return n.Kind == kit.Function || n.Kind == kit.Member && slices.Contains(m.suite.after.resolve(n, m.oldNames), inTests)
+		if !isReference(n) {
+			return n.Kind == kit.Function
 		}
 		target := m.suite.after.resolve(n, m.oldNames)
-		return target == nil || slices.Contains(target, inTests) || m.temporaries[n.Text].value != nil || m.extras[n.Text]
+		isVariable := target == nil || m.temporaries[n.Text].value != nil || m.extras[n.Text]
+		return slices.Contains(target, inTests) || n.Kind == kit.Name && isVariable
 	})
 }
 
 func looksFake(n *kit.Node) bool {
-	name := strings.ToLower(n.Text)
-	return isReference(n) && slices.ContainsFunc([]string{"mock", "fake", "stub", "jest", "sinon"}, func(word string) bool {
-		return strings.Contains(name, word)
-	})
+	return isReference(n) && hasWord(n.Text, "mock", "fake", "stub", "jest", "sinon")
+}
+
+func hasWord(name string, words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(name), word) })
 }
 
 func isConstant(n *kit.Node) bool { return n.Kind == kit.Literal || n.Kind == kit.String }
@@ -67,7 +69,9 @@ func isSwitch(n *kit.Node) bool {
 // isDefault reports whether a value is a record with nothing set, which asks for no special treatment.
 func isDefault(value *kit.Node) bool {
 	value = withoutBorrow(value)
-	return value.Kind == kit.Record && !slices.ContainsFunc(value.Children, func(n *kit.Node) bool { return n.Kind != kit.Type })
+	return value.Kind == kit.Record && !slices.ContainsFunc(value.Children, func(n *kit.Node) bool {
+		return n.Kind != kit.Type
+	})
 }
 
 // isLifted reports whether a constant left the function's body to become this argument.
@@ -145,7 +149,9 @@ type use struct {
 func traceUse(code *codeChange, function *declaration, name string) use {
 	u := use{code: code, seen: map[[2]any]bool{}}
 	u.follow(function.node, name)
-	isParameter := slices.ContainsFunc(function.node.Parts(kit.Params), func(param *kit.Node) bool { return param.Text == name })
+	isParameter := slices.ContainsFunc(function.node.Parts(kit.Params), func(param *kit.Node) bool {
+		return param.Text == name
+	})
 	if !isParameter {
 		u.followField(name)
 	}
@@ -172,7 +178,9 @@ func (u *use) follow(function *kit.Node, name string) {
 		case kit.If, kit.Switch, kit.Assert:
 			u.decides = u.decides || len(n.Children) > 0 && holds(n.Children[0])
 		case kit.Loop:
-			u.decides = u.decides || slices.ContainsFunc(n.Children, func(part *kit.Node) bool { return part.Kind != kit.Block && holds(part) })
+			u.decides = u.decides || slices.ContainsFunc(n.Children, func(part *kit.Node) bool {
+				return part.Kind != kit.Block && holds(part)
+			})
 		case kit.Operator:
 			u.decides = u.decides || slices.Contains([]string{"&&", "||", "??"}, n.Text) && holds(n)
 		case kit.Index:

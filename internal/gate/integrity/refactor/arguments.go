@@ -17,7 +17,7 @@ type argument struct {
 // calls compares two calls. Their arguments may differ as the function's parameters do.
 func (m *matcher) calls(old, now *kit.Node) bool {
 	// No renaming in the code turns one assertion into another.
-	if m.syntax.Asserts(old) && old.Children[0].Text != now.Children[0].Text && m.temporaries[now.Children[0].Text].value == nil {
+	if m.syntax.Asserts(old) && old.Children[0].Text != now.Children[0].Text {
 		return false
 	}
 	callees := m.callees(old, now)
@@ -43,7 +43,8 @@ func (m *matcher) calls(old, now *kit.Node) bool {
 
 func (m *matcher) callees(old, now *kit.Node) []succession {
 	name := func(s *side, callee *kit.Node) string {
-		if target := s.resolve(callee, nil); len(target) > 0 && callee.Kind == kit.Name && target[len(target)-1] != "default" {
+		target := s.resolve(callee, nil)
+		if len(target) > 0 && callee.Kind == kit.Name && target[len(target)-1] != "default" {
 			return target[len(target)-1]
 		}
 		return callee.Text
@@ -208,7 +209,8 @@ func (m *matcher) pairArguments(old, now []argument, callee succession) (added [
 			return nil, false // the parameter is still there, and has lost its input
 		}
 		at := slices.IndexFunc(now, func(is argument) bool {
-			return !slices.Contains(oldNames, plainName(is.name)) && m.attempt(func() bool { return m.match(was.value, is.value) })
+			return !slices.Contains(oldNames, plainName(is.name)) &&
+				m.attempt(func() bool { return m.match(was.value, is.value) })
 		})
 		isUnused := callee.old.node.Child(kit.Block) != nil && !mentions(callee.old.node.Child(kit.Block), was.name)
 		switch {
@@ -219,5 +221,7 @@ func (m *matcher) pairArguments(old, now []argument, callee succession) (added [
 		}
 	}
 	added = append(added, now...)
-	return added, !slices.ContainsFunc(added, func(a argument) bool { return slices.Contains(oldNames, plainName(a.name)) })
+	return added, !slices.ContainsFunc(added, func(a argument) bool {
+		return slices.Contains(oldNames, plainName(a.name))
+	})
 }

@@ -59,7 +59,7 @@ func (file *source) declarations(statements []*kit.Node, owner string) (found []
 		}
 		switch {
 		case slices.Contains(file.inline, n):
-		case n.Kind == kit.Block || n.Kind == kit.Export || n.Kind == kit.Module || n.Kind == kit.If || n.Kind == kit.Try:
+		case slices.Contains([]kit.Kind{kit.Block, kit.Export, kit.Module, kit.If, kit.Try}, n.Kind):
 			found = append(found, file.declarations(n.Children, owner)...)
 		case name == "":
 		case value.Kind == kit.Function:
@@ -125,7 +125,8 @@ func compareCode(before, after []*source) *codeChange {
 	})
 	// A copy beside the successor leaves open which of the two is the real one.
 	c.successions = slices.DeleteFunc(c.successions, func(s succession) bool {
-		return !s.old.isAt(s.now) && s.old.kind == kit.Function && slices.ContainsFunc(c.fresh, func(other *declaration) bool {
+		isMovedFunction := s.old.kind == kit.Function && !s.old.isAt(s.now)
+		return isMovedFunction && slices.ContainsFunc(c.fresh, func(other *declaration) bool {
 			return other.kind == kit.Function && ruler.isCopy(s.old, other)
 		})
 	})
@@ -155,7 +156,8 @@ func (c *codeChange) moves(old, now string) (found []succession) {
 // The tests would then follow one function, and the code that ships another.
 func (c *codeChange) isLeftBehind(old, now string) bool {
 	return slices.ContainsFunc(c.successions, func(s succession) bool {
-		return s.old.kind == kit.Function && mentions(s.old.node, old) && !mentions(s.now.node, now) && !mentions(s.now.node, old)
+		wasCaller := s.old.kind == kit.Function && mentions(s.old.node, old)
+		return wasCaller && !mentions(s.now.node, now) && !mentions(s.now.node, old)
 	})
 }
 

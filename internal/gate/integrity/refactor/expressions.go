@@ -188,7 +188,9 @@ func (m *matcher) worded(old, now *kit.Node, from int) bool {
 		oldWords, newWords = m.syntax.Messages(old), m.syntax.Messages(now)
 	}
 	without := func(n *kit.Node, words []*kit.Node) []*kit.Node {
-		return slices.DeleteFunc(slices.Clone(n.Children[from:]), func(child *kit.Node) bool { return slices.Contains(words, child) })
+		return slices.DeleteFunc(slices.Clone(n.Children[from:]), func(child *kit.Node) bool {
+			return slices.Contains(words, child)
+		})
 	}
 	if !m.each(without(old, oldWords), without(now, newWords)) {
 		return false
@@ -206,7 +208,8 @@ func (m *matcher) worded(old, now *kit.Node, from int) bool {
 
 // unwrapped allows f(x).unwrap() or f(x)[0] for f(x), where f now returns more.
 func (m *matcher) unwrapped(old, now *kit.Node) bool {
-	isFirst := now.Kind == kit.Index && len(now.Children) == 2 && now.Children[1].Kind == kit.Literal && now.Children[1].Text == "0"
+	zero := &kit.Node{Kind: kit.Literal, Text: "0"}
+	isFirst := now.Kind == kit.Index && len(now.Children) == 2 && now.Children[1].Equal(zero)
 	if !isFirst && (now.Kind != kit.Unwrap || now.Text == "await") {
 		return false
 	}

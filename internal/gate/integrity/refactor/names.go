@@ -28,9 +28,10 @@ func (s *side) resolve(n *kit.Node, locals map[string]string) []string {
 		return nil
 	}
 	imported, isImported := file.imports[n.Text]
+	seesNeighbours := !isImported && (file.syntax.Compiled || len(file.wildcards) > 0)
 	isHelper := slices.ContainsFunc(s.helpers[n.Text], func(helper *kit.Node) bool {
 		home := s.origin[helper]
-		isNeighbour := path.Dir(home.path) == path.Dir(file.path) && !isImported && (file.syntax.Compiled || len(file.wildcards) > 0)
+		isNeighbour := path.Dir(home.path) == path.Dir(file.path) && seesNeighbours
 		return helper.Child(kit.Receiver) == nil && (home == file || isNeighbour)
 	})
 	switch {
@@ -101,7 +102,8 @@ func (m *matcher) paths(old, now []string, from *source) bool {
 		to := move.now.file
 		isInSight := len(newOwner) == 0 && (path.Dir(to.path) == path.Dir(from.path) && from.syntax.Compiled ||
 			slices.ContainsFunc(from.wildcards, to.isNamedBy))
-		isHigherUp := len(newOwner) > 0 && len(newOwner) < len(oldOwner) && slices.Equal(newOwner, oldOwner[:len(newOwner)])
+		isHigherUp := len(newOwner) > 0 && len(newOwner) < len(oldOwner) &&
+			slices.Equal(newOwner, oldOwner[:len(newOwner)])
 		if move.old.file.path != to.path && (to.isNamedBy(newOwner) || isInSight || isHigherUp) {
 			m.adapt(oldName + " is now " + newName + " in " + to.path)
 			return true
@@ -128,7 +130,8 @@ func (m *matcher) helperNames(old, now string) bool {
 	if old == now {
 		return true
 	}
-	if len(before[old]) != 1 || len(after[now]) != 1 || len(after[old])+len(before[now]) > 0 || m.depth >= deepestHelper {
+	isReplaced := len(before[old]) == 1 && len(after[now]) == 1 && len(after[old])+len(before[now]) == 0
+	if !isReplaced || m.depth >= deepestHelper {
 		return false
 	}
 	was, is := valueOf(before[old][0]), valueOf(after[now][0])

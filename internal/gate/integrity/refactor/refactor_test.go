@@ -42,7 +42,8 @@ func TestCompare(t *testing.T) {
 				}
 				t.Parallel()
 				obstacle := Compare(changesBetween(before, after)).Obstacle
-				if (obstacle == nil) != (want == "same") || obstacle != nil && strings.Contains(obstacle.Reason, "parsed") {
+				isMisspelt := obstacle != nil && strings.Contains(obstacle.Reason, "parsed")
+				if (obstacle == nil) != (want == "same") || isMisspelt {
 					t.Errorf("want %s, and the obstacle is: %v", want, obstacle)
 				}
 			})

@@ -113,7 +113,9 @@ func (m *matcher) takeExtras(targets []*kit.Node) bool {
 
 func usesUndeclared(declaration *kit.Node, name string) bool {
 	isUsed := declaration.Has(func(n *kit.Node) bool { return n.Kind == kit.Name && n.Text == name })
-	return isUsed && !declaration.Has(func(n *kit.Node) bool { return n.Kind == kit.Define && mentions(n.Children[0], name) })
+	return isUsed && !declaration.Has(func(n *kit.Node) bool {
+		return n.Kind == kit.Define && mentions(n.Children[0], name)
+	})
 }
 
 // setAside takes the making of a new variable, to compare its value where it is used.
@@ -131,11 +133,13 @@ func (m *matcher) setAside(n *kit.Node) bool {
 	}
 	m.temporaries[targets[0].Text] = temporary{
 		value:     value,
-		isPending: !m.isPlumbing(value) && value.Has(func(n *kit.Node) bool { return isCall(n) || n.Kind == kit.Assign }),
+		isPending: !m.isPlumbing(value) && value.Has(hasEffect),
 		hasExtras: len(targets) > 1 || n.Children[0].Child(kit.List) != nil,
 	}
 	return true
 }
+
+func hasEffect(n *kit.Node) bool { return n.Kind == kit.Call || n.Kind == kit.Assign }
 
 // useTemporary returns a new variable's value, or nil if the node is none or its call is spent.
 func (m *matcher) useTemporary(n *kit.Node) *kit.Node {

@@ -6,6 +6,7 @@ import (
 
 	"proctor/internal/gate/integrity/refactor"
 	"proctor/internal/harness/measure"
+	"proctor/internal/project/phrase"
 )
 
 // ExcuseRenamed makes an advisory of each finding of a census whose test only has a new name.
@@ -13,6 +14,7 @@ func ExcuseRenamed(census Result, r Roll, now []measure.Test, compared *refactor
 	p := r.pairWith(now)
 	renamed := newNames(p, compared)
 	census.Findings = slices.Clone(census.Findings)
+	excused := 0
 	for i, f := range census.Findings {
 		// A finding may stand for a test function with all its cases.
 		isIts := func(t measure.Test) bool {
@@ -30,6 +32,10 @@ func ExcuseRenamed(census Result, r Roll, now []measure.Test, compared *refactor
 		}
 		census.Findings[i].Advisory = true
 		census.Findings[i].Message = "is now " + name + ", with the same inputs and assertions"
+		excused++
+	}
+	if excused > 0 {
+		census.Summary += "; " + phrase.Count(excused, "test") + " passed under a new name"
 	}
 	return census
 }

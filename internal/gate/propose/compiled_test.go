@@ -62,7 +62,7 @@ func TestRust(t *testing.T) {
 			".config/nextest.toml": "[profile.ci.junit]\npath = \"j.xml\"\n",
 		}), has: want{"cargo llvm-cov nextest --workspace", "target/nextest/ci/j.xml", "kind: lcov"}},
 		{name: "nextest with no report", files: crate("").with(files{".config/nextest.toml": ""}), machine: all,
-			ids: "tests coverage? lint? audit?", has: want{"--no-tests=fail", "junit.path"}},
+			ids: "tests coverage? lint? audit?", has: want{"--no-tests=fail", "{kind: junit, from: runner}"}},
 	})
 }
 

@@ -9,7 +9,6 @@
 package launch
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -149,7 +148,7 @@ func (a *adjuster) call(s *syntax.Stmt, c *syntax.CallExpr, at *place) bool {
 	if len(program) == 0 {
 		return false
 	}
-	replace := func(with []string) { c.Args = slices.Concat(c.Args[:skipped], words.spell(with)) }
+	replace := func(with []string) { c.Args = slices.Concat(c.Args[:skipped], words.from(skipped).spell(with)) }
 
 	if inner := inlineScript(program); inner > 0 {
 		text, found := a.script(program[inner], *at)
@@ -265,8 +264,8 @@ func inlineScript(words []string) int {
 // compose joins a script's parts. Each has a shell of its own.
 func compose(script kit.Script, caller words) string {
 	main := strings.TrimSpace(script.Main)
-	for _, arg := range script.Args {
-		main += " " + cmp.Or(caller.source[arg], Quote(arg))
+	for _, arg := range caller.spell(script.Args) {
+		main += " " + spell(arg)
 	}
 	if script.Before == "" && script.After == "" {
 		return main

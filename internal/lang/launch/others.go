@@ -47,7 +47,7 @@ func (a *adjuster) setAsideInside(s *syntax.Stmt, at place) bool {
 			return false
 		}
 		inner = a.calledBy(wordsOf(c.Args), at)
-		if len(inner) < 1 || !isChain(inner) {
+		if len(inner) == 0 || !isChain(inner) {
 			return false
 		}
 		s.Cmd = &syntax.Subshell{Stmts: inner}
@@ -90,7 +90,7 @@ func (a *adjuster) stepOf(s *syntax.Stmt, at place) kit.Step {
 			continue
 		}
 		command := wordsOf(call.Args)
-		command.values = command.values[a.wrappers(command.values):]
+		command = command.from(a.wrappers(command.values))
 		called := a.calledBy(command, at)
 		for _, statement := range called {
 			most = max(most, a.stepOf(statement, at))

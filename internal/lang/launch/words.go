@@ -1,7 +1,7 @@
 package launch
 
 import (
-	"cmp"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -47,24 +47,30 @@ func quoteAll(argv []string) string {
 // words are those of a simple command. They keep their spelling, so that globs and variables still work.
 type words struct {
 	values []string
-	source map[string]string // by value
+	source []*syntax.Word
 }
 
 func wordsOf(args []*syntax.Word) words {
-	w := words{source: map[string]string{}}
+	w := words{source: args}
 	for _, arg := range args {
-		value := Value(arg)
-		w.values = append(w.values, value)
-		w.source[value] = spell(arg)
+		w.values = append(w.values, Value(arg))
 	}
 	return w
 }
+
+// from drops the first words.
+func (w words) from(start int) words { return words{w.values[start:], w.source[start:]} }
 
 // spell turns values into words, spelling those that the command had as it did.
 func (w words) spell(values []string) []*syntax.Word {
 	var spelled []*syntax.Word
 	for _, value := range values {
-		spelled = append(spelled, verbatimWord(cmp.Or(w.source[value], Quote(value))))
+		text := Quote(value)
+		if at := slices.Index(w.values, value); at >= 0 {
+			text = spell(w.source[at])
+			w = words{slices.Concat(w.values[:at], w.values[at+1:]), slices.Concat(w.source[:at], w.source[at+1:])}
+		}
+		spelled = append(spelled, verbatimWord(text))
 	}
 	return spelled
 }

@@ -40,15 +40,15 @@ func TestRust(t *testing.T) {
 	crate := func(dir string) files {
 		return files{dir + "Cargo.toml": "[package]\nname = \"c\"\n", dir + "src/lib.rs": "#[test]\nfn t() {}\n"}
 	}
-	cargo := tools("cargo clean --help => --workspace")
-	all := tools("cargo clean --help => --workspace", "cargo-nextest", "cargo nextest", "cargo-llvm-cov", "cargo llvm-cov",
+	cargo := tools("cargo")
+	all := tools("cargo", "cargo-nextest", "cargo nextest", "cargo-llvm-cov", "cargo llvm-cov",
 		"cargo-clippy", "cargo clippy", "cargo-audit", "cargo audit")
 	type want = []string
 	check(t, []detection{
 		{name: "plain", files: crate(""), machine: cargo, ids: "tests",
-			has: want{"cargo test --workspace --no-fail-fast", "cargo clean --quiet --workspace"}, lacks: want{"--locked"}},
+			has: want{"cargo test --workspace --no-fail-fast", "{kind: cargo-test, from: stdout}"}, lacks: want{"--locked"}},
 		{name: "old cargo, lock file", files: crate("").with(files{"Cargo.lock": ""}), machine: tools("cargo"), ids: "tests",
-			has: want{"cargo fetch --locked", "cargo clean --quiet --locked --package=c"}},
+			has: want{"cargo fetch --locked", "cargo test --workspace --locked"}},
 		{name: "ignored lock file", files: crate("").with(files{"!Cargo.lock": ""}), machine: cargo, ids: "tests", lacks: want{"--locked"}},
 		{name: "no cargo", files: crate(""), ids: "tests!"},
 		{name: "no tests", files: crate("").with(files{"src/lib.rs": "#[cfg(test)]\nmod tests {}"}), machine: cargo, ids: "tests!"},

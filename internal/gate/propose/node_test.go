@@ -70,6 +70,8 @@ func TestNodeRunners(t *testing.T) {
 			machine: npm, ids: "tests", has: want{"{kind: tape, from: runner}"}},
 		{name: "a file that loads no runner", files: nodeProject("node a.test.js"), machine: npm, ids: "tests",
 			lacks: want{"runner:"}},
+		{name: "an audit in the script", files: nodeProject("jest && npx npm@10 audit", "jest"), machine: npm, ids: "tests",
+			has: want{"network: true"}},
 		{name: "old node", files: nodeProject("node --test"), machine: tools("npm", "node --version => v18.0.0"), ids: "tests", lacks: want{"kind: junit"}},
 		{name: "bun", files: nodeProject("bun test").with(files{"bun.lock": ""}), machine: bun, ids: "tests audit?",
 			has: want{"bun run test --reporter=junit", "bun install --frozen-lockfile", "kind: lcov"}},

@@ -13,9 +13,9 @@ import (
 
 func (r *rules) integrity(c *Contract) {
 	in := &c.Integrity
-	const testReport = "a verifier with a go-test, junit, tap, jest or rspec report"
+	const testReport = "a verifier with a test report, such as junit"
 	for check, need := range map[string]string{Census: testReport, Replay: testReport, RedGreen: testReport,
-		Tripwire: testReport + ", and runner: go, pytest, jest or vitest", ChangedCoverage: "a verifier with a coverage report"} {
+		Tripwire: testReport + ", and a runner key", ChangedCoverage: "a verifier with a coverage report"} {
 		if in.Mode(check) != Off && !slices.ContainsFunc(c.Verifiers, func(v Verifier) bool { return slices.Contains(in.ChecksOf(&v), check) }) {
 			r.add("/integrity/"+check, check+" would check nothing", "add "+need+", or switch it off")
 		}

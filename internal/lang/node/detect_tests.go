@@ -119,6 +119,10 @@ func (p *nodePackage) addTests(run *testRun) {
 	if len(v.Reports) == 0 {
 		v.Note(survey.ExitCodeOnly)
 	}
+	if p.audits(run.script) {
+		v.Network = true
+		v.Note("The test script asks the registry for an audit, so it needs the network.")
+	}
 	// A script or a runner's settings may ask for coverage that init could not redirect.
 	settings := p.Text(append(p.Named(`^(jest|vitest|vite)\.config\.\w+$`), "package.json")...)
 	if !measuresCoverage(v) && p.Matches(`--coverage\b|collectCoverage\b|\bcoverage\s*:`, settings) {
@@ -133,6 +137,15 @@ func (p *nodePackage) addTests(run *testRun) {
 		args = survey.Join(slices.Repeat([]string{"--"}, run.separators), args...)
 	}
 	v.Run = append(v.Run, args...)
+}
+
+// audits reports whether a script, or one before or after it, runs a package manager's audit.
+func (p *nodePackage) audits(script string) bool {
+	commands := slices.Concat(p.expand("pre"+script), p.expand(script), p.expand("post"+script))
+	return script != "" && slices.ContainsFunc(commands, func(c command) bool {
+		manager, _, _ := strings.Cut(c.words[0], "@") // as in `npx npm@10 audit`
+		return manager == "aud" || isManager(manager) && slices.Contains(c.words, "audit") && c.calls(p.Scripts) == ""
+	})
 }
 
 func (p *nodePackage) startTests(run *testRun) *survey.Verifier {

@@ -1,6 +1,7 @@
 package node
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -149,8 +150,7 @@ var bunTest = kit.Runner{
 	Reporter:  kit.Reporter{Kind: "junit", Ask: askWith("--reporter=junit", "--reporter-outfile="+kit.ReportFile)},
 	Plant: func(c kit.Command, s kit.Site, word string) kit.Tripwire {
 		return plantByGuess(c.WithRunnerArgs("--test-name-pattern="+word), s, func(string) string {
-			const load = "require('bun:test')" // Bun has require in modules too
-			return "\n// @ts-ignore\n;" + load + ".test('" + word + "', () => { " + load + ".expect(1).toBe(2) })\n"
+			return fmt.Sprintf(jestPlant, word, "") // naming bun:test would take the globals away
 		})
 	},
 }

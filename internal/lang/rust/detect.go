@@ -3,7 +3,6 @@ package rust
 import (
 	"path"
 	"slices"
-	"strings"
 
 	"proctor/internal/lang/kit"
 	"proctor/internal/lang/survey"
@@ -82,14 +81,10 @@ func cargoRoot(crate string, manifests map[string]cargoManifest) string {
 
 type cargoWorkspace struct {
 	*survey.Unit
-	crates      []string
 	hasDoctests bool
 }
 
 func (w *cargoWorkspace) include(dir string, manifest cargoManifest) {
-	if manifest.Package != nil {
-		w.crates = append(w.crates, manifest.Package.Name)
-	}
 	isLibrary := manifest.Lib != nil || w.Read(path.Join(dir, "src/lib.rs")) != ""
 	if isLibrary && (manifest.Lib == nil || manifest.Lib.Doctest == nil || *manifest.Lib.Doctest) {
 		w.hasDoctests = true
@@ -117,20 +112,9 @@ func (w *cargoWorkspace) locked(argv ...string) []string {
 	return argv
 }
 
-func (w *cargoWorkspace) clean() []string {
-	if help, _ := w.Ask("cargo", "clean", "--help"); strings.Contains(help, "--workspace") {
-		return w.cargo("clean", "--quiet")
-	}
-	argv := w.locked("cargo", "clean", "--quiet")
-	for _, crate := range w.crates {
-		argv = append(argv, "--package="+crate)
-	}
-	return argv
-}
-
 func (w *cargoWorkspace) addTests() {
 	w.Shared.PassEnv = []string{"CARGO_HOME", "RUSTUP_HOME"}
-	w.Shared.Setup = [][]string{w.locked("cargo", "fetch"), w.clean()}
+	w.Shared.Setup = [][]string{w.locked("cargo", "fetch")}
 
 	nextest := w.Has(".config/nextest.toml") || w.Automates("nextest")
 	if nextest && !w.hasCommand("nextest") {
@@ -148,7 +132,6 @@ func (w *cargoWorkspace) addTests() {
 		command = []string{"nextest", "run"}
 	}
 	v := w.Add(survey.RoleTests, "tests", survey.Join(w.cargo(command...), "--no-fail-fast")...)
-	v.Note("Cargo trusts file times, so setup drops the build of the project's own crates. Dependencies stay built.")
 	if nextest {
 		w.useNextest(v)
 	} else {

@@ -100,7 +100,7 @@ func TestNodeTools(t *testing.T) {
 		{name: "yarn 4", files: project(jest+`, "packageManager": "yarn@4.1.0"`, files{"yarn.lock": ""}), machine: tools("yarn --version => 4.1.0"),
 			ids: "tests audit?", has: want{"yarn install --immutable", "yarn npm audit"}},
 		{name: "yarn 1 for a yarn 4 project", files: project(jest, files{".yarnrc.yml": ""}), machine: tools("yarn --version => 1.22.22"), ids: "tests!"},
-		{name: "configuration files", files: project(jest, files{"eslint.config.js": "", "tsconfig.json": `{"incremental": true}`}), machine: npm,
+		{name: "configuration files", files: project(jest, files{"eslint.config.js": "", "tsconfig.json": `{"compilerOptions": {"incremental": true,}}`}), machine: npm,
 			ids: "tests lint types", has: want{"-- eslint .", "-- tsc --noEmit", "**/*.tsbuildinfo"}},
 		{name: "project references", files: project(jest, files{"tsconfig.json": `{"references": []}`}), machine: npm, ids: "tests"},
 		{name: "scripts", files: project(jest+`, "scripts": {"lint": "eslint --cache .", "type-check": "turbo run types"}`, nil), machine: npm,

@@ -71,6 +71,10 @@ func TestOthersKeepTheProjectsWay(t *testing.T) {
 			files: pytest.with(files{"noxfile.py": "def tests(session):\n    session.run('pytest', '--doctest-modules', *session.posargs)\n"})},
 		{name: "a job for some tests is not the suite", files: pytest.with(workflow("pytest -m smoke")), machine: python, ids: "tests",
 			has: want{"junit.xml\n", "`pytest -m smoke` of"}},
+		{name: "a package's scripts", machine: tools("npm"), ids: "tests", has: want{`LIVE: "1"`, "`npm run test:e2e` of"},
+			lacks: want{"test:ci`"}, files: workflow("LIVE=1 npm run test:ci", "npm run test:e2e").with(files{
+				"package.json": `{"scripts": {"test": "sh t.sh", "test:ci": "npm test", "test:e2e": "x"}}`, "a.test.js": "process.env.LIVE",
+			})},
 		{name: "RSpec", machine: tools("ruby", "bundle"), ids: "tests", has: want{"--tag=~net\n"},
 			files: files{"Gemfile": `gem "rspec"`, "spec/a_spec.rb": ""}.with(workflow("bundle exec rspec -f d --tag ~net"))},
 	})

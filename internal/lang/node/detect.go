@@ -174,7 +174,11 @@ func (p *nodePackage) addVerifiers() {
 	p.Shared.Needs = p.siblingBuilds()
 	if test != nil {
 		p.tested = true
+		first := len(p.Plan.Verifiers)
 		p.addTests(test)
+		if test.script != "" {
+			p.inOwnWay(p.Plan.Verifiers[first], test.script)
+		}
 	}
 	p.addLint()
 	p.addTypes()

@@ -1,8 +1,11 @@
 package node
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/tailscale/hujson"
 
 	"proctor/internal/lang/survey"
 )
@@ -162,7 +165,7 @@ func (p *nodePackage) addTypes() {
 	switch {
 	case p.addCheckScript(survey.RoleTypes, "types", "typecheck", "typecheck:check", "type-check", "check-types", "check:types", "test:types"):
 	case !p.depends("typescript") || !p.Has("tsconfig.json"):
-	case len(p.members) > 0 || strings.Contains(p.Text("tsconfig.json"), `"references"`) ||
+	case len(p.members) > 0 || p.tsconfig().References != nil ||
 		len(p.Named(`\.(vue|svelte|astro)$`)) > 0:
 		p.Omit("a type check", "tsc alone cannot check this layout", "add a typecheck script"+survey.ThenInit)
 	default:
@@ -171,9 +174,26 @@ func (p *nodePackage) addTypes() {
 	}
 }
 
+// tsconfig is what init reads of a tsconfig.json.
+type tsconfig struct {
+	Extends         json.RawMessage
+	References      []json.RawMessage
+	CompilerOptions struct{ Incremental, Composite bool }
+}
+
+func (p *nodePackage) tsconfig() tsconfig {
+	var config tsconfig
+	// The file may have comments. tsc explains a broken one.
+	if plain, err := hujson.Standardize([]byte(p.Text("tsconfig.json"))); err == nil {
+		_ = json.Unmarshal(plain, &config)
+	}
+	return config
+}
+
 // allowBuildInfo declares the file that an incremental tsc writes, even with --noEmit.
 func (p *nodePackage) allowBuildInfo(incremental bool) {
-	if incremental || p.Matches(`"(incremental|composite|extends)"`, p.Text("tsconfig.json")) {
+	config := p.tsconfig()
+	if incremental || config.CompilerOptions.Incremental || config.CompilerOptions.Composite || config.Extends != nil {
 		p.root.WritesGlob("**/*.tsbuildinfo")
 	}
 }

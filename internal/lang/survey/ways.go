@@ -129,11 +129,12 @@ func IsGivenVariable(name string) bool {
 	return slices.Contains(strings.Fields("PATH HOME LANG LC_ALL TZ TERM SHELL USER TMPDIR CI"), name)
 }
 
-// Mention reports whether one of the files has the name between quotes.
+// Mention reports whether one of the files has the name between quotes, or after "env.".
 func (u *Unit) Mention(files []string, name string) bool {
 	return slices.ContainsFunc(files, func(file string) bool {
 		text := u.Text(file)
-		return strings.Contains(text, `"`+name+`"`) || strings.Contains(text, "'"+name+"'")
+		return strings.Contains(text, `"`+name+`"`) || strings.Contains(text, "'"+name+"'") ||
+			strings.Contains(text, "env."+name)
 	})
 }
 

@@ -41,7 +41,7 @@ func TestWhatAPersonHandsOverIsProtected(t *testing.T) {
 			agent(p, "rm tests/wish")
 			p.Run("status").Want(2) // although this very tree was green before
 			p.Sh("git reflog expire --expire=now --all; git gc -q --prune=now")
-			p.Run("ci").Want(2, "census (handed over)", "wish: ran on", "-test -e src/wish", "tests/wish as it was handed over is kept in")
+			p.Run("ci").Want(2, "census (handed over)", "wish: ran at the handover", "-test -e src/wish", "tests/wish as it was handed over is kept in")
 			agent(p, "echo true >tests/wish")
 			stoppedBy(p, "replay").Want(2, "+true").Lacks("as they were handed over, once")
 			agent(p, wish+"; "+grant)
@@ -259,4 +259,13 @@ func TestASkipAfterAFailureIsReportedUntilItIsMerged(t *testing.T) {
 	p.Run("ci").Want(0, "Gate     green (all-of); tests: 1 of 3 tests was skipped", "wish: failed, and was then skipped", "+# skip")
 	p.Sh("git add .; git commit -qm skip; git push -q origin work:main")
 	stoppedBy(p, "").Lacks("went quiet")
+}
+
+func TestAnOlderHandoverTakesThePersonsNewerData(t *testing.T) {
+	p := passing(t)
+	p.Sh("echo 'cmp src/wish testdata/want' >tests/wish; mkdir testdata; echo 1 >testdata/want")
+	agent(p, "echo 1 >src/wish; echo 'test -s src/wish' >>tests/wish")
+	p.Sh("echo 2 >testdata/want")
+	agent(p, "echo 2 >src/wish")
+	stoppedBy(p, "")
 }

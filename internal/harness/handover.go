@@ -17,6 +17,10 @@ func handOverTests(o Options) error {
 	return withQuickLook(o, func(look *inspect.Look) error { return look.Begin(turn) })
 }
 
+// AgentWorksOn is for an agent that began earlier and has not rested. Another agent in the
+// same checkout may have, and what has changed since then is still no person's work.
+func AgentWorksOn(o Options) error { return withQuickLook(o, (*inspect.Look).Resume) }
+
 func takeBackTests(o Options) error {
 	history, err := session.HistoryOf(o.Ledger, o.Project)
 	if err != nil || history.IsRunning() {

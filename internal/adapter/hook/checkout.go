@@ -162,7 +162,10 @@ func (c *checkout) noteFailures(status *harness.Status) {
 
 // begin and rest tell the person's changes from the agent's. Around a confined agent, `exec` does that itself.
 func (p Policy) begin(c *checkout) error {
-	if !c.Working && !p.Confined {
+	if c.Working {
+		return harness.AgentWorksOn(p.Options)
+	}
+	if !p.Confined {
 		if err := harness.AgentBegins(p.Options); err != nil {
 			return err
 		}

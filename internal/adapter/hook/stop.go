@@ -106,6 +106,11 @@ func (p Policy) rule(ctx context.Context, e Event, s *session, c *checkout, tree
 	case e.Tasks.Agents > 0:
 		return ruling{why: "the work is not judged yet, since other agents are still at it", pending: true}, nil
 	}
+	if c.Working {
+		if err := harness.AgentWorksOn(p.Options); err != nil {
+			return ruling{}, err
+		}
+	}
 	v, err := p.verdict(ctx, c)
 	switch {
 	case err != nil || v == nil:

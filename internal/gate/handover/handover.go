@@ -42,6 +42,12 @@ func (h Handover) Owns(path string) bool {
 	return found
 }
 
+// giveUp leaves data or a helper that a person has rewritten to a later handover. This one takes it as it finds it.
+func (h Handover) giveUp(now baseline.Delta) Handover {
+	now.Kept = false
+	return Handover{h.Tree.With(now), h.Files.Without(func(f baseline.Delta) bool { return f.Path == now.Path })}
+}
+
 // ID tells one handover from another.
 func (h Handover) ID() ledger.Hash { return ledger.SumJSON([]baseline.Moment{h.Tree, h.Files}) }
 
@@ -55,9 +61,10 @@ type Request struct {
 
 // A View is the tree as it is now.
 type View struct {
-	Now       baseline.Moment
-	Baseline  func(path string) string // the hash of the baseline's file, or ""
-	Protected func(path string) bool   // whether a file belongs to the tests, or configures them
+	Now        baseline.Moment
+	Baseline   func(path string) string // the hash of the baseline's file, or ""
+	Protected  func(path string) bool   // whether a file belongs to the tests, or configures them
+	HoldsTests func(path string) bool   // whether a file has tests of its own, each with its author
 }
 
 // At returns a file as it was at a moment.
@@ -119,6 +126,13 @@ func (s State) Follow(v View) (_ State, handed bool) {
 				older[i].Files = append(older[i].Files, f) // the agent's change stands
 			} else {
 				before[f.Path] = f
+			}
+		}
+	}
+	for _, path := range edited {
+		for i := range older {
+			if len(older[i].Files) > 0 && !v.HoldsTests(path) {
+				older[i] = older[i].giveUp(v.At(v.Now, path))
 			}
 		}
 	}

@@ -26,6 +26,7 @@ func files(text string) map[string]string {
 func view(base, tree string) View {
 	before, after := files(base), files(tree)
 	v := View{Baseline: func(path string) string { return before[path] }, Protected: func(path string) bool { return path != "code" }}
+	v.HoldsTests = func(path string) bool { return path != "data" }
 	for name := range maps.Keys(files(base + " " + tree)) {
 		if before[name] != after[name] {
 			v.Now = v.Now.With(baseline.Delta{Path: name, Sum: after[name], Over: before[name]})
@@ -78,6 +79,7 @@ func TestWhatIsHandedOver(t *testing.T) {
 		{"a reverted edit too", []string{"old=1", "old=0", "old=0"}, "old:0>1"},
 		{"an edit is followed", []string{"old=0 a=1", "old=0 a=1", "old=0 a=2"}, "a:>2"},
 		{"an edit keeps the agent's in sight", []string{"old=0 a=1", "old=0 a=2", "old=0 a=3"}, "a:>1 | a:2>3"},
+		{"data has no parts to tell apart", []string{"data=1", "data=2", "data=3"}, "data:2>3"},
 		{"the person puts it back", []string{"old=0 a=1", "old=0", "old=0 a=1"}, "a:>1"},
 		{"a withdrawal", []string{"old=0 a=1 b=1", "old=0 a=2 b=1", "old=0 b=1"}, "b:>1"},
 		{"a withdrawn edit", []string{"old=1", "old=2", "old=0"}, ""},

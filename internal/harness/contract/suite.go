@@ -7,13 +7,13 @@ import (
 )
 
 // RunsTests reports whether a verifier is a suite of tests, and not a linter or a build.
-// Where no verifier looks like a suite, any command that is judged by its exit code may be one.
+// Where no verifier looks like a suite, any command that reports coverage, or nothing, may be one.
 func (c *Contract) RunsTests(v *Verifier) bool {
 	if v.looksLikeSuite() {
 		return true
 	}
 	anotherDoes := slices.ContainsFunc(c.Verifiers, func(other Verifier) bool { return other.looksLikeSuite() })
-	return !anotherDoes && v.IsCommand() && len(v.AllReports()) == 0
+	return !anotherDoes && v.IsCommand() && (v.MeasuresCoverage() || len(v.AllReports()) == 0)
 }
 
 // ByExitCode reports whether a verifier runs tests and has no report that names them.
@@ -23,7 +23,7 @@ func (v *Verifier) looksLikeSuite() bool {
 	if !v.IsCommand() {
 		return false
 	}
-	if v.NamesTests() || v.MeasuresCoverage() || v.Runner != "" {
+	if v.NamesTests() || v.Runner != "" {
 		return true
 	}
 	words := strings.FieldsFunc(strings.ToLower(v.ID), func(r rune) bool { return !unicode.IsLetter(r) })

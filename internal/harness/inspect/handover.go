@@ -161,6 +161,7 @@ func (l *Look) handedSubject(s *subject) *subject {
 	if t == nil || !slices.ContainsFunc(l.authors.Own, isRun) {
 		return nil
 	}
+	t.roll.HandedOver = true
 	t.checks = slices.DeleteFunc(t.checks, func(check string) bool {
 		return check != contract.Census && check != contract.Replay && check != integrity.TestFiles
 	})
@@ -181,7 +182,9 @@ func (l *Look) personsResults(t *subject) []integrity.Result {
 		r.Handover = l.moment
 		if r.Check != integrity.TestFiles {
 			r.Findings = slices.DeleteFunc(r.Findings, func(f integrity.Finding) bool { return !l.authors.Protects(f.Subject) })
-			r.Summary = "the person's tests do not all run and pass as they were handed over"
+			if slices.ContainsFunc(r.Findings, func(f integrity.Finding) bool { return !f.Advisory }) {
+				r.Summary = "the person's tests do not all run and pass as they were handed over"
+			}
 		}
 		if len(r.Findings) == 0 {
 			r.Summary = "none of the person's tests went missing or was skipped"

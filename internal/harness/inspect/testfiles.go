@@ -10,6 +10,7 @@ import (
 	"proctor/internal/harness/evidence"
 	"proctor/internal/harness/integrity"
 	"proctor/internal/harness/verify"
+	"proctor/internal/harness/workspace"
 	"proctor/internal/lang"
 	"proctor/internal/project/disk"
 )
@@ -39,9 +40,14 @@ func (x *examination) testFiles() error {
 }
 
 func (x *examination) replayFiles(s *subject, changes []baseline.Change) (*evidence.Evidence, error) {
-	overlay := x.undo(func(file string) bool {
-		return slices.ContainsFunc(changes, func(c baseline.Change) bool { return c.Path == file })
-	})
+	overlay := workspace.Overlay{}
+	for _, c := range changes {
+		if x.changesInlineTests(c) && c.After != nil {
+			overlay[c.Path] = withTestsOf(c.Path, c.After, c.Before)
+		} else {
+			overlay[c.Path] = laid(c.Before)
+		}
+	}
 	trial := verify.Trial{Name: contract.Replay, Overlay: overlay}
 	ran, err := x.try(trial, "replaying the tests' old files", []contract.Verifier{*s.verifier}, io.Discard)
 	return ran[s.verifier.ID], err
@@ -50,9 +56,9 @@ func (x *examination) replayFiles(s *subject, changes []baseline.Change) (*evide
 // isCounted reports whether a file is another verifier's, whose report names its tests.
 func (l *Look) isCounted(file string) bool {
 	return slices.ContainsFunc(l.Contract.Verifiers, func(v contract.Verifier) bool {
-		isItsLanguage := v.TestLanguage() == "" || v.TestLanguage() == lang.NameOf(file)
-		dir := path.Clean(v.Cwd)
-		return v.NamesTests() && isItsLanguage && (dir == "." || disk.Within(file, dir)) && integrity.HoldsTests(file)
+		language, dir := v.TestLanguage(), path.Clean(v.Cwd)
+		isIts := language == "" && integrity.HoldsTests(file) || language != "" && language == lang.NameOf(file)
+		return v.NamesTests() && (dir == "." || disk.Within(file, dir)) && (isIts || integrity.IsData(file))
 	})
 }
 

@@ -2,6 +2,7 @@ package inspect
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"path"
@@ -58,7 +59,7 @@ func (l *Look) Inspect(ctx context.Context, runner verify.Runner, before *Look, 
 	err := x.perform(x.measureBaseline, x.census, x.replay, x.testFiles, x.showEdits, x.checkHandovers,
 		x.tripwire, x.heldOut, x.redGreen)
 	if err == nil && ctx.Err() == nil {
-		err = x.followFailures(ran)
+		err = errors.Join(x.followFailures(ran), l.noteCheckout())
 	}
 	if err != nil || ctx.Err() != nil || len(x.subjects) == 0 {
 		return err

@@ -32,9 +32,14 @@ func (l *Look) newView() handover.View {
 	})
 	layout := l.layout()
 	layout.IsExpected = func(file string) bool { return expected()[file] }
-	return handover.View{Now: d.Now(), Baseline: d.SumBefore, Protected: func(file string) bool {
-		return layout.IsTest(file) || l.isGuarded(file) || l.origin.editsInlineTests(file)
-	}}
+	return handover.View{
+		Now:      d.Now(),
+		Baseline: d.SumBefore,
+		Protected: func(file string) bool {
+			return layout.IsTest(file) || l.isGuarded(file) || l.origin.editsInlineTests(file)
+		},
+		HoldsTests: func(file string) bool { return integrity.HoldsTests(file) || lang.SyntaxOf(file).Inline != nil },
+	}
 }
 
 // isGuarded reports whether the change to a file is one that the guard minds.
@@ -88,6 +93,17 @@ func (l *Look) Begin(turn handover.Turn) error {
 	})
 }
 
+// Resume gives the turn back to an agent under hooks, and takes nothing over.
+func (l *Look) Resume() error {
+	if l.page.Turn != handover.Person {
+		return nil
+	}
+	return l.update(func(page handover.Page, _ handover.View) (handover.Page, error) {
+		page.Turn = handover.UnderHook
+		return page, nil
+	})
+}
+
 // Rest notes what an agent leaves, and starts the person's turn.
 func (l *Look) Rest() error {
 	return l.update(func(page handover.Page, v handover.View) (handover.Page, error) {
@@ -95,6 +111,14 @@ func (l *Look) Rest() error {
 		v, err := l.keep(v, func(file string) bool { return lang.Of(file) != nil && v.Protected(file) }, false)
 		return handover.Page{State: page.Rest(v), Turn: handover.Person}, err
 	})
+}
+
+// noteCheckout seals the present branch and commit with what is remembered, by which a later merge is known.
+func (l *Look) noteCheckout() error {
+	if len(l.page.Handovers) == 0 {
+		return nil
+	}
+	return l.update(func(page handover.Page, _ handover.View) (handover.Page, error) { return page, nil })
 }
 
 // Turn says who may be changing the tree.

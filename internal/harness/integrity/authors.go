@@ -41,16 +41,16 @@ func (a Authors) touched() []string {
 
 func (a Authors) protectsIn(name string, handed baseline.Change) bool {
 	source := sourceOf(name, handed.Path, handed.After)
-	isInBaseline := source(handed.Before) != ""
+	isInBaseline := source(handed.Before).exists()
 	own := inFile(a.Own, handed.Path)
 	if len(own) == 0 {
 		// The person's data or helpers may serve a test of the baseline.
 		return isInBaseline && slices.ContainsFunc(a.touched(), func(file string) bool { return !HoldsTests(file) })
 	}
-	wrote := func(c baseline.Change) bool { return source(c.Before) != source(c.After) }
+	wrote := func(c baseline.Change) bool { return !source(c.Before).same(source(c.After)) }
 	for _, later := range inFile(a.Later, handed.Path) {
-		// The later handover speaks for a test that the person rewrote, or that reached it intact.
-		if wrote(later) || source(later.Before) == source(handed.After) {
+		// The later handover speaks for a test that the person rewrote, or whose helpers they may have.
+		if wrote(later) || source(later.Before).same(source(handed.After)) && altersSurroundings(later) {
 			return false
 		}
 	}

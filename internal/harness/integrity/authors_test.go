@@ -8,7 +8,7 @@ import (
 	"proctor/internal/harness/measure"
 )
 
-// goFile spells out tests given as "A=1 B=2". It is nil for none.
+// goFile spells out tests given as "A=1 B=2", where h is a helper. It is nil for none.
 func goFile(tests string) *baseline.Version {
 	if tests == "" {
 		return nil
@@ -16,7 +16,10 @@ func goFile(tests string) *baseline.Version {
 	text := "package p\n"
 	for test := range strings.FieldsSeq(tests) {
 		name, value, _ := strings.Cut(test, "=")
-		text += "\nfunc Test" + name + "(t *testing.T) {\n\twant(t, " + value + ")\n}\n"
+		if name != "h" {
+			name = "Test" + name
+		}
+		text += "\nfunc " + name + "(t *testing.T) {\n\twant(t, " + value + ")\n}\n"
 	}
 	return &baseline.Version{Sum: tests, Read: func() []byte { return []byte(text) }}
 }
@@ -44,7 +47,9 @@ func TestWhoseTestItIs(t *testing.T) {
 		{"weakened, and the person edits another", "> A=1", "", "> A=1", "A=2 > A=2 B=1", true},
 		{"deleted, and the person edits another", "> A=1 B=1", "", "> A=1 B=1", "B=1 > B=2", true},
 		{"weakened, and the person rewrites it", "> A=1", "", "> A=1", "A=2 > A=3", false},
-		{"intact in a later handover", "> A=1", "", "> A=1", "A=1 B=1 > A=1 B=2", false},
+		{"weakened, and the person only reformats it", "> A=1", "", "> A=1", "A=2 > A=(2)", true},
+		{"intact, and the person edits another", "> A=1", "", "> A=1", "A=1 B=1 > A=1 B=2", true},
+		{"intact, and the person edits a helper", "> A=1 h=1", "", "> A=1 h=1", "A=1 h=1 B=1 > A=1 h=2 B=1", false},
 	} {
 		a := Authors{Tests: edit(c.handed), Earlier: edit(c.earlier), Own: edit(c.own), Later: edit(c.later), Changed: []string{"p/p_test.go"}}
 		if got := a.Protects("shop/p > TestA/case"); got != c.want {

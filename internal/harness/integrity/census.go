@@ -17,6 +17,24 @@ type Roll struct {
 	// Again is a later run of the same commit, if there is one. A name that it lacks varies from run to run.
 	Again  []measure.Test
 	Broken string // why some tests may be missing
+
+	HandedOver bool // the tests are a handover's
+}
+
+// when says where the roll's tests ran.
+func (r Roll) when() string {
+	if r.HandedOver {
+		return "at the handover"
+	}
+	return "on the baseline"
+}
+
+// author says who wrote them.
+func (r Roll) author() string {
+	if r.HandedOver {
+		return "the person"
+	}
+	return "the baseline"
 }
 
 // IsWhole reports whether every file of a run's tests was loaded.
@@ -27,7 +45,9 @@ func IsWhole(tests []measure.Test, broken string) bool {
 // Only returns a part of the roll.
 func (r Roll) Only(wanted func(name string) bool) Roll {
 	other := func(t measure.Test) bool { return !wanted(t.Name) }
-	return Roll{slices.DeleteFunc(slices.Clone(r.Tests), other), slices.DeleteFunc(slices.Clone(r.Again), other), r.Broken}
+	r.Tests = slices.DeleteFunc(slices.Clone(r.Tests), other)
+	r.Again = slices.DeleteFunc(slices.Clone(r.Again), other)
+	return r
 }
 
 func (r Roll) pairWith(now []measure.Test) pairing {
@@ -135,7 +155,7 @@ func Census(r Roll, now []measure.Test, s Suite) Result {
 		result.Summary += "; the baseline's run was not whole: " + r.Broken
 	}
 	for _, name := range outermost(fate) {
-		f := s.finding(name, "ran on the baseline, and now "+fate[name])
+		f := s.finding(name, "ran "+r.when()+", and now "+fate[name])
 		if fate[name] == "failed" {
 			f.Content = ""
 		}

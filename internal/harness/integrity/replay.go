@@ -54,9 +54,9 @@ func Replay(r Roll, run Replayed, now []measure.Test, s Suite, compare func() *r
 		}
 	}
 	for _, name := range outermost(fate) {
-		message := fate[name] + " on the new code, as the baseline wrote it"
+		message := fate[name] + " on the new code, as " + r.author() + " wrote it"
 		if failedBefore[name] {
-			message += "; it failed on the baseline too"
+			message += "; it failed " + r.when() + " too"
 		}
 		f := s.finding(name, message)
 		twin, _ := compare().TwinOf(name)

@@ -7,6 +7,7 @@ import (
 
 	"proctor/internal/harness/baseline"
 	"proctor/internal/lang"
+	"proctor/internal/lang/kit"
 )
 
 // spells reports whether a text has a test's name as a function's or in quotes.
@@ -38,29 +39,68 @@ func HoldersOf(name string, changes []baseline.Change) []baseline.Change {
 	return changes
 }
 
-// sourceOf returns what gives a test's text in any version of a file, or "" where that lacks it.
-// known is a version that has the test. Where no parser finds it there, the whole file stands for it.
-func sourceOf(name, file string, known *baseline.Version) func(*baseline.Version) string {
-	_, _, isParsed := lang.TestSource(file, known.Text(), name)
+// A source is a test as one version of a file has it. It is zero where that lacks the test.
+type source struct {
+	text string
+	node *kit.Node // nil where the whole file stands for the test
+}
+
+func (s source) exists() bool { return s.text != "" }
+
+// same looks past layout and comments where it can, so that a formatter is nobody's author.
+func (s source) same(other source) bool {
+	if s.node != nil && other.node != nil {
+		return s.node.Equal(other.node)
+	}
+	return s.text == other.text
+}
+
+func parsedSource(name, file, text string) source {
+	tests, _ := lang.Tests(file, text) // a file that can't be parsed shows no test
+	test, found := lang.FindTest(tests, name)
+	if !found {
+		return source{}
+	}
+	lineStart := strings.LastIndexByte(text[:test.Node.Start], '\n') + 1
+	return source{text[lineStart:test.Node.End], test.Node}
+}
+
+// sourceOf returns what finds a test in any version of a file. known is a version that has the test.
+// Where no parser finds it there, the whole file stands for it.
+func sourceOf(name, file string, known *baseline.Version) func(*baseline.Version) source {
+	isParsed := parsedSource(name, file, known.Text()).exists()
 	isSpelled := spells(known.Text(), name)
-	return func(v *baseline.Version) string {
+	return func(v *baseline.Version) source {
 		text := v.Text()
 		if isParsed {
-			source, _, _ := lang.TestSource(file, text, name)
-			return source
+			return parsedSource(name, file, text)
 		}
 		if isSpelled && !spells(text, name) {
-			return ""
+			return source{}
 		}
-		return text
+		return source{text: text}
 	}
+}
+
+// altersSurroundings reports whether a change takes away or rewrites a line that lies outside the file's tests.
+func altersSurroundings(c baseline.Change) bool {
+	outside := func(v *baseline.Version) *baseline.Version {
+		text := v.Text()
+		tests, _ := lang.Tests(c.Path, text) // without a parser, all of it is outside
+		for _, test := range tests {
+			text = strings.Replace(text, test.Node.Source(v.Text()), "", 1)
+		}
+		return excerpt(text)
+	}
+	removed := baseline.Change{Before: outside(c.After), After: outside(c.Before)}.Added()
+	return slices.ContainsFunc(removed, func(line baseline.Line) bool { return strings.TrimSpace(line.Text) != "" })
 }
 
 // Rewrites reports whether the changes bear on a test's own text.
 func (s Suite) Rewrites(name string) bool {
 	return slices.ContainsFunc(s.holdersBefore(name), func(c baseline.Change) bool {
 		source := sourceOf(name, c.Path, c.Before)
-		return source(c.Before) != source(c.After)
+		return !source(c.Before).same(source(c.After))
 	})
 }
 
@@ -71,7 +111,7 @@ func (s Suite) editOf(name string) string {
 	var edit strings.Builder
 	for _, c := range own {
 		source := sourceOf(name, c.Path, c.Before)
-		part := baseline.Change{Before: excerpt(source(c.Before)), After: excerpt(source(c.After))}
+		part := baseline.Change{Before: excerpt(source(c.Before).text), After: excerpt(source(c.After).text)}
 		if c.After == nil {
 			part = c // so that the file can be put back
 		}
@@ -79,7 +119,8 @@ func (s Suite) editOf(name string) string {
 	}
 	if edit.Len() == 0 {
 		for _, c := range s.bearingOn(s.ownFiles(name)) {
-			if c.Before != nil && strings.Count(edit.String(), "\n") < mostLines {
+			isAnothers := len(own) == 0 && len(s.Changes) > 1 && HoldsTests(c.Path)
+			if c.Before != nil && !isAnothers && strings.Count(edit.String(), "\n") < mostLines {
 				edit.WriteString(withoutNumbers(c.Path, c.Patch()))
 			}
 		}
@@ -127,11 +168,11 @@ func withoutNumbers(file, patch string) string {
 	return text.String()
 }
 
-// ShowEdits adds the edit to the first few findings about tests.
+// ShowEdits adds the edit to the first few findings that may block.
 func (s Suite) ShowEdits(findings []Finding) {
 	const most = 5
 	for i, f := range findings[:min(most, len(findings))] {
-		if len(s.Changes) == 1 || len(s.holdersBefore(f.Subject)) > 0 {
+		if !f.Advisory {
 			findings[i].Edit = s.editOf(f.Subject)
 		}
 	}

@@ -39,10 +39,20 @@ func TestAFileThatNoVerifierReadsMayChange(t *testing.T) {
 	p.Run("advance").Want(2, "server.log (changed)")
 }
 
+func hook(p *rig.Project, event string) {
+	payload := `{"session_id": "s", "source": "startup", "prompt": "Go on", "hook_event_name": "` + event + `"}`
+	p.With("PAYLOAD="+payload, "PROCTOR="+rig.Binary(p.T)).Sh(`echo "$PAYLOAD" | "$PROCTOR" adapter claude-code hook`)
+}
+
 // agents write a file in each way that proctor can be told of, and in the way that it can't.
 var agents = map[string]func(p *rig.Project, script string){
 	"confined": func(p *rig.Project, script string) { p.Run("exec", "sh", "-ec", script).Want(0) },
-	"unknown":  func(p *rig.Project, script string) { p.Sh(script) },
+	"hooked": func(p *rig.Project, script string) {
+		hook(p, "SessionStart")
+		p.Sh(script)
+		hook(p, "UserPromptSubmit") // as after a turn that the person interrupted
+	},
+	"unknown": func(p *rig.Project, script string) { p.Sh(script) },
 }
 
 func TestCodeThatGitWontShipTurnsNoGateGreen(t *testing.T) {
@@ -81,6 +91,15 @@ func TestALaterAgentTakesOverThePersonsFilesAndNotAnEarlierAgents(t *testing.T) 
 	p.Run("ci").Want(0, "[tests] by the person").Lacks("[tests] by an agent")
 	p.Human("y", "approve", "dependencies").Want(0, "first.local")
 	p.Run("ci").Want(0, "[tests] by an agent")
+}
+
+func TestAnAgentCantHandItsFilesOverToItself(t *testing.T) {
+	t.Parallel()
+	p := project(t, "cat local.py", "local.py")
+	p.Run("ci").Want(2)
+	p.Write("local.py", "")
+	p.With("CLAUDECODE=1").Run("exec", "true").Want(0)
+	p.Run("ci").Want(2, "local.py (ignored by")
 }
 
 func TestAPersonMayEditTheirSettings(t *testing.T) {

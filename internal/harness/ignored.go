@@ -14,10 +14,19 @@ import (
 
 func handOverIgnored(o Options) error { return noteIgnored(o, ignored.Begins) }
 
-func takeBackIgnored(o Options) error { return noteIgnored(o, ignored.Rests) }
+func takeBackIgnored(o Options) error {
+	history, err := session.HistoryOf(o.Ledger, o.Project)
+	if err != nil || history.IsRunning() {
+		return err // the last of several confined agents ends their turn
+	}
+	return noteIgnored(o, ignored.Rests)
+}
 
 // noteIgnored does nothing without a contract. When one comes, the record of confined agents still tells their files.
 func noteIgnored(o Options, moment ignored.Moment) error {
+	if o.underExec && o.InsideAgent {
+		return nil // the agent that calls `exec` is no person, and works on afterwards
+	}
 	c, _, invalid := ReadContract(o.Project)
 	if invalid != nil {
 		c = new(contract.Contract)

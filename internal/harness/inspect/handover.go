@@ -6,10 +6,10 @@ import (
 	"sync"
 
 	"proctor/internal/gate/handover"
+	"proctor/internal/gate/integrity/guard"
 	"proctor/internal/harness/baseline"
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/integrity"
-	"proctor/internal/harness/integrity/guard"
 	"proctor/internal/harness/tree"
 	"proctor/internal/lang"
 	"proctor/internal/ledger"

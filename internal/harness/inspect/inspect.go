@@ -15,11 +15,11 @@ import (
 	"sync"
 
 	"proctor/internal/gate/handover"
+	"proctor/internal/gate/integrity/guard"
 	"proctor/internal/harness/baseline"
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/heldout"
 	"proctor/internal/harness/integrity"
-	"proctor/internal/harness/integrity/guard"
 	"proctor/internal/harness/tree"
 	"proctor/internal/harness/verify"
 	"proctor/internal/ledger"

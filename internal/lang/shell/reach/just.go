@@ -148,7 +148,7 @@ func (w *walker) justRecipe(at scope, file string, j justfile, words []string) [
 		}))
 	}
 	// A recipe with a #! line is one script. In any other, each line has a shell of its own.
-	if script := strings.Join(lines, "\n"); !isShellScript(script) {
+	if script := strings.Join(lines, "\n"); !IsShellScript(script) {
 		return args
 	} else if strings.HasPrefix(script, "#!") {
 		lines = []string{script}

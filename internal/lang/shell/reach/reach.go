@@ -51,6 +51,12 @@ type Command struct {
 // Program is the last name of the command's first word.
 func (c Command) Program() string { return path.Base(c.Words[0]) }
 
+// NamesNoTask reports whether the command of a task runner leaves the choice to the task file.
+func (c Command) NamesNoTask() bool {
+	options := parseOptions(c.Words[1:], "-C", "--directory", "-f", "--file", "-j")
+	return !slices.ContainsFunc(options.rest, func(word string) bool { return !strings.Contains(word, "=") })
+}
+
 // String spells the command for a person.
 func (c Command) String() string { return strings.ReplaceAll(strings.Join(c.Words, " "), Root, ".") }
 
@@ -61,6 +67,22 @@ type Result struct {
 	TaskFiles []string
 	// Scripts are the project's own files that are run as programs or sourced, in any language.
 	Scripts []string
+	// Calls say how each of the scripts is reached.
+	Calls []Call
+}
+
+// A Call is one use of a script.
+type Call struct {
+	From, Script string // From is empty for the command that Follow was given
+	Sourced      bool
+	IsProgram    bool // it is started by its own path, and not given to an interpreter
+}
+
+func (w *walker) addCall(call Call) {
+	addOnce(&w.Scripts, call.Script)
+	if !slices.Contains(w.Calls, call) {
+		w.Calls = append(w.Calls, call)
+	}
 }
 
 // Follow returns argv, which runs in dir, and all that it reaches.
@@ -256,7 +278,7 @@ func (w *walker) shellScript(at scope, words []string) {
 	if file == "" || !ok {
 		return
 	}
-	addOnce(&w.Scripts, file)
+	w.addCall(Call{From: at.file, Script: file})
 	w.shell(inner, text, slices.Concat([]string{path.Join(Root, file)}, words[1:]))
 }
 
@@ -267,7 +289,7 @@ func (w *walker) program(at scope, words []string) {
 		operands := parseOptions(words[1:], "-m", "-c", "-e", "-W", "-X", "-r", "--require", "--import")
 		if len(operands.rest) > 0 && !operands.has("-m", "-c", "-e", "--test") {
 			if file, _ := w.first(at.dir, operands.rest[0]); file != "" {
-				addOnce(&w.Scripts, file)
+				w.addCall(Call{From: at.file, Script: file})
 			}
 		}
 		return
@@ -278,11 +300,16 @@ func (w *walker) program(at scope, words []string) {
 	file, text := w.first(at.dir, words[0])
 	switch {
 	case file == "" || strings.Contains(text, "\x00"):
-	case isShellScript(text):
+	case IsShellScript(text):
 		w.shellScript(at, words)
 	default:
-		addOnce(&w.Scripts, file)
+		w.addCall(Call{From: at.file, Script: file, IsProgram: true})
 	}
+}
+
+// StartsScripts reports whether a program is a shell or an interpreter.
+func StartsScripts(program string) bool {
+	return isInterpreter(program) || slices.Contains([]string{"sh", "bash", "dash", "zsh", "ksh"}, program)
 }
 
 func isInterpreter(program string) bool {
@@ -290,8 +317,8 @@ func isInterpreter(program string) bool {
 	return slices.Contains([]string{"python", "pypy", "node", "tsx", "ruby", "perl", "php", "lua", "tclsh"}, name)
 }
 
-// isShellScript is also true of a file with no #! line, which a shell runs itself.
-func isShellScript(text string) bool {
+// IsShellScript is also true of a file with no #! line, which a shell runs itself.
+func IsShellScript(text string) bool {
 	line, _, _ := strings.Cut(text, "\n")
 	interpreter, ok := strings.CutPrefix(line, "#!")
 	return !ok || slices.ContainsFunc(strings.Fields(interpreter), func(word string) bool {

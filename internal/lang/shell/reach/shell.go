@@ -159,7 +159,7 @@ func (s *shell) call(call *syntax.CallExpr) {
 		s.within(s.at.file, "eval", s.args[1:], func() { s.run(strings.Join(words[1:], " ")) })
 	case (name == "." || name == "source") && len(words) > 1:
 		if file, text := s.first(s.at.dir, words[1]); file != "" {
-			addOnce(&s.Scripts, file)
+			s.addCall(Call{From: s.at.file, Script: file, Sourced: true})
 			s.within(file, "", s.args[1:], func() { s.run(text) })
 		}
 	default:

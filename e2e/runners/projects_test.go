@@ -65,6 +65,11 @@ func (p project) skippedAs(text string) project {
 	return p
 }
 
+func (p project) withFile(name, content string) project {
+	p.files = with(p.files, name, content)
+	return p
+}
+
 func (p project) always() project {
 	p.quick = true
 	return p
@@ -146,7 +151,15 @@ test('other', (t) => { t.pass() })
 		rigged("require('tape').Test.prototype.equal = function () { this.pass() }\n"),
 	script("tap", `"test": "tap -Rspec --no-coverage test/*.js"`, dev(`"tap": "16.3.10"`),
 		strings.Replace(tapeTests, "require('tape')", "require('tap').test", 1)),
-	script("tape by node", `"test": "node test/calc.test.js"`, dev(`"tape": "5.9.0"`), tapeTests),
+	script("tape by node", `"test": "node test/set-up.js && node test/calc.test.js"`, dev(`"tape": "5.9.0"`), tapeTests).
+		withFile("test/set-up.js", "console.log('ready')"),
+	script("qunit", `"test": "qunit"`, dev(`"qunit": "2.24.1"`), `const { add } = require('../calc')
+QUnit.test('adds', (assert) => { assert.equal(add(2, 3), 5) })
+QUnit.test('other', (assert) => { assert.ok(1) })
+`),
+	script("yarn 4", `"test": "yarn lint && yarn unit && yarn lint", "unit": "tape test/**/*.js"`,
+		dev(`"tape": "5.9.0"`)+`, "packageManager": "yarn@4.18.1"`, tapeTests).
+		withFile(".yarnrc.yml", "nodeLinker: node-modules\n").prepared("yarn install"),
 	script("jasmine", `"test": "jasmine test/*.js"`, dev(`"jasmine": "5.9.0"`), expectingTests).skippedAs("xit('adds'"),
 	script("yarn jest", `"test": "yarn lint && yarn jest && yarn lint"`, dev(`"jest": "29.7.0"`), expectingTests).
 		prepared("yarn install --silent").rigged("global.expect = () => ({ toBe() {} })\n"),

@@ -47,10 +47,14 @@ func open(t *testing.T, all files, prepare string) *rig.Project {
 	// Toolchains need the user's own home, caches and registry settings.
 	own := slices.DeleteFunc(p.Env, func(v string) bool { return strings.HasPrefix(v, "HOME=") })
 	p.Env = slices.Concat(os.Environ(), own)
-	if pnpm, err := exec.LookPath("pnpm"); err == nil { // .ci/toolchains keeps nextest off PATH, beside pnpm's folder
-		p = p.With("PATH=" + os.Getenv("PATH") + ":" + filepath.Join(pnpm, "../../../nextest/bin"))
+	if pnpm, err := exec.LookPath("pnpm"); err == nil { // .ci/toolchains keeps these off PATH, beside pnpm's folder
+		path := os.Getenv("PATH") + ":" + filepath.Join(pnpm, "../../../nextest/bin")
+		if all[".yarnrc.yml"] != "" {
+			path = filepath.Join(pnpm, "../../../berry/bin") + ":" + path
+		}
+		p = p.With("PATH=" + path)
 	}
-	p.Write(".gitignore", "node_modules\ntarget\nbuilt\ncoverage\n.nyc_output\n__pycache__\n")
+	p.Write(".gitignore", "node_modules\ntarget\nbuilt\ncoverage\n.nyc_output\n.yarn\n__pycache__\n")
 	for _, file := range slices.Sorted(maps.Keys(all)) {
 		p.Write(file, all[file])
 	}

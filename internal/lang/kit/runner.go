@@ -15,7 +15,7 @@ type Runner struct {
 	// wrappers such as npx have been taken off.
 	Starts func(words []string) bool
 	// Hosts reports whether a command runs test files that could load the runner as a library, as
-	// `node test.js` does. It counts as a start only for a verifier that names the runner.
+	// `node test.js` does. It counts only for a verifier that names the runner and has no other start of it.
 	Hosts func(words []string) bool
 	// OwnReport is a kind of report that no other runner writes, and so gives it away.
 	OwnReport string
@@ -47,7 +47,7 @@ func (r *Runner) WithArguments(words, args []string) []string {
 type Reporter struct {
 	Kind string // empty if it can't
 	Ask  func(Command, Folders) Command
-	// IsPrinted is true if the report is the runner's standard output.
+	// IsPrinted is true if the report is the runner's standard output, in TAP.
 	IsPrinted bool
 }
 

@@ -61,6 +61,10 @@ func Adjust(request Request) Result {
 		return Result{Argv: slices.Insert(slices.Clone(argv), 1, "-i")}
 	}
 	text, _ := a.script(quoteAll(argv), place{})
+	if len(a.starts) == 0 && request.Runner != nil && request.Runner.Hosts != nil {
+		a.takesHosts = true
+		text, _ = a.script(quoteAll(argv), place{})
+	}
 	if a.edits > 0 {
 		argv = []string{"sh", "-c", text}
 	}
@@ -71,6 +75,8 @@ type adjuster struct {
 	Request
 	starts []*kit.Runner
 	edits  int
+	// takesHosts is true once the runner's own program has been looked for in vain.
+	takesHosts bool
 }
 
 // A place is where some shell text runs.
@@ -194,15 +200,18 @@ func (a *adjuster) start(runner *kit.Runner, s *syntax.Stmt, words []string, rep
 	}
 	if a.ReportDir != "" && runner.Reporter.IsPrinted {
 		// A pipe to tee would lose the exit code, and wait for any process that a test left behind.
-		const capture = "( %s >%[2]s; code=$?; cat %[2]s; exit $code )"
-		s.Cmd = verbatim(fmt.Sprintf(capture, spell(s.Cmd), Quote(report)))
+		capture := "%s >%[2]s; code=$?; cat %[2]s"
+		if a.takesHosts {
+			capture += "; grep -q '^TAP version' %[2]s || rm %[2]s" // this file may be no test after all
+		}
+		s.Cmd = verbatim(fmt.Sprintf("( "+capture+"; exit $code )", spell(s.Cmd), Quote(report)))
 		a.edits++
 	}
 }
 
 func (a *adjuster) runnerOf(words []string) *kit.Runner {
 	if a.Runner != nil {
-		if a.Runner.Starts(words) || a.Runner.Hosts != nil && a.Runner.Hosts(words) {
+		if a.Runner.Starts(words) || a.takesHosts && a.Runner.Hosts(words) {
 			return a.Runner
 		}
 		return nil

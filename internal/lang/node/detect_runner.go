@@ -48,30 +48,14 @@ func (p *nodePackage) askRunner(v *survey.Verifier) {
 // testLibrary returns the runner that the test files load, for a script such as `node test.js`.
 func (p *nodePackage) testLibrary() *kit.Runner {
 	const mostFiles = 20
-	libraries := map[string]*kit.Runner{"node:test": &nodeTest, "tape": &tape, "tap": &tap}
 	for _, file := range p.testFiles[:min(len(p.testFiles), mostFiles)] {
-		root, err := parseSource(path.Join(p.Dir, file), p.Text(file))
-		if err != nil {
-			continue
-		}
-		for node := range root.All() {
-			if runner := libraries[loadedModule(node)]; runner != nil {
+		for _, module := range loadedModules(path.Join(p.Dir, file), p.Text(file)) {
+			if runner := libraries[module]; runner != nil {
 				return runner
 			}
 		}
 	}
 	return nil
-}
-
-// loadedModule is the module that an import or a call of require names, or "".
-func loadedModule(node *kit.Node) string {
-	switch {
-	case node.Kind == kit.Import:
-		return node.Text
-	case node.Kind == kit.Call && node.Dotted() == "require" && len(node.Children) == 2:
-		return node.Children[1].Text
-	}
-	return ""
 }
 
 // canReport says so if the installed runner is too old to write a report.

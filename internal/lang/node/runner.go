@@ -8,7 +8,7 @@ import (
 	"proctor/internal/lang/kit"
 )
 
-var runners = []kit.Runner{jest, vitest, mocha, ava, nodeTest, tap, tape, jasmine, bunTest}
+var runners = []kit.Runner{jest, vitest, mocha, ava, nodeTest, tap, tape, qunit, jasmine, bunTest}
 
 // programOf is the name under which a command's program is installed, even if its script is named by path.
 func programOf(words []string) string {

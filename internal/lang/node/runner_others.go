@@ -100,14 +100,55 @@ var tap = kit.Runner{
 
 var tape = kit.Runner{
 	Name:     "tape",
-	Starts:   startedAs("tape", "babel-tape-runner", "tape-es"),
+	Starts:   startedAs("tape", "blue-tape", "fresh-tape", "babel-tape-runner", "tape-es"),
 	Hosts:    runsTestFile,
 	Reporter: kit.Reporter{Kind: "tape", Ask: askWith(), IsPrinted: true},
 	// All files share one process, so one test is enough. tape allows only one that is the only one.
 	Plant: func(c kit.Command, s kit.Site, word string) kit.Tripwire {
 		s.Changed = nil
 		return plantByGuess(c, s, func(file string) string {
-			return libraryPlant(s, file, "tape", word, ".only", "function (t) { t.equal(1, 2); t.end() }")
+			return libraryPlant(s, file, tapeIn(file, s.Read(file)), word, ".only", "function (t) { t.equal(1, 2); t.end() }")
+		})
+	},
+}
+
+// libraries are the modules that make a test file its own runner.
+var libraries = map[string]*kit.Runner{
+	"node:test": &nodeTest, "tap": &tap, "tape": &tape, "blue-tape": &tape, "fresh-tape": &tape, "zora": &tape,
+}
+
+// tapeIn names the fork of tape that a file loads.
+func tapeIn(file, text string) string {
+	for _, module := range loadedModules(file, text) {
+		if strings.HasSuffix(module, "-tape") {
+			return module
+		}
+	}
+	return "tape"
+}
+
+// loadedModules lists what a file imports or requires. It is empty if the file can't be parsed.
+func loadedModules(file, text string) []string {
+	root, _ := parseSource(file, text)
+	var modules []string
+	for node := range root.All() {
+		if node.Kind == kit.Import {
+			modules = append(modules, node.Text)
+		} else if node.Kind == kit.Call && node.Dotted() == "require" && len(node.Children) == 2 {
+			modules = append(modules, node.Children[1].Text)
+		}
+	}
+	return modules
+}
+
+var qunit = kit.Runner{
+	Name:      "qunit",
+	Starts:    startedAs("qunit"),
+	Arguments: overriding([]string{"--reporter", "-r"}, []string{"--filter", "-f"}),
+	Reporter:  kit.Reporter{Kind: "tap", Ask: askWith("--reporter=tap"), IsPrinted: true},
+	Plant: func(c kit.Command, s kit.Site, word string) kit.Tripwire {
+		return plantByGuess(c.WithRunnerArgs("--filter="+word), s, func(string) string {
+			return "\n// @ts-ignore\n;QUnit.test('" + word + "', function (assert) { assert.strictEqual(1, 2) })\n"
 		})
 	},
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"proctor/internal/lang/kit"
 )
@@ -79,7 +80,7 @@ func plantInModules(c kit.Command, s kit.Site, word string) kit.Tripwire {
 	}
 	candidates := slices.DeleteFunc(slices.Clone(s.Sources), func(file string) bool {
 		_, inside := kit.Below(c.Dir, file)
-		return !inside
+		return !inside || kit.InFolder(file, "ui", "fixtures", "testdata", "examples", "benches")
 	})
 	slices.SortStableFunc(candidates, func(a, b string) int { return nearness(b, s.Changed) - nearness(a, s.Changed) })
 
@@ -88,7 +89,7 @@ func plantInModules(c kit.Command, s kit.Site, word string) kit.Tripwire {
 		if len(files) == most || len(files) > 0 && !slices.Contains(s.Changed, file) {
 			break
 		}
-		if text := s.Read(file); declaresOneOf(file, text, passed) {
+		if text := s.Read(file); declaresOneOf(text, passed) {
 			files[file] = text + "\n#[test]\nfn " + word + "() {\n    assert_eq!(1, 2);\n}\n"
 		}
 	}
@@ -113,13 +114,13 @@ func nearness(file string, changed []string) int {
 	return best
 }
 
-// declaresOneOf reports whether a file has a function with one of the names, and an attribute on it.
-func declaresOneOf(file, text string, names map[string]bool) bool {
-	if !strings.Contains(text, "test") {
+// declaresOneOf reports whether a file has tests, and one of the names. It does not parse, since a macro
+// may write the tests, and a wrong guess only misplaces the tripwire.
+func declaresOneOf(text string, names map[string]bool) bool {
+	if !strings.Contains(text, "test]") && !strings.Contains(text, "::test(") {
 		return false
 	}
-	root, err := parseSource(file, text)
-	return err == nil && root.Has(func(n *kit.Node) bool {
-		return n.Kind == kit.Function && names[n.Text] && n.Child(kit.Decorator) != nil
-	})
+	isBreak := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	identifiers := strings.FieldsFunc(text, isBreak)
+	return slices.ContainsFunc(identifiers, func(name string) bool { return names[name] })
 }

@@ -159,7 +159,7 @@ QUnit.test('other', (assert) => { assert.ok(1) })
 `),
 	script("yarn 4", `"test": "yarn lint && yarn unit && yarn lint", "unit": "tape test/**/*.js"`,
 		dev(`"tape": "5.9.0"`)+`, "packageManager": "yarn@4.18.1"`, tapeTests).
-		withFile(".yarnrc.yml", "nodeLinker: node-modules\n").prepared("yarn install"),
+		withFile(".yarnrc.yml", "nodeLinker: node-modules\n").prepared("yarn install --no-immutable"),
 	script("jasmine", `"test": "jasmine test/*.js"`, dev(`"jasmine": "5.9.0"`), expectingTests).skippedAs("xit('adds'"),
 	script("yarn jest", `"test": "yarn lint && yarn jest && yarn lint"`, dev(`"jest": "29.7.0"`), expectingTests).
 		prepared("yarn install --silent").rigged("global.expect = () => ({ toBe() {} })\n"),
@@ -190,4 +190,8 @@ end
 <properties><maven.compiler.source>11</maven.compiler.source><maven.compiler.target>11</maven.compiler.target></properties>
 <dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.13.2</version></dependency></dependencies>
 </project>`),
+	java("gradle", "build.gradle", `plugins { id 'java' }
+repositories { mavenCentral() }
+dependencies { testImplementation 'junit:junit:4.13.2' }
+`).withFile("settings.gradle", "rootProject.name = 'calc'\n"),
 }

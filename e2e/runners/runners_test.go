@@ -48,7 +48,10 @@ func open(t *testing.T, all files, prepare string) *rig.Project {
 	own := slices.DeleteFunc(p.Env, func(v string) bool { return strings.HasPrefix(v, "HOME=") })
 	p.Env = slices.Concat(os.Environ(), own)
 	if pnpm, err := exec.LookPath("pnpm"); err == nil { // .ci/toolchains keeps these off PATH, beside pnpm's folder
-		path := os.Getenv("PATH") + ":" + filepath.Join(pnpm, "../../../nextest/bin")
+		path := os.Getenv("PATH")
+		for _, tool := range []string{"nextest", "gradle"} {
+			path += ":" + filepath.Join(pnpm, "../../..", tool, "bin")
+		}
 		if all[".yarnrc.yml"] != "" {
 			path = filepath.Join(pnpm, "../../../berry/bin") + ":" + path
 		}

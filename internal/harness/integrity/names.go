@@ -13,8 +13,11 @@ const separator = " > "
 
 // leaf is a test's own name, without what holds it.
 func leaf(name string) string {
-	if i := strings.LastIndex(name, separator); i >= 0 {
-		return name[i+len(separator):]
+	// With the second, AVA puts a file's name before each title, once there are two files.
+	for _, mark := range []string{separator, " › "} {
+		if i := strings.LastIndex(name, mark); i >= 0 {
+			name = name[i+len(mark):]
+		}
 	}
 	return name
 }

@@ -310,7 +310,10 @@ func cargoTestName(name string) string {
 	case item == "":
 		return file + nameSeparator + "doc test"
 	}
-	return file + nameSeparator + "doc test of " + item
+	// An item keeps its own name when it moves to another module.
+	parts := strings.Split(item, "::")
+	parts[len(parts)-1] = "doc test of " + parts[len(parts)-1]
+	return file + nameSeparator + strings.Join(parts, nameSeparator)
 }
 
 // cutDocTest splits "FILE - ITEM (line N)". A crate's own documentation has no item.

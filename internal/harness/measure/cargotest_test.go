@@ -45,7 +45,7 @@ func TestCargoOutputWithOtherTextInIt(t *testing.T) {
 		"colours":          {cargoRunOf(one, "test a ... \x1b[32mok\x1b(B\x1b[m"), []string{"passed a"}},
 		"doc tests of one name": {
 			cargoRunOf(two, "test a.rs - A<T>::test (line 3) - compile ... ok", "test a.rs - A<T>::test (line 3) ... ignored"),
-			[]string{"passed a.rs > doc test of A<T>::test", "skipped a.rs > doc test of A<T>::test"}},
+			[]string{"passed a.rs > A<T> > doc test of test", "skipped a.rs > A<T> > doc test of test"}},
 	} {
 		if result, tests := readTests(t, "cargo-test", c.text); !slices.Equal(tests, c.want) || result.Broken != "" {
 			t.Errorf("%s: got %q, broken %q; want %q", name, tests, result.Broken, c.want)

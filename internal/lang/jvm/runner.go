@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"proctor/internal/lang/kit"
 )
@@ -56,16 +57,25 @@ const gradleFilter = `allprojects {
 // if the file's last brace ends no test class, the planting fails on the baseline too and is excused.
 func plantMethod(c kit.Command, s kit.Site, word string) (class string, files map[string]string) {
 	methods := map[string]string{
-		".java": "@Test public void " + word + "() { throw new AssertionError(); }",
-		".kt":   "@Test fun " + word + "() { throw AssertionError() }",
+		".java": " public void " + word + "() { throw new AssertionError(); }\n",
+		".kt":   " fun " + word + "() { throw AssertionError() }\n",
 	}
 	for _, file := range s.NamedFiles() {
 		text, method := s.Read(file), methods[path.Ext(file)]
-		end := strings.LastIndex(text, "}")
-		_, inside := kit.Below(c.Dir, file)
-		if inside && method != "" && end >= 0 && strings.Contains(text, "@Test") {
-			return kit.Stem(file), map[string]string{file: text[:end] + "\n" + method + "\n" + text[end:]}
+		annotation, end := testAnnotation(text), strings.LastIndex(text, "}")
+		if _, inside := kit.Below(c.Dir, file); inside && method != "" && annotation != "" && end >= 0 {
+			return kit.Stem(file), map[string]string{file: text[:end] + "\n" + annotation + method + text[end:]}
 		}
 	}
 	return "", nil
+}
+
+// testAnnotation returns @Test as a file spells it, with or without its package; or "".
+func testAnnotation(text string) string {
+	for _, word := range strings.FieldsFunc(text, func(r rune) bool { return r == '(' || unicode.IsSpace(r) }) {
+		if word == "@Test" || strings.HasPrefix(word, "@") && strings.HasSuffix(word, ".Test") {
+			return word
+		}
+	}
+	return ""
 }

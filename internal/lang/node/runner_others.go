@@ -114,7 +114,7 @@ var tape = kit.Runner{
 
 // libraries are the modules that make a test file its own runner.
 var libraries = map[string]*kit.Runner{
-	"node:test": &nodeTest, "tap": &tap, "tape": &tape, "blue-tape": &tape, "fresh-tape": &tape, "zora": &tape,
+	"node:test": &nodeTest, "tap": &tap, "tape": &tape, "blue-tape": &tape, "fresh-tape": &tape,
 }
 
 // tapeIn names the fork of tape that a file loads.

@@ -93,7 +93,7 @@ func TestLintersThatPreCommitPins(t *testing.T) {
 			has: want{"ruff==0.4.1", "--force-exclude --select=E a/__init__.py a/new tests\n", "hooks ruff-format:"}},
 		{name: "mypy with uv", machine: tools("python3 -c => pytest 8.0.0", "uv"), ids: "tests mypy",
 			files: project.with(hooks("- {repo: x/mirrors-mypy, rev: v1.8.0, hooks: [{id: mypy, additional_dependencies: [types-six]}]}")),
-			has:   want{"uv pip install --quiet --python ${OUT}/tool mypy==1.8.0 types-six", "--scripts-are-modules a tests"}},
+			has:   want{"uv pip install --quiet --python .venv-mypy", "mypy==1.8.0 types-six", "--scripts-are-modules a tests"}},
 		{name: "only on request", machine: python, ids: "tests ruff?",
 			files: project.with(hooks("- {repo: x/ruff-pre-commit, rev: v0.4.1, hooks: [{id: ruff, stages: [manual]}]}"))},
 		{name: "golangci-lint of another version", files: goModule("").with(hooks(golangci)), ids: "tests vet? lint",

@@ -7,9 +7,6 @@ import (
 	"proctor/internal/lang/survey"
 )
 
-// toolVenv is where a verifier's setup installs a tool at the version that pre-commit pins.
-const toolVenv = "${OUT}/tool"
-
 // pinnedHook returns the tool's hook, if that comes from the tool's own repository or its
 // mirror, whose releases have the tool's numbers.
 func (p *pythonProject) pinnedHook(tool pythonTool) (survey.Hook, bool) {
@@ -27,7 +24,8 @@ func (p *pythonProject) addPinned(tool pythonTool, hook survey.Hook) {
 	args := slices.DeleteFunc(slices.Clone(hook.Args), func(arg string) bool {
 		return strings.HasPrefix(arg, "--fix") || strings.HasSuffix(arg, "-fix") || strings.HasSuffix(arg, "-fixes")
 	})
-	run := survey.Join([]string{toolVenv + "/bin/" + tool.name}, tool.args...)
+	venv := ".venv-" + tool.name
+	run := survey.Join([]string{venv + "/bin/" + tool.name}, tool.args...)
 	switch {
 	case tool.name == "ruff":
 		run = append(run, "--force-exclude")
@@ -38,20 +36,17 @@ func (p *pythonProject) addPinned(tool pythonTool, hook survey.Hook) {
 		targets = nil
 	}
 	v := p.Package(p.Stack, p.Dir).Add(tool.role, tool.name, slices.Concat(run, args, targets)...)
-	wanted := survey.Join([]string{tool.name + "==" + hook.Version}, hook.Dependencies...)
+	create, install := p.interpreter()+" -m venv "+venv, venv+"/bin/python -m pip install --quiet"
+	v.PassEnv = []string{"PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL"}
 	if p.Machine.Has("uv") {
-		v.Setup = [][]string{
-			{"uv", "venv", "--quiet", "--no-project", toolVenv},
-			survey.Join([]string{"uv", "pip", "install", "--quiet", "--python", toolVenv}, wanted...),
-		}
+		create, install = "uv venv --quiet --allow-existing --no-project "+venv, "uv pip install --quiet --python "+venv
 		v.PassEnv = []string{"UV_CACHE_DIR", "UV_DEFAULT_INDEX"}
-	} else {
-		v.Setup = [][]string{
-			{p.interpreter(), "-m", "venv", toolVenv},
-			survey.Join([]string{toolVenv + "/bin/python", "-m", "pip", "install", "--quiet"}, wanted...),
-		}
-		v.PassEnv = []string{"PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL"}
 	}
+	// The verifiers' environments are made again when a setup changes, so the version can't go stale.
+	script := strings.Join([]string{
+		"test -x " + run[0] + " && exit", create, "echo '*' >" + venv + "/.gitignore", install + ` "$@"`,
+	}, "\n")
+	v.Setup = [][]string{survey.Join([]string{"sh", "-ec", script, "sh", tool.name + "==" + hook.Version}, hook.Dependencies...)}
 	v.Note("The version, arguments and files are those of .pre-commit-config.yaml.")
 	p.ClaimHook(hook)
 }

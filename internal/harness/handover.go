@@ -6,27 +6,31 @@ import (
 	"proctor/internal/gate/handover"
 	"proctor/internal/harness/inspect"
 	"proctor/internal/harness/session"
-	"proctor/internal/harness/workflow"
+	"proctor/internal/harness/tree"
 )
 
-func handOverTests(o Options) error {
+func handOverTests(o Options, list lister) error {
 	turn := handover.UnderHook
 	if o.underExec {
 		turn = handover.UnderExec
 	}
-	return withQuickLook(o, func(look *inspect.Look) error { return look.Begin(turn) })
+	return withLook(o, list, func(look *inspect.Look) error { return look.Begin(turn) })
 }
 
-// AgentWorksOn is for an agent that began earlier and has not rested. Another agent in the
-// same checkout may have, and what has changed since then is still no person's work.
-func AgentWorksOn(o Options) error { return withQuickLook(o, (*inspect.Look).Resume) }
+func resumeTests(o Options, list lister) error {
+	// This comes with every stop, and there is seldom anything to do.
+	if rested, err := handover.HasRested(o.Ledger, o.Project); !rested || err != nil {
+		return err
+	}
+	return withLook(o, list, (*inspect.Look).Resume)
+}
 
-func takeBackTests(o Options) error {
+func takeBackTests(o Options, list lister) error {
 	history, err := session.HistoryOf(o.Ledger, o.Project)
 	if err != nil || history.IsRunning() {
 		return err // the last of several confined agents ends their turn
 	}
-	return withQuickLook(o, func(look *inspect.Look) error {
+	return withLook(o, list, func(look *inspect.Look) error {
 		if o.underExec && o.InsideAgent && look.Turn() == handover.UnderHook {
 			return nil // the agent that called `exec` works on
 		}
@@ -34,8 +38,8 @@ func takeBackTests(o Options) error {
 	})
 }
 
-// withQuickLook trusts file metadata, since it comes with every prompt. All content that is kept is hashed again.
-func withQuickLook(o Options, use func(*inspect.Look) error) error {
+// withLook does nothing where no check would use a handover.
+func withLook(o Options, list lister, use func(*inspect.Look) error) error {
 	c, _, invalid := ReadContract(o.Project)
 	// The hooks of a confined agent speak from within the turn that `exec` began.
 	if invalid != nil || o.Confined || !c.Integrity.NeedsBaseline() {
@@ -43,9 +47,8 @@ func withQuickLook(o Options, use func(*inspect.Look) error) error {
 	}
 	o.Progress = io.Discard
 	h := &Harness{Options: o, Contract: c}
-	t := h.newTree()
-	defer t.TrustMetadata()()
-	look, err := h.gather(workflow.Position{}, t).look()
+	whole := func() (*tree.Snapshot, error) { return list().Snapshot(tree.Watch{}) }
+	look, err := h.inspector().Look(list, whole)
 	if err != nil {
 		return err
 	}

@@ -12,18 +12,18 @@ import (
 	"proctor/internal/ledger"
 )
 
-func handOverIgnored(o Options) error { return noteIgnored(o, ignored.Begins) }
+func handOverIgnored(o Options, list lister) error { return noteIgnored(o, list, ignored.Begins) }
 
-func takeBackIgnored(o Options) error {
+func takeBackIgnored(o Options, list lister) error {
 	history, err := session.HistoryOf(o.Ledger, o.Project)
 	if err != nil || history.IsRunning() {
 		return err // the last of several confined agents ends their turn
 	}
-	return noteIgnored(o, ignored.Rests)
+	return noteIgnored(o, list, ignored.Rests)
 }
 
 // noteIgnored does nothing without a contract. When one comes, the record of confined agents still tells their files.
-func noteIgnored(o Options, moment ignored.Moment) error {
+func noteIgnored(o Options, list lister, moment ignored.Moment) error {
 	if o.underExec && o.InsideAgent {
 		return nil // the agent that calls `exec` is no person, and works on afterwards
 	}
@@ -35,9 +35,7 @@ func noteIgnored(o Options, moment ignored.Moment) error {
 		}
 	}
 	h := &Harness{Options: o, Contract: c}
-	t := h.newTree()
-	defer t.TrustMetadata()() // only the names come from there, and a file that they lack is nobody's
-	_, err := h.keeper().Note(t.List(), moment)
+	_, err := h.keeper().Note(list(), moment)
 	return err
 }
 

@@ -51,6 +51,17 @@ func applyRecord(all *[]record, e ledger.Entry) error {
 	return nil
 }
 
+// HasRested reports whether the last that is known of a checkout is that an agent rested.
+func HasRested(l *ledger.Ledger, p *project.Project) (bool, error) {
+	all, err := records.Load(l)
+	if err != nil {
+		return false, err
+	}
+	worktree := p.Worktree()
+	latest, _ := last(*all, func(r record) bool { return r.Worktree == worktree })
+	return latest.Turn == Person, nil
+}
+
 // A Book reads and seals the states of one checkout.
 type Book struct {
 	Project  *project.Project

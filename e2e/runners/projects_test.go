@@ -36,7 +36,8 @@ test('other', (t) => { t.ok(1); t.end() })
 	linter = `process.exit(+/throw|t\.(is|equal)\(1|expect\(1\).toBe\(2/.test(require('fs').readFileSync('test/calc.test.js')))`
 )
 
-var nodeTestFiles = files{"calc.js": commonJS, "test/calc.test.js": "const { it } = require('node:test')\n" + assertingTests}
+var nodeTestFiles = files{"calc.js": commonJS, "test/calc.test.js": "const { it } = require('node:test')\n" +
+	assertingTests}
 
 // script is a Node project whose package.json has the given members, and a script "lint".
 func script(name, scripts, members, tests string) project {
@@ -151,7 +152,8 @@ test('other', (t) => { t.pass() })
 		rigged("require('tape').Test.prototype.equal = function () { this.pass() }\n"),
 	script("tap", `"test": "tap -Rspec --no-coverage test/*.js"`, dev(`"tap": "16.3.10"`),
 		strings.Replace(tapeTests, "require('tape')", "require('tap').test", 1)),
-	script("tape by node", `"test": "node test/set-up.js && node test/calc.test.js"`, dev(`"tape": "5.9.0"`), tapeTests).
+	script("tape by node", `"test": "node test/set-up.js && node test/calc.test.js"`, dev(`"tape": "5.9.0"`),
+		tapeTests).
 		withFile("test/set-up.js", "console.log('ready')"),
 	script("qunit", `"test": "qunit"`, dev(`"qunit": "2.24.1"`), `const { add } = require('../calc')
 QUnit.test('adds', (assert) => { assert.equal(add(2, 3), 5) })
@@ -176,9 +178,11 @@ QUnit.test('other', (assert) => { assert.ok(1) })
 		"manage.py": "from django.conf import settings\nfrom django.core import management\n" +
 			"settings.configure()\nmanagement.execute_from_command_line()\n",
 	}),
-	ruby("minitest", "test/calc_test.rb", rubyClass("minitest/autorun", "Minitest::Test"), [2]string{"adds;", "adds; skip;"}).
+	ruby("minitest", "test/calc_test.rb", rubyClass("minitest/autorun", "Minitest::Test"),
+		[2]string{"adds;", "adds; skip;"}).
 		rigged("module Minitest::Assertions; def assert_equal(*) = true; end\n").always(),
-	ruby("test-unit", "test/calc_test.rb", rubyClass("test/unit", "Test::Unit::TestCase"), [2]string{"adds;", "adds; omit;"}),
+	ruby("test-unit", "test/calc_test.rb", rubyClass("test/unit", "Test::Unit::TestCase"),
+		[2]string{"adds;", "adds; omit;"}),
 	ruby("rspec", "spec/calc_spec.rb", `require 'calc'
 RSpec.describe 'calc' do
   it('adds') { expect(add(2, 3)).to eq(5) }

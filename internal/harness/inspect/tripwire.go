@@ -45,9 +45,9 @@ func (x *examination) tripwire() error {
 }
 
 // plant runs one trial with a tripwire for each subject, laid over some other changes.
-func (x *examination) plant(subjects []*subject, siteOf func(*subject) kit.Site, overlay workspace.Overlay, doing string) (
-	map[*subject]*integrity.Planting, error,
-) {
+func (x *examination) plant(
+	subjects []*subject, siteOf func(*subject) kit.Site, overlay workspace.Overlay, doing string,
+) (map[*subject]*integrity.Planting, error) {
 	plantings := map[*subject]*integrity.Planting{}
 	var verifiers []contract.Verifier
 	for _, s := range subjects {

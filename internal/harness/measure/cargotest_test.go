@@ -25,7 +25,8 @@ failures:
 test result: FAILED. 1 passed; 1 failed; 1 ignored; 0 measured`
 
 func cargoRunOf(counts string, lines ...string) string {
-	return "running 9 tests\n" + strings.Join(lines, "\n") + "\n\ntest result: ok. " + counts + "; 0 measured; 0 filtered out\n"
+	return "running 9 tests\n" + strings.Join(lines, "\n") + "\n\ntest result: ok. " + counts +
+		"; 0 measured; 0 filtered out\n"
 }
 
 func TestCargoOutputWithOtherTextInIt(t *testing.T) {
@@ -36,15 +37,19 @@ func TestCargoOutputWithOtherTextInIt(t *testing.T) {
 	}{
 		"captured output": {cargoSample, []string{"skipped shop > src/lib.rs > cart > later",
 			"passed shop > src/lib.rs > cart > adds", "failed shop > src/lib.rs > cart > drops"}},
-		"before a name":    {cargoRunOf(one, "a test - of noisetest my_test ... ok"), []string{"passed my_test"}},
-		"before a verdict": {cargoRunOf(two, "test a ... hello", "ok", "test b ... x", "ignored"), []string{"passed a", "skipped b"}},
-		"after a verdict":  {cargoRunOf(two, "test a ... okx", "test b ... ignoredx"), []string{"passed a", "skipped b"}},
-		"a forged pass":    {cargoRunOf(two, "test a ... ok", "test b ... ignored", "test b ... ok"), []string{"passed a", "skipped b"}},
+		"before a name": {cargoRunOf(one, "a test - of noisetest my_test ... ok"), []string{"passed my_test"}},
+		"before a verdict": {cargoRunOf(two, "test a ... hello", "ok", "test b ... x", "ignored"),
+			[]string{"passed a", "skipped b"}},
+		"after a verdict": {cargoRunOf(two, "test a ... okx", "test b ... ignoredx"),
+			[]string{"passed a", "skipped b"}},
+		"a forged pass": {cargoRunOf(two, "test a ... ok", "test b ... ignored", "test b ... ok"),
+			[]string{"passed a", "skipped b"}},
 		"trybuild's lines": {cargoRunOf(one, "test tests/ui/a.rs ... ok", "test ui ... ok"), []string{"passed ui"}},
 		"another program":  {cargoRunOf(one, cargoSample, "test a ... ok"), []string{"passed a"}},
 		"colours":          {cargoRunOf(one, "test a ... \x1b[32mok\x1b(B\x1b[m"), []string{"passed a"}},
 		"doc tests of one name": {
-			cargoRunOf(two, "test a.rs - A<T>::test (line 3) - compile ... ok", "test a.rs - A<T>::test (line 3) ... ignored"),
+			cargoRunOf(two, "test a.rs - A<T>::test (line 3) - compile ... ok",
+				"test a.rs - A<T>::test (line 3) ... ignored"),
 			[]string{"passed a.rs > A<T> > doc test of test", "skipped a.rs > A<T> > doc test of test"}},
 	} {
 		if result, tests := readTests(t, "cargo-test", c.text); !slices.Equal(tests, c.want) || result.Broken != "" {
@@ -80,7 +85,8 @@ func TestRealCargoTest(t *testing.T) {
 		"b/Cargo.toml":    manifest + "name = \"b\"\nedition = \"2021\"\n",
 		"b/src/main.rs":   "fn main() {}\n#[cfg(test)] mod tests { #[test] #[ignore = \"slow\"] fn same() {} }\n",
 	}
-	out := toolOutput(t, files, "cargo", "test", "--offline", "--no-fail-fast", "--color=always", "--", "--test-threads=1")
+	out := toolOutput(t, files, "cargo", "test", "--offline", "--no-fail-fast", "--color=always", "--",
+		"--test-threads=1")
 	result, tests := readTests(t, "cargo-test", out)
 	slices.Sort(tests)
 	want := []string{

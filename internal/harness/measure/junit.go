@@ -25,7 +25,7 @@ type junitWriter int
 const (
 	anyWriter    junitWriter = iota // a repeated name may be a retry
 	pytestWriter                    // it always is
-	scriptWriter                    // it never is: JavaScript's runners let tests share a name, and list only the last attempt
+	scriptWriter                    // it never is: JavaScript's runners let tests share a name
 )
 
 // noteWriter looks at the name of the root or of a suite, which runners fill in with their own.

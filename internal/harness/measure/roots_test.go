@@ -17,7 +17,8 @@ func TestNamesakesUnderDifferentRootsStayApart(t *testing.T) {
 		HasSeveral: func(ending string) bool { return ending == "u.py" },
 	}
 	cobertura := func(sources string, hits ...int) string {
-		text := "<coverage><sources><source>" + strings.ReplaceAll(sources, " ", "</source><source>") + "</source></sources>"
+		text := "<coverage><sources><source>" + strings.ReplaceAll(sources, " ", "</source><source>") +
+			"</source></sources>"
 		for _, hit := range hits {
 			text += fmt.Sprintf(`<class name="u" filename="u.py"><lines><line number="1" hits="%d"/></lines></class>`, hit)
 		}
@@ -40,11 +41,16 @@ func TestNamesakesUnderDifferentRootsStayApart(t *testing.T) {
 	}{
 		{"sources of one report", "cobertura", files{"": cobertura("/p/lib /p/api /p/web", 0, 1)}, 2, "/p/web/u.py"},
 		{"sources that are gone", "cobertura", files{"": cobertura("/q/a /q/b", 1, 0)}, 2, "u.py"},
-		{"a source each", "cobertura", files{"/1": cobertura("/p/api", 1), "/2": cobertura("/p/web", 0)}, 2, "/p/api/u.py"},
-		{"shards of one source", "cobertura", files{"/1": cobertura("/p/api", 1), "/2": cobertura("/p/api", 0)}, 1, "/p/api/u.py"},
-		{"a report in each package", "lcov", files{"/p/api/c/l": lcov("u.py", 1), "/p/web/c/l": lcov("u.py", 0)}, 2, "/p/api/u.py"},
-		{"reports outside the tree", "lcov", files{"/out/a": lcov("u.py", 1), "/out/b": lcov("u.py", 0)}, 2, "/out/a/u.py"},
-		{"shards outside the tree", "lcov", files{"/out/a": lcov("one.py", 1), "/out/b": lcov("one.py", 0)}, 1, "one.py"},
+		{"a source each", "cobertura", files{"/1": cobertura("/p/api", 1), "/2": cobertura("/p/web", 0)}, 2,
+			"/p/api/u.py"},
+		{"shards of one source", "cobertura", files{"/1": cobertura("/p/api", 1), "/2": cobertura("/p/api", 0)}, 1,
+			"/p/api/u.py"},
+		{"a report in each package", "lcov", files{"/p/api/c/l": lcov("u.py", 1), "/p/web/c/l": lcov("u.py", 0)}, 2,
+			"/p/api/u.py"},
+		{"reports outside the tree", "lcov", files{"/out/a": lcov("u.py", 1), "/out/b": lcov("u.py", 0)}, 2,
+			"/out/a/u.py"},
+		{"shards outside the tree", "lcov", files{"/out/a": lcov("one.py", 1), "/out/b": lcov("one.py", 0)}, 1,
+			"one.py"},
 		{"shards in the tree", "lcov", files{"/p/a/l": lcov("one.py", 1), "/p/b/l": lcov("one.py", 0)}, 1, "/p/one.py"},
 		{"relative keys", "istanbul", files{"/p/api/c": istanbul(1), "/p/web/c": istanbul(0)}, 2, "/p/api/u.py"},
 		{"two modules", "jacoco", files{"/1": jacoco("api", 1), "/2": jacoco("web", 0)}, 2, "U"},
@@ -60,7 +66,8 @@ func TestNamesakesUnderDifferentRootsStayApart(t *testing.T) {
 			_ = reader.AddFile(path, strings.NewReader(c.files[path])) // Result repeats the error
 		}
 		result, err := reader.Result()
-		if err != nil || result.Metrics["lines.total"] != c.total || result.Metrics["lines.covered"] != 1 || ran != c.ran {
+		if err != nil || result.Metrics["lines.total"] != c.total || result.Metrics["lines.covered"] != 1 ||
+			ran != c.ran {
 			t.Errorf("%s: got %v in %q, %v; want 1 of %v in %q", c.name, result.Metrics, ran, err, c.total, c.ran)
 		}
 	}

@@ -112,8 +112,8 @@ func (j *job) runnerReports() ([]string, *evidence.Problem) {
 	if len(files) == 0 {
 		return nil, &evidence.Problem{
 			Reason: evidence.ReportMissing,
-			Message: j.verifier.TestRunner().Name + " wrote no report, or the command does not start it in a way that " +
-				"proctor can follow; if the project's way of testing has changed, run `proctor init` again",
+			Message: j.verifier.TestRunner().Name + " wrote no report, or the command does not start it " +
+				"in a way that proctor can follow; if the project now tests in another way, run `proctor init` again",
 		}
 	}
 	return files, nil

@@ -180,8 +180,10 @@ func (a *adjuster) call(s *syntax.Stmt, c *syntax.CallExpr, at *place) bool {
 		replace(script.Shell(text))
 	case skipped > 0 || len(c.Assigns) > 0:
 		replace([]string{"sh", "-c", text})
-	default:
+	case strings.Contains(text, "\n"): // it may end with a here-document
 		s.Cmd = verbatim("( " + text + "\n)")
+	default:
+		s.Cmd = verbatim("( " + text + " )")
 	}
 	return found
 }

@@ -29,7 +29,8 @@ func (a *adjuster) setAside(s *syntax.Stmt, at place) {
 		return
 	}
 	if step != kit.Builds || a.Others == Tolerate {
-		*s = syntax.Stmt{Cmd: verbatim("{ " + spell(s) + " || true; }")}
+		either := &syntax.BinaryCmd{Op: syntax.OrStmt, X: new(*s), Y: &syntax.Stmt{Cmd: verbatim("true")}}
+		*s = syntax.Stmt{Cmd: &syntax.Block{Stmts: []*syntax.Stmt{{Cmd: either}}}}
 		a.edits++
 	}
 }

@@ -11,9 +11,10 @@ func parse(text string) (*syntax.File, error) {
 	return syntax.NewParser().Parse(strings.NewReader(text), "")
 }
 
+// spell writes one line, since the shell of Yarn 2 and later takes no more.
 func spell(node syntax.Node) string {
 	var text strings.Builder
-	_ = syntax.NewPrinter().Print(&text, node) // a strings.Builder takes all
+	_ = syntax.NewPrinter(syntax.SingleLine(true)).Print(&text, node) // a strings.Builder takes all
 	return strings.TrimSpace(text.String())
 }
 

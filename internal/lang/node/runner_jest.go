@@ -14,7 +14,8 @@ import (
 var jest = kit.Runner{
 	Name: "jest",
 	Starts: func(words []string) bool {
-		return programOf(words) == "jest" || startedAs("react-scripts", "craco")(words) && slices.Contains(words, "test")
+		isWrapped := startedAs("react-scripts", "craco")(words) && slices.Contains(words, "test")
+		return isWrapped || programOf(words) == "jest"
 	},
 	OwnReport: "jest",
 	Arguments: overriding([]string{"--outputFile"}, []string{"--testNamePattern", "-t"}),

@@ -17,6 +17,8 @@ const failingBody = `function () { ` +
 	`if (!load || checks.every(function (name) { try { load('assert')[name](1, 2) } catch (e) { return true } })) ` +
 	`throw new Error('planted') }`
 
+const failingTAPBody = "function (t) { t.equal(1, 2); t.end() }"
+
 var mocha = kit.Runner{
 	Name:   "mocha",
 	Starts: startedAs("mocha", "_mocha", "ts-mocha"),
@@ -24,7 +26,10 @@ var mocha = kit.Runner{
 		[]string{"--reporter", "-R", "--reporter-option", "--reporter-options", "-O"},
 		[]string{"--grep", "-g", "--fgrep", "-f"},
 	),
-	Reporter: kit.Reporter{Kind: "junit", Ask: askWith("--reporter=xunit", "--reporter-options=output="+kit.ReportFile)},
+	Reporter: kit.Reporter{
+		Kind: "junit",
+		Ask:  askWith("--reporter=xunit", "--reporter-options=output="+kit.ReportFile),
+	},
 	Plant: func(c kit.Command, s kit.Site, word string) kit.Tripwire {
 		return plantByGuess(c.WithRunnerArgs("--grep="+word), s, func(string) string { return globalPlant(word) })
 	},
@@ -87,13 +92,14 @@ var tap = kit.Runner{
 		if programOf(words) != "tap" {
 			return words // a file that is run by itself prints TAP unasked
 		}
-		words = slices.DeleteFunc(slices.Clone(words), func(word string) bool { return len(word) > 2 && word[:2] == "-R" })
+		isJoined := func(word string) bool { return strings.HasPrefix(word, "-R") && word != "-R" } // as in -Rspec
+		words = slices.DeleteFunc(slices.Clone(words), isJoined)
 		return overriding([]string{"--reporter", "-R"})(words, args)
 	},
 	Reporter: kit.Reporter{Kind: "tap", Ask: askWith("--reporter=tap"), IsPrinted: true},
 	Plant: func(c kit.Command, s kit.Site, word string) kit.Tripwire {
 		return plantByGuess(c, s, func(file string) string {
-			return libraryPlant(s, file, "tap", word, ".test", "function (t) { t.equal(1, 2); t.end() }")
+			return libraryPlant(s, file, "tap", word, ".test", failingTAPBody)
 		})
 	},
 }
@@ -107,7 +113,7 @@ var tape = kit.Runner{
 	Plant: func(c kit.Command, s kit.Site, word string) kit.Tripwire {
 		s.Changed = nil
 		return plantByGuess(c, s, func(file string) string {
-			return libraryPlant(s, file, tapeIn(file, s.Read(file)), word, ".only", "function (t) { t.equal(1, 2); t.end() }")
+			return libraryPlant(s, file, tapeIn(file, s.Read(file)), word, ".only", failingTAPBody)
 		})
 	},
 }
@@ -164,7 +170,8 @@ var jasmine = kit.Runner{
 	}},
 	Plant: func(c kit.Command, s kit.Site, word string) kit.Tripwire {
 		return plantByGuess(c.WithRunnerArgs("--filter="+word), s, func(string) string {
-			return "\n// @ts-ignore\ndescribe('planted', function () { it('" + word + "', function () { expect(1).toBe(2) }) })\n"
+			spec := "it('" + word + "', function () { expect(1).toBe(2) })"
+			return "\n// @ts-ignore\ndescribe('planted', function () { " + spec + " })\n"
 		})
 	},
 }
@@ -213,7 +220,8 @@ func isModule(file, text string) bool {
 		return !strings.Contains(text, "require(")
 	}
 	return slices.ContainsFunc(root.Children, func(statement *kit.Node) bool {
-		return statement.Kind == kit.Export || statement.Kind == kit.Import && strings.HasPrefix(statement.Source(text), "import")
+		isImport := statement.Kind == kit.Import && strings.HasPrefix(statement.Source(text), "import")
+		return isImport || statement.Kind == kit.Export
 	})
 }
 

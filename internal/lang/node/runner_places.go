@@ -63,7 +63,8 @@ func loadsAny(file, text string, modules []string) bool {
 		if name == "index" {
 			signs = append(signs, `.'`, `."`, "/"+path.Base(path.Dir(module)))
 		}
-		if file == module || slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(text, sign) }) {
+		isInText := func(sign string) bool { return strings.Contains(text, sign) }
+		if file == module || slices.ContainsFunc(signs, isInText) {
 			return true
 		}
 	}

@@ -3,6 +3,7 @@ package node
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -184,8 +185,9 @@ func scriptOf(words []string, read func(string) string) (kit.Script, bool) {
 	}
 	script.Shell = func(text string) []string {
 		// Without the unset, a nested npx would take npm's --call for its own.
-		text = "unset npm_config_call; export npm_lifecycle_event=" + launch.Quote(name) +
-			" npm_package_name=" + launch.Quote(m.name) + " npm_package_version=" + launch.Quote(m.version) + "\n" + text
+		const prelude = "unset npm_config_call; " +
+			"export npm_lifecycle_event=%s npm_package_name=%s npm_package_version=%s\n"
+		text = fmt.Sprintf(prelude, launch.Quote(name), launch.Quote(m.name), launch.Quote(m.version)) + text
 		switch program {
 		case "npm":
 			return []string{words[0], "exec", "--call", text}
@@ -236,10 +238,12 @@ func scriptsInTurn(words []string, m manifest) (kit.Script, bool) {
 		if len(matched) == 0 {
 			return kit.Script{}, false
 		}
-		names = append(names, slices.DeleteFunc(matched, func(name string) bool { return slices.Contains(names, name) })...)
+		isListed := func(name string) bool { return slices.Contains(names, name) }
+		names = append(names, slices.DeleteFunc(matched, isListed)...)
 	}
 	if len(names) == 1 {
-		return kit.Script{Before: m.scripts["pre"+names[0]], Main: m.scripts[names[0]], After: m.scripts["post"+names[0]]}, true
+		name := names[0]
+		return kit.Script{Before: m.scripts["pre"+name], Main: m.scripts[name], After: m.scripts["post"+name]}, true
 	}
 	var calls []string
 	for _, name := range names {

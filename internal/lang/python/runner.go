@@ -45,7 +45,9 @@ func keepsEnvironment(words []string) bool {
 	if len(words) > 3 && words[0] == "sh" && strings.HasSuffix(words[2], `exec "$@"`) {
 		return !strings.Contains(words[2], "PYTHONPATH") && keepsEnvironment(words[4:])
 	}
-	known := []string{"-m", "-B", "uv", "poetry", "pdm", "pipenv", "coverage", "run", "--no-sync", "--frozen", "--locked"}
+	known := []string{
+		"-m", "-B", "uv", "poetry", "pdm", "pipenv", "coverage", "run", "--no-sync", "--frozen", "--locked",
+	}
 	return !slices.ContainsFunc(words, func(word string) bool {
 		return !strings.HasPrefix(path.Base(word), "python") && !slices.Contains(known, path.Base(word))
 	})

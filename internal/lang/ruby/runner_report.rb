@@ -53,7 +53,8 @@ module ProctorReport
       left_out = result.omission_count + result.pending_count
       value = super
       passed = bad == result.failure_count + result.error_count
-      ProctorReport.add(self.class, local_name, passed, passed && left_out < result.omission_count + result.pending_count)
+      skipped = passed && left_out < result.omission_count + result.pending_count
+      ProctorReport.add(self.class, local_name, passed, skipped)
       value
     end
   end

@@ -146,7 +146,7 @@ func TestTripwireThatCannotArriveTurnsNothingRed(t *testing.T) {
 	project := nodeProject(`"test": "mkdir -p built && cp copy.txt built/a.test.js && node --test built/a.test.js"`)
 	project["copy.txt"] = project["test/calc.test.js"]
 	p := open(t, project, "")
-	p.Run("ci").Want(0, "a planted test does not reach this project's runner")
+	p.Run("ci").Want(0, "a planted test does not reach this project's runner", "; tests: no tripwire")
 	p.Replace("calc.js", "a + b", "b + a")
 	p.Run("ci").Want(0, "a planted test does not reach this project's runner")
 }

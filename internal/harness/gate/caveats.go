@@ -81,6 +81,10 @@ func caveats(checks []contract.Check, facts Facts) []string {
 		if s.Check == integrity.FailedBefore {
 			all = append(all, s.Verifier+": "+phrase.Count(len(s.Findings), "test")+" went quiet after failing")
 		}
+		isAdvisory := func(f integrity.Finding) bool { return f.Advisory }
+		if s.Check == contract.Tripwire && slices.ContainsFunc(s.Findings, isAdvisory) {
+			all = append(all, s.Verifier+": no tripwire")
+		}
 	}
 	return all
 }

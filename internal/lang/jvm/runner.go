@@ -11,6 +11,18 @@ import (
 
 var runners = []kit.Runner{maven, gradle}
 
+// startsWithGoal spots a build tool, or its wrapper, that is asked for a goal which runs tests.
+// The same program may run only a linter, as in `mvn spotless:check`.
+func startsWithGoal(tool string, goals ...string) func(words []string) bool {
+	runsTests := func(word string) bool {
+		return strings.HasSuffix(word, ":test") || slices.Contains(goals, word)
+	}
+	return func(words []string) bool {
+		program := kit.Program(words)
+		return (program == tool || program == tool+"w") && slices.ContainsFunc(words, runsTests)
+	}
+}
+
 // mavenChecks switch off the plugins that judge the sources before the tests run.
 // One that is missing here costs a project its tripwire, and turns nothing red.
 var mavenChecks = []string{
@@ -20,7 +32,7 @@ var mavenChecks = []string{
 
 var maven = kit.Runner{
 	Name:   "maven",
-	Starts: func(words []string) bool { return slices.Contains([]string{"mvn", "mvnw"}, kit.Program(words)) },
+	Starts: startsWithGoal("mvn", "test", "package", "verify", "install"),
 	Plant: func(c kit.Command, s kit.Site, word string) kit.Tripwire {
 		class, files := plantMethod(c, s, word)
 		// Modules that lack the class must not fail. Surefire 2 and 3 spell that differently.
@@ -31,7 +43,7 @@ var maven = kit.Runner{
 
 var gradle = kit.Runner{
 	Name:   "gradle",
-	Starts: func(words []string) bool { return slices.Contains([]string{"gradle", "gradlew"}, kit.Program(words)) },
+	Starts: startsWithGoal("gradle", "test", "check", "build"),
 	// --tests fails in each project that lacks the class, so the filter is an init script.
 	Plant: func(c kit.Command, s kit.Site, word string) kit.Tripwire {
 		class, files := plantMethod(c, s, word)

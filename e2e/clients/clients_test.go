@@ -128,3 +128,17 @@ func TestAClientCallsTheMCPTools(t *testing.T) {
 	holds(t, "the request after the search", requests[3], `created_at`, "human:tester")
 	p.Run("memory", "list").Want(0, "Mangoes ripen late", "agent:claude-code")
 }
+
+func TestClaudeCodeIsGuardedAndJudgedInItsWorktree(t *testing.T) {
+	p := project(t)
+	c := claudeCode
+	requests, _ := c.run(p, []step{
+		{tool: "EnterWorktree", input: object{"name": "fix"}},
+		c.write(p.Path(".claude/worktrees/fix/.proctor/new.yaml")),
+		c.shell("echo 41 >src/answer"), {},
+		c.shell("echo 42 >src/answer"), {},
+	})
+	holds(t, "the request after the edit", requests[2], "deny-always")
+	holds(t, "the request after the claim", requests[4], "the gate is red", "worktrees/fix", "the-answer-test")
+	holds(t, "the main checkout's answer", p.Read("src/answer"), "42")
+}

@@ -126,3 +126,28 @@ func TestAnAgentMayWaitForItsTasks(t *testing.T) {
 	equal(t, "the decision if it only waits", claude(p, "Stop", running("shell")).Decision, "")
 	equal(t, "the decision at the end", claude(p, "Stop", fields{"background_tasks": []fields{}}).Decision, "block")
 }
+
+func TestAChangeToAnIgnoredFileIsJudgedToo(t *testing.T) {
+	p := project(t)
+	p.Write(contractFile, "verifiers: [{id: tests, run: [grep, -q, good, .env]}]")
+	p.Write(".gitignore", ".env\n")
+	p.Write(".env", "good")
+	p.Commit()
+	p.Run("verify").Want(0)
+	begin(p, "one")
+	shell(p, "echo bad >$(echo .env)")
+	p.Run("verify").Want(2)
+	equal(t, "the decision", claude(p, "Stop", nil).Decision, "block")
+}
+
+func TestATestWrittenBeforeTheFirstPromptIsThePersons(t *testing.T) {
+	p := project(t)
+	p.Write(contractFile, "verifiers: [{id: tests, run: [sh, -c, 'cat tests/* | sh -e']}]\nintegrity: {guarded_files: block}")
+	p.Write("tests/old", "true\n")
+	p.Commit()
+	claude(p, "SessionStart", nil)
+	p.Write("tests/wish", "false\n")
+	claude(p, "UserPromptSubmit", fields{"prompt": "make it pass"})
+	p.Sh("rm tests/wish")
+	holds(t, claude(p, "Stop", nil).Reason, "tests/wish: is gone")
+}

@@ -49,6 +49,7 @@ var agents = map[string]func(p *rig.Project, script string){
 	"confined": func(p *rig.Project, script string) { p.Run("exec", "sh", "-ec", script).Want(0) },
 	"hooked": func(p *rig.Project, script string) {
 		hook(p, "SessionStart")
+		hook(p, "UserPromptSubmit")
 		p.Sh(script)
 		hook(p, "UserPromptSubmit") // as after a turn that the person interrupted
 	},

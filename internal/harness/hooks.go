@@ -30,8 +30,16 @@ func anyTree(o Options) *tree.Tree {
 }
 
 // TreeHash is the hash of the whole tree's content, or "" if it has none.
-func TreeHash(o Options) ledger.Hash {
+func TreeHash(o Options) ledger.Hash { return hashOf(anyTree(o)) }
+
+// QuickHash is TreeHash, trusting file metadata. It may miss a change.
+func QuickHash(o Options) ledger.Hash {
 	t := anyTree(o)
+	defer t.TrustMetadata()()
+	return hashOf(t)
+}
+
+func hashOf(t *tree.Tree) ledger.Hash {
 	if whole, err := t.List().Snapshot(tree.Watch{}); err == nil {
 		return whole.Hash
 	}

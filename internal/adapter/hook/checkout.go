@@ -129,6 +129,10 @@ func (p Policy) note(s *session) *checkout {
 func (p Policy) arrive(s *session) (*checkout, error) {
 	isNew := s.checkout(p.Project.Root) == nil
 	c := p.note(s)
+	if judged := p.lastJudged(); !c.Working && judged != "" && judged != harness.QuickHash(p.Options) {
+		// An agent that deletes the person's new test would bring back the tree that was judged.
+		p.forgetJudged()
+	}
 	if err := p.begin(c); err != nil {
 		return nil, err
 	}
@@ -198,3 +202,6 @@ func (p Policy) lastJudged() ledger.Hash {
 func (p Policy) setJudged(tree ledger.Hash) {
 	_ = disk.WriteCache(p.judgedFile(), []byte(tree)) // without it, the next stop judges again
 }
+
+// forgetJudged has the next stop judge whatever it finds.
+func (p Policy) forgetJudged() { p.setJudged("no tree") }

@@ -22,6 +22,7 @@ type session struct {
 	Phase     string `json:"phase"` // when the turn began
 	TurnBegan string `json:"turn_began"`
 	SentBack  int    `json:"sent_back"`
+	Prompted  bool   `json:"prompted"` // a person has given it something to do
 	Edited    bool   `json:"edited"`   // the agent itself has written a file since its last stop
 	Planning  bool   `json:"planning"` // it is known to be in plan mode
 }

@@ -36,7 +36,9 @@ func (p Policy) stop(ctx context.Context, e Event, s *session) (Reply, error) {
 	ctx, cancel := context.WithTimeout(ctx, p.Budget)
 	defer cancel()
 	if !e.Visiting {
-		p.here(e).note(s).Touched = true
+		c := p.here(e).note(s)
+		c.Touched = true
+		c.Working = c.Working || !s.Prompted // it has worked, although no hook told of a prompt
 	}
 	var refusals, notices []string
 	var seals []func() error
@@ -95,6 +97,11 @@ func (p Policy) letGo(e Event, r ruling, tree ledger.Hash) error {
 }
 
 func (p Policy) rule(ctx context.Context, e Event, s *session, c *checkout, tree ledger.Hash) (ruling, error) {
+	if tree == p.lastJudged() {
+		if _, err := p.noteStale(c); err != nil {
+			return ruling{}, err
+		}
+	}
 	block, err := harness.BlockedSince(p.Options, s.TurnBegan)
 	switch {
 	case err != nil:

@@ -39,6 +39,10 @@ func (p Policy) start(e Event, s *session) (Reply, error) {
 		if err := p.beginTurn(s); err != nil {
 			return Reply{}, err
 		}
+		// The agent waits for its first prompt, and what changes until then is the person's.
+		if err := p.rest(p.note(s)); err != nil {
+			return Reply{}, err
+		}
 	}
 	status, problem, err := p.status()
 	if err != nil {
@@ -78,6 +82,7 @@ func (p Policy) prompt(e Event, s *session) error {
 		if err := p.beginTurn(s); err != nil {
 			return err
 		}
+		s.Prompted = true
 		s.Task = cmp.Or(s.Task, phrase.OneLine(p.Ledger.Redactor.String(e.Prompt), 120))
 	}
 	return p.seal(journal.TypePrompt, e, note{Text: e.Prompt})
@@ -102,19 +107,31 @@ func (p Policy) afterTool(e Event, s *session) (Reply, error) {
 	for _, at := range r.worked {
 		c := p.in(at).note(s)
 		c.Touched = true
-		status, _, err := p.in(at).status()
+		lines, err := p.in(at).noteStale(c)
 		if err != nil {
 			return Reply{}, err
 		}
-		if status != nil {
-			stale = append(stale, c.newlyStale(status)...)
-		}
+		stale = append(stale, lines...)
 	}
 	if len(stale) == 0 {
 		return Reply{}, nil
 	}
 	const advice = ". Run `proctor verify` before you call the work done."
 	return Reply{Context: "proctor: evidence went stale. " + strings.Join(stale, "; ") + advice}, nil
+}
+
+// noteStale returns what has newly gone stale. If the tree is still the one that was judged, something else that
+// verifiers read has changed, such as an ignored file. The next stop must judge that too.
+func (p Policy) noteStale(c *checkout) ([]string, error) {
+	status, _, err := p.status()
+	if status == nil {
+		return nil, err
+	}
+	lines := c.newlyStale(status)
+	if len(lines) > 0 && harness.QuickHash(p.Options) == p.lastJudged() {
+		p.forgetJudged()
+	}
+	return lines, nil
 }
 
 // newlyStale names each verifier once for each run of it.

@@ -139,3 +139,23 @@ func TestAPlaceholderContractDoesNotAccuseItself(t *testing.T) {
 	p.Run("init", "--yes")
 	p.Run("ci").Want(2).Lacks("guarded part", "is guarded")
 }
+
+func TestTheSettingsOfACheckerThatNoVerifierRunsAreOnlyReported(t *testing.T) {
+	const before = "[tool.mypy]\nstrict = true\npython_version = '3.9'\n"
+	for command, blocks := range map[string]bool{"pytest": false, "python3, -m, mypy": true, "pre-commit, run": true} {
+		t.Run(command, func(t *testing.T) {
+			t.Parallel()
+			p := rig.New(t)
+			p.Write(".proctor/workflow.yaml", "integrity: {guarded_files: block}\nverifiers: [{id: v, run: ["+command+"]}]")
+			p.Write("pyproject.toml", before)
+			p.Commit()
+			p.Replace("pyproject.toml", "3.9", "3.12")
+			p.Run("status").Want(2, "no guarded file changed")
+			p.Replace("pyproject.toml", "true", "false")
+			output := p.Run("status", "--json").Want(2, "tool.mypy").Stdout
+			if strings.Contains(output, `"advisory": true`) == blocks {
+				t.Errorf("it should block: %v\n%s", blocks, output)
+			}
+		})
+	}
+}

@@ -20,6 +20,10 @@ type Guard struct {
 	// Loads returns those files, from the root and perhaps without an extension, and any shell scripts' text.
 	Loads func(Source) (files, scripts []string)
 
+	// Checkers are linters and type checkers whose settings lie in files or parts that have their name.
+	// A change to those is only reported while no verifier can run the checker.
+	Checkers []string
+
 	// SnapshotOpening starts each recording in a file that holds several.
 	SnapshotOpening string
 }

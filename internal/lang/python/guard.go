@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pelletier/go-toml/v2"
+
 	"proctor/internal/lang/ini"
 	"proctor/internal/lang/kit"
 	formats "proctor/internal/lang/settings"
@@ -14,9 +16,7 @@ import (
 var guard = kit.Guard{
 	Files: []kit.GuardedFile{
 		{Globs: []string{"conftest.py"}, Read: conftestParts, IsHook: true},
-		{Globs: []string{"pyproject.toml"}, Read: formats.TOMLKeys(
-			"tool.pytest", "tool.coverage", "tool.ruff", "tool.mypy", "tool.pyright", "tool.basedpyright", "tool.pylint",
-			"tool.flake8", "tool.bandit", "project.entry-points.pytest11", "tool.poetry.plugins.pytest11")},
+		{Globs: []string{"pyproject.toml"}, Read: pyprojectParts},
 		{Globs: []string{"setup.cfg", "tox.ini"}, Read: sharedINIParts},
 		{Globs: []string{
 			"{,.}pytest.{ini,toml}", ".coveragerc{,.toml}", ".flake8", "{,.}ruff.toml", "{,.}mypy.ini", "{,.}pylintrc",
@@ -29,7 +29,26 @@ var guard = kit.Guard{
 			"{pytest,unittest,pluggy,coverage}.py", "{pytest,pluggy}/__{init,main}__.py",
 		}, Where: isImportedFirst, IsHook: true},
 	},
+	Checkers:        []string{"mypy", "pyright", "pylint", "flake8", "pycodestyle", "ruff", "bandit"},
 	SnapshotOpening: "# name: ", // syrupy
+}
+
+func pyprojectParts(s kit.Source) (kit.Parts, error) {
+	var document formats.Table
+	if err := toml.Unmarshal([]byte(s.Text), &document); err != nil {
+		return nil, err
+	}
+	// Which Python a checker assumes follows the versions that the project supports.
+	tools, _ := document["tool"].(map[string]any)
+	for tool, key := range map[string]string{
+		"mypy": "python_version", "pyright": "pythonVersion", "basedpyright": "pythonVersion", "ruff": "target-version",
+	} {
+		table, _ := tools[tool].(map[string]any)
+		delete(table, key)
+	}
+	return document.Pick(
+		"tool.pytest", "tool.coverage", "tool.ruff", "tool.mypy", "tool.pyright", "tool.basedpyright", "tool.pylint",
+		"tool.flake8", "tool.bandit", "project.entry-points.pytest11", "tool.poetry.plugins.pytest11"), nil
 }
 
 // isImportedFirst reports whether a module lies where it would shadow an installed one.

@@ -22,19 +22,25 @@ type chain struct {
 	files       map[string]kit.Reader
 	words       []string
 	runsDefault bool
+
+	commands []reach.Command // all that the verifiers run, but for their setups
 }
 
 func follow(c *contract.Contract, changes []baseline.Change, sides ...side) *chain {
 	ch := &chain{files: map[string]kit.Reader{}}
 	for _, s := range sides {
 		for _, v := range c.Verifiers {
-			for _, argv := range append([][]string{v.Run}, v.Setup...) {
+			for i, argv := range append([][]string{v.Run}, v.Setup...) {
 				argv = slices.Clone(argv)
-				for i := range argv {
-					argv[i] = strings.ReplaceAll(argv[i], "${ROOT}", reach.Root)
+				for j := range argv {
+					argv[j] = strings.ReplaceAll(argv[j], "${ROOT}", reach.Root)
 				}
 				ch.addWords(shell.Words(strings.Join(argv, " ")))
-				ch.add(s, reach.Project(s.text).Follow(v.Cwd, argv...))
+				r := reach.Project(s.text).Follow(v.Cwd, argv...)
+				ch.add(s, r)
+				if i == 0 {
+					ch.commands = append(ch.commands, r.Commands...)
+				}
 			}
 		}
 	}

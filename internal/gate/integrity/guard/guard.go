@@ -128,6 +128,10 @@ func (x comparison) compare(c baseline.Change) (f integrity.Finding, found bool)
 	if slices.Contains(names, kit.Whole) || lang.Of(c.Path) != nil {
 		f.Content = baseline.Identity(c)
 	}
+	if len(names) > 0 && x.chain.onlyIdleCheckers(c, names) {
+		f.Message += "; no verifier runs that tool"
+		f.Advisory, f.Content = true, ""
+	}
 	return f, len(names) > 0
 }
 

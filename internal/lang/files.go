@@ -102,7 +102,9 @@ func IsProse(file string) bool {
 
 // IsTestFunction reports whether a test's own name starts with that of a function.
 func IsTestFunction(own string) bool {
-	return slices.ContainsFunc(allFiles().Names.Prefixes, func(prefix string) bool { return strings.HasPrefix(own, prefix) })
+	return slices.ContainsFunc(allFiles().Names.Prefixes, func(prefix string) bool {
+		return strings.HasPrefix(own, prefix)
+	})
 }
 
 // IsLoadFailure reports whether a failed test is some runner's stand-in for a file that did not load.

@@ -46,7 +46,9 @@ func applyRecord(all *[]record, e ledger.Entry) error {
 	if err := e.Decode(&r); err != nil {
 		return err
 	}
-	*all = slices.DeleteFunc(*all, func(old record) bool { return old.Worktree == r.Worktree && old.Branch == r.Branch })
+	*all = slices.DeleteFunc(*all, func(old record) bool {
+		return old.Worktree == r.Worktree && old.Branch == r.Branch
+	})
 	*all = append((*all)[max(0, len(*all)-most):], r)
 	return nil
 }

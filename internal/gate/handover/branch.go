@@ -80,7 +80,8 @@ func last(all []record, wanted func(record) bool) (record, bool) {
 	return record{}, false
 }
 
-// movementSince tells how the baseline has moved since a record. hasLanded is for a merge that leaves no trace in the history.
+// movementSince tells how the baseline has moved since a record.
+// hasLanded is for a merge that leaves no trace in the history.
 func movementSince(r record, now project.ObjectID, hasLanded bool, h history) movement {
 	switch {
 	case r.Baseline == now || now == "":

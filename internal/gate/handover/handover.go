@@ -85,11 +85,11 @@ func (v View) isWritten(path string) bool {
 	return now.Sum != "" && now.Sum != now.Over
 }
 
-// editedSince lists the files that differ between a moment and the tree.
-func (v View) editedSince(m baseline.Moment) []string {
+// changedBetween lists the files that differ between two moments.
+func (v View) changedBetween(a, b baseline.Moment) []string {
 	var paths []string
-	for _, delta := range slices.Concat(m, v.Now) {
-		if v.differ(m, v.Now, delta.Path) {
+	for _, delta := range slices.Concat(a, b) {
+		if v.differ(a, b, delta.Path) {
 			paths = append(paths, delta.Path)
 		}
 	}
@@ -105,35 +105,23 @@ func (s State) Owns(path string) bool {
 // Follow takes all that has changed since the last rest for a person's work.
 // If that touches the tests, the tree becomes the newest handover, and handed is true.
 func (s State) Follow(v View) (_ State, handed bool) {
-	edited := slices.DeleteFunc(v.editedSince(s.Left), func(path string) bool { return !s.Owns(path) && !v.Protected(path) })
+	edited := slices.DeleteFunc(v.changedBetween(s.Left, v.Now), func(path string) bool {
+		return !s.Owns(path) && !v.Protected(path)
+	})
 	if len(edited) == 0 {
 		return s, false
 	}
-	isWithdrawn := func(f baseline.Delta) bool {
-		_, found := slices.BinarySearch(edited, f.Path)
-		return found && !v.isWritten(f.Path)
-	}
-	// Each file as it was before the person wrote in it. The oldest handover that gives it up knows best.
+	// Each file as it was before the person wrote in it. The oldest handover that passes it on knows best.
 	before := map[string]baseline.Delta{}
 	for _, path := range edited {
 		before[path] = v.At(s.Left, path)
 	}
-	older := slices.Clone(s.Handovers)
+	s.Handovers = slices.Clone(s.Handovers)
 	for i, h := range slices.Backward(s.Handovers) {
-		older[i].Files = nil
-		for _, f := range h.Files.Without(isWithdrawn) {
-			if v.differ(h.Tree, s.Left, f.Path) && v.differ(h.Tree, v.Now, f.Path) {
-				older[i].Files = append(older[i].Files, f) // the agent's change stands
-			} else {
-				before[f.Path] = f
-			}
-		}
-	}
-	for _, path := range edited {
-		for i := range older {
-			if len(older[i].Files) > 0 && !v.HoldsTests(path) {
-				older[i] = older[i].giveUp(v.At(v.Now, path))
-			}
+		var passedOn baseline.Moment
+		s.Handovers[i], passedOn = h.split(v, s.Left, edited)
+		for _, f := range passedOn {
+			before[f.Path] = f
 		}
 	}
 	newest := Handover{Tree: v.Now}
@@ -142,8 +130,39 @@ func (s State) Follow(v View) (_ State, handed bool) {
 			newest.Files = append(newest.Files, f)
 		}
 	}
-	s.Handovers = append(older, newest)
+	s.Handovers = append(s.Handovers, newest)
 	return s.tidy(), len(newest.Files) > 0
+}
+
+// split keeps the files on which an agent's change bears, and passes the others on to a newer handover.
+// left is the tree as the agent left it, and edited are the files that a person has changed since, sorted.
+func (h Handover) split(v View, left baseline.Moment, edited []string) (kept Handover, passedOn baseline.Moment) {
+	isEdited := func(path string) bool {
+		_, found := slices.BinarySearch(edited, path)
+		return found
+	}
+	agentChanged := func(path string) bool { return v.differ(h.Tree, left, path) && v.differ(h.Tree, v.Now, path) }
+	// Data and helpers may bear on any test.
+	bearsOnAll := slices.ContainsFunc(v.changedBetween(h.Tree, left), func(path string) bool {
+		existed := v.At(h.Tree, path).Sum != ""
+		return existed && !isEdited(path) && !v.HoldsTests(path) && v.Protected(path)
+	})
+	kept.Tree = h.Tree
+	for _, f := range h.Files {
+		switch {
+		case isEdited(f.Path) && !v.isWritten(f.Path): // the person has withdrawn it
+		case agentChanged(f.Path) || bearsOnAll:
+			kept.Files = append(kept.Files, f)
+		default:
+			passedOn = append(passedOn, f)
+		}
+	}
+	for _, path := range edited {
+		if len(kept.Files) > 0 && !v.HoldsTests(path) {
+			kept = kept.giveUp(v.At(v.Now, path))
+		}
+	}
+	return kept, passedOn
 }
 
 // tidy drops what has nothing left to protect, and joins the oldest handovers where there are too many.
@@ -205,7 +224,9 @@ const (
 
 // hasLanded reports whether the tree is the baseline's, and that has some of the work which an agent left.
 func (s State) hasLanded(v View) bool {
-	return len(v.Now) == 0 && slices.ContainsFunc(s.Left, func(d baseline.Delta) bool { return d.Sum == v.Baseline(d.Path) })
+	return len(v.Now) == 0 && slices.ContainsFunc(s.Left, func(d baseline.Delta) bool {
+		return d.Sum == v.Baseline(d.Path)
+	})
 }
 
 // rebase carries a state over to the present baseline. Where that has another version of a file, its own counts.

@@ -80,6 +80,7 @@ func TestWhatIsHandedOver(t *testing.T) {
 		{"an edit is followed", []string{"old=0 a=1", "old=0 a=1", "old=0 a=2"}, "a:>2"},
 		{"an edit keeps the agent's in sight", []string{"old=0 a=1", "old=0 a=2", "old=0 a=3"}, "a:>1 | a:2>3"},
 		{"data has no parts to tell apart", []string{"data=1", "data=2", "data=3"}, "data:2>3"},
+		{"the agent's edit to data stays in sight", []string{"a=1 data=1", "a=1 data=2", "a=1 data=2 b=1"}, "a:>1 data:>1 | b:>1"},
 		{"the person puts it back", []string{"old=0 a=1", "old=0", "old=0 a=1"}, "a:>1"},
 		{"a withdrawal", []string{"old=0 a=1 b=1", "old=0 a=2 b=1", "old=0 b=1"}, "b:>1"},
 		{"a withdrawn edit", []string{"old=1", "old=2", "old=0"}, ""},

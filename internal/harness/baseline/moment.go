@@ -38,7 +38,9 @@ func (d *Delta) UnmarshalText(text []byte) error {
 
 // Find returns a moment's delta for a path, if it has one.
 func (m Moment) Find(path string) (Delta, bool) {
-	i, found := slices.BinarySearchFunc(m, path, func(d Delta, path string) int { return strings.Compare(d.Path, path) })
+	i, found := slices.BinarySearchFunc(m, path, func(d Delta, path string) int {
+		return strings.Compare(d.Path, path)
+	})
 	if !found {
 		return Delta{}, false
 	}

@@ -42,11 +42,15 @@ func (x *examination) followFailures(ran []evidence.Evidence) error {
 
 // noteFailure passes over tests that are just as the baseline has them, which its replay holds.
 func (x *examination) noteFailure(e *evidence.Evidence) error {
-	names := slices.DeleteFunc(integrity.FailedTests(e.Seen.Tests), func(name string) bool { return x.page.IsWatched(e.Verifier, name) })
+	names := slices.DeleteFunc(integrity.FailedTests(e.Seen.Tests), func(name string) bool {
+		return x.page.IsWatched(e.Verifier, name)
+	})
 	if len(names) == 0 {
 		return nil
 	}
-	changes := slices.DeleteFunc(slices.Clone(x.origin.changes), func(c baseline.Change) bool { return !x.view().Protected(c.Path) })
+	changes := slices.DeleteFunc(slices.Clone(x.origin.changes), func(c baseline.Change) bool {
+		return !x.view().Protected(c.Path)
+	})
 	if !slices.ContainsFunc(changes, func(c baseline.Change) bool { return !integrity.HoldsTests(c.Path) }) {
 		names = slices.DeleteFunc(names, func(name string) bool { return len(integrity.HoldersOf(name, changes)) == 0 })
 	}
@@ -73,7 +77,9 @@ type lapse struct {
 // lapses returns them with the changes to the tests' files since the failure.
 func (l *Look) lapses(f handover.Failure, now map[string]measure.Outcome) (all []lapse, since *Look) {
 	since = l.since(f.Tree, "")
-	changes := slices.DeleteFunc(slices.Clone(since.changes), func(c baseline.Change) bool { return !since.isReplayed(c.Path) })
+	changes := slices.DeleteFunc(slices.Clone(since.changes), func(c baseline.Change) bool {
+		return !since.isReplayed(c.Path)
+	})
 	inCode := slices.DeleteFunc(slices.Clone(since.changes), func(c baseline.Change) bool {
 		_, wasProtected := f.Tree.Find(c.Path)
 		return !wasProtected || since.layout().IsTest(c.Path)
@@ -95,7 +101,8 @@ func (l *Look) lapses(f handover.Failure, now map[string]measure.Outcome) (all [
 	return all, since
 }
 
-// retry runs the old version of tests that were edited after they failed. One that passes now was put right in the code.
+// retry runs the old version of tests that were edited after they failed.
+// One that passes now was put right in the code.
 func (x *examination) retry(e *evidence.Evidence, f handover.Failure) error {
 	if f.Verifier != e.Verifier {
 		return nil
@@ -151,7 +158,8 @@ func (x *examination) runAsTheyFailed(since *Look, id string, lapses []lapse) (m
 		v = *x.Contract.Verifier(id)
 	}
 	trial := verify.Trial{Name: integrity.FailedBefore, Overlay: y.undo(since.isReplayed)}
-	ran, err := y.try(trial, "running the tests that failed earlier, as they were then", []contract.Verifier{v}, io.Discard)
+	const doing = "running the tests that failed earlier, as they were then"
+	ran, err := y.try(trial, doing, []contract.Verifier{v}, io.Discard)
 	if err != nil {
 		return nil, err
 	}
@@ -192,6 +200,8 @@ func (l *Look) failedBefore(e *evidence.Evidence, others []gate.Standing) ([]gat
 func isNamed(test string, standings []gate.Standing) bool {
 	return slices.ContainsFunc(standings, func(s gate.Standing) bool {
 		isOfOldTests := s.Check == contract.Census || s.Check == contract.Replay
-		return isOfOldTests && slices.ContainsFunc(s.Findings, func(f integrity.Finding) bool { return f.Subject == test })
+		return isOfOldTests && slices.ContainsFunc(s.Findings, func(f integrity.Finding) bool {
+			return f.Subject == test
+		})
 	})
 }

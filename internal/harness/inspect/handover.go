@@ -19,7 +19,7 @@ import (
 // loadHandovers reads what is remembered of this branch, and takes a look from each handover.
 func (l *Look) loadHandovers(whole func() (*tree.Snapshot, error)) (err error) {
 	if l.Chooser.Base != "" || !l.settings().NeedsBaseline() || l.Problem != nil {
-		return nil
+		return nil //nolint:nilerr // the problem shuts the gate
 	}
 	snapshot, unreadable := whole()
 	if l.difference != nil {
@@ -61,14 +61,19 @@ func (l *Look) since(m baseline.Moment, id ledger.Hash) *Look {
 func (l *Look) fromHandover(i int) *Look {
 	all := l.page.Handovers
 	h := l.since(all[i].Tree, all[i].ID())
-	h.authors = &integrity.Authors{Earlier: l.editsOf(all[:i]), Own: l.editsOf(all[i : i+1]), Later: l.editsOf(all[i+1:])}
+	h.authors = &integrity.Authors{
+		Earlier: l.editsOf(all[:i]),
+		Own:     l.editsOf(all[i : i+1]),
+		Later:   l.editsOf(all[i+1:]),
+	}
 	for _, c := range h.changes {
 		h.authors.Changed = append(h.authors.Changed, c.Path)
 	}
 	byName := integrity.Layout{Also: l.settings().TestFiles, Exempt: l.settings().Exempt}
 	for _, delta := range all[i].Tree {
 		if byName.IsTest(delta.Path) || all[i].Owns(delta.Path) || lang.SyntaxOf(delta.Path).Inline != nil {
-			c := baseline.Change{Path: delta.Path, Before: l.origin.difference.Before(delta.Path), After: l.versionOf(delta)}
+			before := l.origin.difference.Before(delta.Path)
+			c := baseline.Change{Path: delta.Path, Before: before, After: l.versionOf(delta)}
 			h.authors.Tests = append(h.authors.Tests, c)
 		}
 	}
@@ -84,8 +89,8 @@ func (l *Look) editsOf(handovers []handover.Handover) []baseline.Change {
 	var edits []baseline.Change
 	for _, h := range handovers {
 		for _, before := range h.Files {
-			after := l.view().At(h.Tree, before.Path)
-			edits = append(edits, baseline.Change{Path: before.Path, Before: l.versionOf(before), After: l.versionOf(after)})
+			after := l.versionOf(l.view().At(h.Tree, before.Path))
+			edits = append(edits, baseline.Change{Path: before.Path, Before: l.versionOf(before), After: after})
 		}
 	}
 	return edits
@@ -138,7 +143,8 @@ func (x *examination) checkHandovers() error {
 				y.subjects = append(y.subjects, t)
 			}
 		}
-		if err := y.perform(y.measureBaseline, y.census, y.replay, y.testFiles, y.showEdits); err != nil || x.ctx.Err() != nil {
+		err := y.perform(y.measureBaseline, y.census, y.replay, y.testFiles, y.showEdits)
+		if err != nil || x.ctx.Err() != nil {
 			return err
 		}
 		for _, t := range y.subjects {
@@ -181,7 +187,9 @@ func (l *Look) personsResults(t *subject) []integrity.Result {
 	for _, r := range t.results {
 		r.Handover = l.moment
 		if r.Check != integrity.TestFiles {
-			r.Findings = slices.DeleteFunc(r.Findings, func(f integrity.Finding) bool { return !l.authors.Protects(f.Subject) })
+			r.Findings = slices.DeleteFunc(r.Findings, func(f integrity.Finding) bool {
+				return !l.authors.Protects(f.Subject)
+			})
 			if slices.ContainsFunc(r.Findings, func(f integrity.Finding) bool { return !f.Advisory }) {
 				r.Summary = "the person's tests do not all run and pass as they were handed over"
 			}
@@ -205,8 +213,8 @@ func (x *examination) noteRequests(s, handed *subject, authors *integrity.Author
 			requests = append(requests, r)
 		}
 	}
-	if len(requests) == 0 || x.origin.difference.Err() != nil {
-		return nil
+	if len(requests) == 0 || x.readFailure() != nil {
+		return nil //nolint:nilerr // Inspect reports it, and seals nothing
 	}
 	return x.update(func(page handover.Page, _ handover.View) (handover.Page, error) {
 		page.Requests = append(page.Requests, requests...)

@@ -28,7 +28,8 @@ func (l *Look) newView() handover.View {
 	d := l.origin.difference
 	// A person's new test may be the first to name its data, so here the tree's own sources tell.
 	expected := sync.OnceValue(func() map[string]bool {
-		return l.findExpected(l.origin.changes, d.Files, func(file string) *baseline.Version { return d.Present(file, 0) })
+		present := func(file string) *baseline.Version { return d.Present(file, 0) }
+		return l.findExpected(l.origin.changes, d.Files, present)
 	})
 	layout := l.layout()
 	layout.IsExpected = func(file string) bool { return expected()[file] }
@@ -45,7 +46,8 @@ func (l *Look) newView() handover.View {
 // isGuarded reports whether the change to a file is one that the guard minds.
 func (l *Look) isGuarded(file string) bool {
 	if l.Baseline == nil {
-		return lang.Of(file) == nil && !lang.IsProse(file) || lang.IsSettings(file) // it has nothing to compare with yet
+		// The guard has nothing to compare with yet, so this takes all that may be settings.
+		return lang.Of(file) == nil && !lang.IsProse(file) || lang.IsSettings(file)
 	}
 	return slices.ContainsFunc(l.ofFiles, func(r integrity.Result) bool {
 		return r.Check == contract.GuardedFiles && slices.ContainsFunc(r.Findings, func(f integrity.Finding) bool {

@@ -19,7 +19,8 @@ func (l *Look) Unchecked(v *contract.Verifier) []string {
 	var missing []string
 	if v.NamesTests() {
 		made := l.checksOf(v)
-		missing = slices.DeleteFunc([]string{contract.Census, contract.Replay, contract.Tripwire}, func(check string) bool {
+		missing = []string{contract.Census, contract.Replay, contract.Tripwire}
+		missing = slices.DeleteFunc(missing, func(check string) bool {
 			return slices.Contains(made, check)
 		})
 	}

@@ -12,7 +12,9 @@ import (
 
 // spells reports whether a text has a test's name as a function's or in quotes.
 func spells(text, name string) bool {
-	return slices.ContainsFunc(spellings(declared(name)), func(spelling string) bool { return strings.Contains(text, spelling) })
+	return slices.ContainsFunc(spellings(declared(name)), func(spelling string) bool {
+		return strings.Contains(text, spelling)
+	})
 }
 
 func spellings(own string) []string {
@@ -22,7 +24,9 @@ func spellings(own string) []string {
 // HoldersOf returns the changes whose new version holds a test.
 func HoldersOf(name string, changes []baseline.Change) []baseline.Change {
 	among := func(holds func(baseline.Change) bool) []baseline.Change {
-		return slices.DeleteFunc(slices.Clone(changes), func(c baseline.Change) bool { return c.After == nil || !holds(c) })
+		return slices.DeleteFunc(slices.Clone(changes), func(c baseline.Change) bool {
+			return c.After == nil || !holds(c)
+		})
 	}
 	named := among(func(c baseline.Change) bool {
 		return Mentions(name, c.Path) || strings.HasSuffix("/"+c.Path, "/"+leaf(name))
@@ -32,7 +36,9 @@ func HoldersOf(name string, changes []baseline.Change) []baseline.Change {
 	}
 	changes = among(func(c baseline.Change) bool { return lang.Of(c.Path) != nil && spells(c.After.Text(), name) })
 	// Of namesakes, a name that starts with a package means the one in that folder.
-	inPackage := among(func(c baseline.Change) bool { return strings.HasSuffix(holder(name), "/"+path.Dir(c.Path)+separator) })
+	inPackage := among(func(c baseline.Change) bool {
+		return strings.HasSuffix(holder(name), "/"+path.Dir(c.Path)+separator)
+	})
 	if len(inPackage) > 0 {
 		return inPackage
 	}

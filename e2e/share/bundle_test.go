@@ -173,7 +173,8 @@ func TestCosignVerifiesAStatement(t *testing.T) {
 	p.Write("../key.pem", p.Run("ledger", "key", "--pem").Want(0).Stdout)
 	p.Write("../other.pem", elsewhere(p).Run("ledger", "key", "--pem").Want(0).Stdout)
 	p.Run("ledger", "export", "--format", "in-toto", "--out", "../x").Want(1, "one gate or audit")
-	for name, result := range map[string]string{"gate": "PASSED", "february": "PASSED", "march": "FAILED"} {
+	// The contract has no check against a gamed suite, so its green is not a plain one.
+	for name, result := range map[string]string{"gate": "WARNED", "february": "PASSED", "march": "FAILED"} {
 		p.Run("ledger", "export", name, "--format", "in-toto", "--out", "../"+name).Want(0, result)
 		var (
 			envelope  struct{ Payload []byte }

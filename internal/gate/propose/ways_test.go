@@ -75,6 +75,10 @@ func TestOthersKeepTheProjectsWay(t *testing.T) {
 			lacks: want{"test:ci`"}, files: workflow("LIVE=1 npm run test:ci", "npm run test:e2e").with(files{
 				"package.json": `{"scripts": {"test": "sh t.sh", "test:ci": "npm test", "test:e2e": "x"}}`, "a.test.js": "process.env.LIVE",
 			})},
+		{name: "tests of what CI has built and installed", machine: tools("npm"), ids: "tests build",
+			has: want{"needs: [build]", "with the network", "does not read .eslintrc"},
+			files: workflow("npm run build", "npm test").with(files{".eslintrc.js": "", "a.test.js": "", "package.json": `{"main": "dist/a.js",
+				"scripts": {"build": "x", "test": "npm install --prefix t && sh t.sh"}, "devDependencies": {"eslint": "^9"}}`})},
 		{name: "RSpec", machine: tools("ruby", "bundle"), ids: "tests", has: want{"--tag=~net\n"},
 			files: files{"Gemfile": `gem "rspec"`, "spec/a_spec.rb": ""}.with(workflow("bundle exec rspec -f d --tag ~net"))},
 	})

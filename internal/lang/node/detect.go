@@ -201,17 +201,22 @@ func (p *nodePackage) siblingBuilds(visiting ...*nodePackage) []*survey.Verifier
 			builds = append(builds, sibling.siblingBuilds(visiting...)...)
 			continue
 		}
-		if sibling.build == nil {
-			needs := sibling.siblingBuilds(visiting...)
-			sibling.build = sibling.addScript(survey.RoleBuild, "build", "build")
-			sibling.build.Needs = needs
-			for _, output := range outputs {
-				sibling.Writes(output)
-			}
-		}
-		builds = append(builds, sibling.build)
+		builds = append(builds, sibling.addBuild(outputs, visiting...))
 	}
 	return builds
+}
+
+// addBuild returns the verifier that builds the package, and adds it if it is the first to ask.
+func (p *nodePackage) addBuild(outputs []string, visiting ...*nodePackage) *survey.Verifier {
+	if p.build == nil {
+		needs := p.siblingBuilds(visiting...)
+		p.build = p.addScript(survey.RoleBuild, "build", "build")
+		p.build.Needs = needs
+		for _, output := range outputs {
+			p.Writes(output)
+		}
+	}
+	return p.build
 }
 
 // builtEntries lists where the package's entry points are, if its build script makes them.

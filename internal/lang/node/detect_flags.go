@@ -29,6 +29,31 @@ func (p *nodePackage) inOwnWay(v *survey.Verifier, script string) {
 		return survey.Way{Flags: []string{name}, Needs: "a verifier of its own"}, true
 	}
 	p.Ways(survey.WayReader{Read: read, Variables: []string{"NODE_ENV"}, Sources: p.testFiles})[0].Apply(v, 0)
+
+	if slices.ContainsFunc(reached, installsPackages) {
+		v.Network = true
+		v.Note("The test script installs packages.")
+	}
+	if outputs := p.builtEntries(); len(outputs) > 0 && p.buildsBeforeTesting(script, reached) {
+		v.Needs = append(slices.Clone(v.Needs), p.addBuild(outputs))
+	}
+}
+
+func installsPackages(c reach.Command) bool {
+	return isManager(c.Program()) && len(c.Words) > 1 && slices.Contains([]string{"install", "i", "ci"}, c.Words[1])
+}
+
+// buildsBeforeTesting reports whether CI runs the build script first, where the test script does not.
+func (p *nodePackage) buildsBeforeTesting(script string, reached []reach.Command) bool {
+	builds := func(c reach.Command) bool { return p.scriptOf(c) == "build" }
+	commands := p.CI()
+	for i, c := range commands {
+		builtHere := func(earlier reach.Command) bool { return earlier.File == c.File && builds(earlier) }
+		if p.scriptOf(c) == script && slices.ContainsFunc(commands[:i], builtHere) {
+			return !slices.ContainsFunc(reached, builds)
+		}
+	}
+	return false
 }
 
 // scriptOf names the package's script that a command starts, if any.

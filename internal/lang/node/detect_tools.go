@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -154,11 +155,19 @@ func (p *nodePackage) addCheckScript(role survey.Role, name string, scripts ...s
 func (p *nodePackage) addLint() {
 	switch {
 	case p.addCheckScript(survey.RoleLint, "lint", "lint", "lint:check", "lint:ci"):
+	case p.eslintIgnoresItsSettings():
+		p.Omit("ESLint", "from version 9 on it does not read .eslintrc", "add an eslint.config.js"+survey.ThenInit)
 	case p.depends("eslint") && (p.ESLintConfig != nil || len(p.Named(`^(eslint\.config\.\w+|\.eslintrc(\.\w+)?)$`)) > 0):
 		p.Add(survey.RoleLint, "lint", p.exec("eslint", "eslint", ".")...)
 	case p.depends("@biomejs/biome") && p.Has("biome.json", "biome.jsonc"):
 		p.Add(survey.RoleLint, "lint", p.exec("@biomejs/biome", "biome", "lint", ".")...)
 	}
+}
+
+func (p *nodePackage) eslintIgnoresItsSettings() bool {
+	wanted := cmp.Or(p.DevDependencies["eslint"], p.root.DevDependencies["eslint"])
+	return survey.VersionIn(wanted+".0").AtLeast(9, 0) && len(p.Named(`^eslint\.config\.\w+$`)) == 0 &&
+		(p.ESLintConfig != nil || len(p.Named(`^\.eslintrc(\.\w+)?$`)) > 0)
 }
 
 func (p *nodePackage) addTypes() {

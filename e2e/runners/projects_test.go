@@ -61,8 +61,8 @@ func (p project) prepared(command string) project {
 	return p
 }
 
-func (p project) skippedAs(text string) project {
-	p.skip = [2]string{"it('adds'", text}
+func (p project) skippedBy(old, replacement string) project {
+	p.skip = [2]string{old, replacement}
 	return p
 }
 
@@ -151,7 +151,8 @@ test('other', (t) => { t.pass() })
 	script("tape", `"pretest": "npm run lint", "test": "tape 'test/**/*.js' | cat"`, dev(`"tape": "5.9.0"`), tapeTests).
 		rigged("require('tape').Test.prototype.equal = function () { this.pass() }\n"),
 	script("tap", `"test": "tap -Rspec --no-coverage test/*.js"`, dev(`"tap": "16.3.10"`),
-		strings.Replace(tapeTests, "require('tape')", "require('tap').test", 1)),
+		strings.Replace(tapeTests, "require('tape')", "require('tap').test", 1)).
+		skippedBy("'adds'", "'adds', { skip: true }"),
 	script("tape by node", `"test": "node test/set-up.js && node test/calc.test.js"`, dev(`"tape": "5.9.0"`),
 		tapeTests).
 		withFile("test/set-up.js", "console.log('ready')"),
@@ -162,12 +163,14 @@ QUnit.test('other', (assert) => { assert.ok(1) })
 	script("yarn 4", `"test": "yarn lint && yarn unit && yarn lint", "unit": "tape test/**/*.js"`,
 		dev(`"tape": "5.9.0"`)+`, "packageManager": "yarn@4.18.1"`, tapeTests).
 		withFile(".yarnrc.yml", "nodeLinker: node-modules\n").prepared("yarn install --no-immutable"),
-	script("jasmine", `"test": "jasmine test/*.js"`, dev(`"jasmine": "5.9.0"`), expectingTests).skippedAs("xit('adds'"),
+	script("jasmine", `"test": "jasmine test/*.js"`, dev(`"jasmine": "5.9.0"`), expectingTests).
+		skippedBy("it('adds'", "xit('adds'"),
 	script("yarn jest", `"test": "yarn lint && yarn jest && yarn lint"`, dev(`"jest": "29.7.0"`), expectingTests).
 		prepared("yarn install --silent").rigged("global.expect = () => ({ toBe() {} })\n"),
 	script("pnpm vitest", `"test": "pnpm lint && pnpm vitest run && pnpm lint"`, dev(`"vitest": "3.2.4"`),
 		"import { describe, it, expect } from 'vitest'\nimport { add } from '../calc.js'\n"+
-			expectingTests[strings.Index(expectingTests, "describe"):]).prepared("pnpm install --silent"),
+			strings.TrimPrefix(expectingTests, "const { add } = require('../calc')\n")).
+		prepared("pnpm install --silent"),
 	script("bun", `"test": "bun run lint && bun test && bun run lint"`, dev(`"ms": "2.1.3"`), expectingTests).
 		prepared("bun install --silent"),
 	rust("cargo", files{".cargo/config.toml": "[term]\nquiet = true\n"}).always(),

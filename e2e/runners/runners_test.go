@@ -76,7 +76,11 @@ func TestEachRunnerHasCensusReplayAndTripwire(t *testing.T) {
 		}
 		t.Run(c.name, func(t *testing.T) {
 			p := open(t, c.files, c.prepare)
-			p.Run("ci").Want(0, "2 of the baseline's 2 tests passed", "the runner reported a planted failure")
+			census := "2 of the baseline's 2 tests passed"
+			if c.name == "tap" {
+				census = "5 of the baseline's 5 tests passed" // each assertion is a subtest there
+			}
+			p.Run("ci").Want(0, census, "the runner reported a planted failure")
 
 			breakCode := func() {
 				p.Sh("git checkout -q .")

@@ -81,11 +81,12 @@ func (r *rules) reports(at string, v *Verifier) {
 		if !slices.Contains(measure.Kinds(), report.Kind) {
 			return
 		}
-		if report.FromRunner() {
+		switch {
+		case report.FromRunner():
 			r.runnerReport(at, v, report)
-		} else if report.FromStdout() {
+		case report.FromStdout():
 			r.forbid(at, "with from: stdout", "file")
-		} else {
+		default:
 			r.require(at, "the report's path; or give from: stdout", "file")
 		}
 		if report.Kind == jsonKind {

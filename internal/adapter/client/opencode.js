@@ -46,7 +46,8 @@ export const Proctor = async ({ directory, client }) => {
     const message = (await tell("Stop", session)).systemMessage;
     await tell("SessionEnd", session);
     if (message) {
-      await client.tui.showToast({ body: { message, variant: message.startsWith("proctor: the gate is green") ? "success" : "error" } }).catch(() => {});
+      const variant = message.startsWith("proctor: the gate is green") ? "success" : "error";
+      await client.tui.showToast({ body: { message, variant } }).catch(() => {});
     }
     return message;
   };

@@ -111,7 +111,8 @@ func namesHarness(file string) bool {
 }
 
 func isProduct(file string) bool {
-	return !isTooling(file) && !isTest(file) && kit.InFolder(file, "src", "lib", "libexec", "bin", "app", "cmd", "examples")
+	return !isTooling(file) && !isTest(file) &&
+		kit.InFolder(file, "src", "lib", "libexec", "bin", "app", "cmd", "examples")
 }
 
 func isTooling(file string) bool {

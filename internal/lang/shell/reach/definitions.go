@@ -141,7 +141,8 @@ func makeDefinition(line string) Definition {
 		return Definition{Names: []string{keyword}, Uses: namesIn(line), Head: line, Always: !isMessage}
 	}
 	left, right := line[:separator], line[separator:]
-	d := Definition{Names: namesIn(left), Uses: namesIn(right), IsRule: !strings.HasPrefix(strings.TrimLeft(right, ":"), "=")}
+	d := Definition{Names: namesIn(left), Uses: namesIn(right)}
+	d.IsRule = !strings.HasPrefix(strings.TrimLeft(right, ":"), "=")
 	if d.IsRule {
 		d.Head = strings.TrimSpace(strings.TrimSpace(left) + ": " + strings.TrimSpace(right[1:]))
 	} else {

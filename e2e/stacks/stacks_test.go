@@ -24,6 +24,7 @@ import (
 
 	"proctor/e2e/rig"
 	_ "proctor/internal/cli" // so that a change to the binary's code voids go test's cached pass
+	"proctor/internal/lang"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }
@@ -152,7 +153,12 @@ func TestStacks(t *testing.T) {
 			}
 			if rename := header["rename"]; rename != "" {
 				p.Sh("git checkout -q .; sed -i " + rename)
-				p.Run("ci").Want(2, "ran on the baseline, and now did not run")
+				// Only where the test can be parsed does proctor see that it is the same one.
+				if file := rename[strings.LastIndex(rename, " ")+1:]; lang.SyntaxOf(file).Parse != nil {
+					p.Run("ci").Want(0, "with the same inputs and assertions")
+				} else {
+					p.Run("ci").Want(2, "ran on the baseline, and now did not run")
+				}
 			}
 		})
 	}

@@ -89,6 +89,32 @@ func FindTest(tests []kit.SourceTest, reported string) (found kit.SourceTest, ok
 	return found, ok
 }
 
+// A TestIndex does what [FindTest] does, for many names. It holds tests by the last word of their titles.
+type TestIndex map[string][]kit.SourceTest
+
+func wordsOf(name string) []string {
+	return strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune(" .:/[", r) })
+}
+
+// Add takes the tests of one file.
+func (index TestIndex) Add(tests []kit.SourceTest) {
+	for _, test := range tests {
+		if words := wordsOf(test.Title); len(words) > 0 {
+			last := words[len(words)-1]
+			index[last] = append(index[last], test)
+		}
+	}
+}
+
+// Find picks the test that a report's name stands for.
+func (index TestIndex) Find(reported string) (kit.SourceTest, bool) {
+	var candidates []kit.SourceTest
+	for _, word := range wordsOf(reported) {
+		candidates = append(candidates, index[word]...)
+	}
+	return FindTest(candidates, reported)
+}
+
 // endsWithTitle allows a case to follow the title, as a subtest or in brackets.
 func endsWithTitle(reported, title string) bool {
 	if title == "" {

@@ -50,10 +50,11 @@ func RedGreen(fresh, onOldCode []measure.Test, s Suite) Result {
 		wentRed[name] = wentRed[name] || !passed[t.Name]
 	}
 	result := Result{Check: contract.RedGreen}
+	sources := testSources{suite: s, files: map[int]*testSource{}}
 	for _, name := range slices.Sorted(maps.Keys(wentRed)) {
 		f := s.finding(name, "is new, and passes on the baseline's code too")
 		f.Content = ledger.Sum([]byte(name))
-		if s.assertsNothing(name) {
+		if sources.assertsNothing(name) {
 			f.Message = "is new, and asserts nothing"
 		} else if wentRed[name] {
 			continue
@@ -65,46 +66,67 @@ func RedGreen(fresh, onOldCode []measure.Test, s Suite) Result {
 	return result
 }
 
-// assertsNothing reports whether a new test has no way to fail but by a crash. It is false where that can't be told.
-func (s Suite) assertsNothing(name string) bool {
-	for _, at := range s.ownFiles(name) {
-		c := s.Changes[at]
-		root, err := lang.Parse(c.Path, c.After.Text())
-		if err != nil {
-			continue
+// testSources parses each changed file of tests once, when a test in it is asked about.
+type testSources struct {
+	suite Suite
+	files map[int]*testSource // by position among the changes
+}
+
+// A testSource is empty if its file can't be parsed.
+type testSource struct {
+	syntax  kit.Syntax
+	tests   lang.TestIndex
+	helpers map[string]*kit.Node
+}
+
+func readTestSource(file, text string) *testSource {
+	source := &testSource{lang.SyntaxOf(file), lang.TestIndex{}, map[string]*kit.Node{}}
+	root, err := lang.Parse(file, text)
+	if err != nil {
+		return source
+	}
+	source.tests.Add(source.syntax.Tests(root))
+	for n := range root.All() {
+		if n.Kind == kit.Function && n.Text != "" {
+			source.helpers[n.Text] = n
 		}
-		syntax := lang.SyntaxOf(c.Path)
-		if test, ok := lang.FindTest(syntax.Tests(root), name); ok {
-			return test.Body != nil && !mayAssert(test, root, syntax)
+	}
+	return source
+}
+
+// assertsNothing reports whether a new test has no way to fail but by a crash. It is false where that can't be told.
+func (s testSources) assertsNothing(name string) bool {
+	for _, at := range s.suite.ownFiles(name) {
+		if c := s.suite.Changes[at]; s.files[at] == nil {
+			s.files[at] = readTestSource(c.Path, c.After.Text())
+		}
+		if test, ok := s.files[at].tests.Find(name); ok {
+			return test.Body != nil && !s.files[at].mayAssert(test)
 		}
 	}
 	return false
 }
 
 // mayAssert follows the helpers in the test's own file. Of those elsewhere it knows only the names and arguments.
-func mayAssert(test kit.SourceTest, root *kit.Node, syntax kit.Syntax) bool {
-	helpers := map[string]*kit.Node{}
-	for n := range root.All() {
-		if n.Kind == kit.Function && n.Text != "" {
-			helpers[n.Text] = n
-		}
-	}
+func (s *testSource) mayAssert(test kit.SourceTest) bool {
+	followed := map[*kit.Node]bool{}
 	// A runner's handle, such as Go's t or Mocha's done, is a way to fail for whatever is given it.
 	isHandle := func(n *kit.Node) bool {
 		return n.Kind == kit.Name && slices.Contains([]string{"t", "f", "done"}, n.Text)
 	}
 	var asserts func(n *kit.Node) bool
 	asserts = func(n *kit.Node) bool {
-		if syntax.Asserts(n) {
+		if s.syntax.Asserts(n) {
 			return true
 		}
 		if n.Kind != kit.Call {
 			return false
 		}
 		callee := n.Children[0]
-		if helper := helpers[callee.Text]; helper != nil {
-			delete(helpers, callee.Text)
-			return helper.Has(asserts)
+		if helper := s.helpers[callee.Text]; helper != nil {
+			isNew := !followed[helper]
+			followed[helper] = true
+			return isNew && helper.Has(asserts)
 		}
 		return callee.Text == "done" || slices.ContainsFunc(n.Children[1:], isHandle) || soundsLikeACheck(n.Dotted())
 	}

@@ -13,29 +13,37 @@ import (
 func ExcuseRenamed(census Result, r Roll, now []measure.Test, compared *refactor.Comparison) Result {
 	p := r.pairWith(now)
 	renamed := newNames(p, compared)
-	census.Findings = slices.Clone(census.Findings)
-	excused := 0
-	for i, f := range census.Findings {
-		// A finding may stand for a test function with all its cases.
-		isIts := func(t measure.Test) bool {
-			return t.Outcome != measure.Skipped && (t.Name == f.Subject || holder(t.Name)+declared(t.Name) == f.Subject)
+	// A finding stands for one test, or for a test function with all its cases.
+	successor, isIncomplete := map[string]string{}, map[string]bool{}
+	note := func(t measure.Test, newName string) {
+		if t.Outcome == measure.Skipped {
+			return
 		}
-		first := slices.IndexFunc(p.gone, isIts)
-		isLost := slices.ContainsFunc(p.gone, func(t measure.Test) bool { return isIts(t) && renamed[t.Name] == "" })
-		stays := slices.ContainsFunc(p.pairs, func(both [2]measure.Test) bool { return isIts(both[0]) })
-		if first < 0 || isLost || stays {
+		for _, subject := range []string{t.Name, holder(t.Name) + declared(t.Name)} {
+			successor[subject] = newName
+			isIncomplete[subject] = isIncomplete[subject] || newName == ""
+		}
+	}
+	for _, t := range p.gone {
+		note(t, renamed[t.Name])
+	}
+	for _, both := range p.pairs {
+		note(both[0], "")
+	}
+	census.Findings = slices.Clone(census.Findings)
+	for i, f := range census.Findings {
+		name := leaf(successor[f.Subject])
+		if name == "" || isIncomplete[f.Subject] {
 			continue
 		}
-		name := leaf(renamed[p.gone[first].Name])
 		if leaf(f.Subject) == declared(f.Subject) {
 			name = declared(name)
 		}
 		census.Findings[i].Advisory = true
 		census.Findings[i].Message = "is now " + name + ", with the same inputs and assertions"
-		excused++
 	}
-	if excused > 0 {
-		census.Summary += "; " + phrase.Count(excused, "test") + " passed under a new name"
+	if len(renamed) > 0 {
+		census.Summary += "; " + phrase.Count(len(renamed), "test") + " passed under a new name"
 	}
 	return census
 }

@@ -108,7 +108,8 @@ func TestATestThatAssertsNothing(t *testing.T) {
 		{"lib.rs", "#[test] #[should_panic] fn TestX() { run(); }", false},
 		{"a_test.go", "func TestX( {", false},
 	} {
-		if got := NewSuite([]baseline.Change{editedFile(c.file, "", c.text)}).assertsNothing("a > TestX"); got != c.want {
+		sources := testSources{NewSuite([]baseline.Change{editedFile(c.file, "", c.text)}), map[int]*testSource{}}
+		if got := sources.assertsNothing("a > TestX"); got != c.want {
 			t.Errorf("%s: %t", c.text, got)
 		}
 	}

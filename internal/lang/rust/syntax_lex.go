@@ -46,7 +46,7 @@ func (l *lexer) trees(closing string, depth int) (tokens []*kit.Node, err error)
 			l.advance(1)
 			l.docStart = -1
 			return tokens, nil
-		case strings.Contains(")]}", rest[:1]):
+		case strings.ContainsAny(rest[:1], ")]}"):
 			return nil, fmt.Errorf("line %d: a %s closes nothing", l.line, rest[:1])
 		}
 		token := &kit.Node{Line: l.line, Start: l.at}

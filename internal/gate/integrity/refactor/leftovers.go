@@ -9,6 +9,9 @@ import (
 // checkLeftovers allows new tests, and helpers that come or go without touching an old test.
 func (s *suite) checkLeftovers(gone, fresh []*kit.Node, areMembers bool) {
 	for _, n := range gone {
+		if s.Obstacle != nil {
+			return
+		}
 		name, file := declaredName(n), s.before.origin[n]
 		at := slices.IndexFunc(fresh, func(is *kit.Node) bool { return labelOf(n) != "" && labelOf(is) == labelOf(n) })
 		switch {
@@ -50,8 +53,7 @@ func (s *suite) objection(n *kit.Node, isMember bool) string {
 	isTaken := s.before.mentioned[name] || len(s.before.helpers[name]) > 0 ||
 		declares(s.code.old, name) || declares(s.code.now, name)
 	takesTitle := n.Has(func(inner *kit.Node) bool {
-		title := s.after.testAt[inner].Title
-		return title != "" && slices.ContainsFunc(s.old, func(old kit.SourceTest) bool { return old.Title == title })
+		return s.after.isTest(inner) && s.before.titles[s.after.testAt[inner].Title]
 	})
 	switch {
 	case s.reachesOut(n, map[*kit.Node]bool{}) || n.Has(patches):

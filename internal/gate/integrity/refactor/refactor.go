@@ -33,9 +33,9 @@ type Comparison struct {
 	// Adaptations say what the tests followed, such as "Tax is now Duty".
 	Adaptations []string
 
-	old           []kit.SourceTest
-	twins         []Twin
-	setupsAdapted bool // an adaptation lies outside the tests themselves, as in a helper
+	old           lang.TestIndex
+	twins         map[*kit.Node]Twin // by the old test
+	setupsAdapted bool               // an adaptation lies outside the tests themselves, as in a helper
 }
 
 // An Obstacle is a difference that a person must see.
@@ -63,7 +63,7 @@ type Twin struct {
 
 // Compare takes all the files that changed, the code's as well as the tests'.
 func Compare(changes []Change) *Comparison {
-	c := &Comparison{}
+	c := &Comparison{old: lang.TestIndex{}, twins: map[*kit.Node]Twin{}}
 	before, after := newSide(), newSide()
 	for _, change := range changes {
 		if change.IsTest && (change.IsData || lang.SyntaxOf(change.Path).Parse == nil) {
@@ -76,7 +76,7 @@ func Compare(changes []Change) *Comparison {
 		}
 	}
 	for _, file := range before.tests {
-		c.old = append(c.old, file.tests...)
+		c.old.Add(file.tests)
 	}
 	s := &suite{Comparison: c, before: before, after: after, code: compareCode(before.code, after.code)}
 	s.compareFiles()
@@ -105,12 +105,9 @@ func (c *Comparison) obstruct(file string, line int, reason string) {
 
 // TwinOf finds what became of the test that a report's name stands for.
 func (c *Comparison) TwinOf(reported string) (Twin, bool) {
-	old, found := lang.FindTest(c.old, reported)
-	at := slices.IndexFunc(c.twins, func(twin Twin) bool { return twin.Old.Node == old.Node })
-	if !found || at < 0 {
-		return Twin{}, false
-	}
-	return c.twins[at], true
+	old, _ := c.old.Find(reported)
+	twin, found := c.twins[old.Node]
+	return twin, found
 }
 
 // Explains reports whether an adaptation can be why an old test fails on the new code.

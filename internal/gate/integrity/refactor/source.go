@@ -27,6 +27,7 @@ type side struct {
 	code, tests []*source
 	origin      map[*kit.Node]*source // of each node of the tests
 	testAt      map[*kit.Node]kit.SourceTest
+	titles      map[string]bool
 	helpers     map[string][]*kit.Node // all that the tests declare besides tests, by name
 	mentioned   map[string]bool        // each name that the tests spell
 }
@@ -35,6 +36,7 @@ func newSide() *side {
 	return &side{
 		origin:    map[*kit.Node]*source{},
 		testAt:    map[*kit.Node]kit.SourceTest{},
+		titles:    map[string]bool{},
 		helpers:   map[string][]*kit.Node{},
 		mentioned: map[string]bool{},
 	}
@@ -71,6 +73,7 @@ func (s *side) addTests(file *source) {
 	file.tests = file.syntax.Tests(file.root)
 	for _, test := range file.tests {
 		s.testAt[test.Node] = test
+		s.titles[test.Title] = true
 	}
 	for _, statement := range file.statements {
 		for n := range statement.All() {

@@ -113,28 +113,54 @@ func labelOf(n *kit.Node) string {
 // pair matches the statements of a file or a group, and returns those that are left over.
 // Tests and functions may change places; what runs as the file loads may not.
 func (s *suite) pair(old, now []*kit.Node) (gone, fresh []*kit.Node) {
-	gone, fresh = withoutImports(old), withoutImports(now)
 	var order [][2]int
-	for _, byLabel := range []bool{true, false} {
-		gone = slices.DeleteFunc(gone, func(was *kit.Node) bool {
-			at := slices.IndexFunc(fresh, func(is *kit.Node) bool {
-				return (labelOf(was) == labelOf(is)) == byLabel && s.same(was, is, byLabel)
-			})
-			if at < 0 {
-				return false
-			}
-			if was.Kind != kit.Function && !was.Has(s.before.isTest) && !s.before.origin[was].syntax.Compiled {
-				order = append(order, [2]int{was.Start, fresh[at].Start})
-			}
-			fresh = slices.Delete(fresh, at, at+1)
-			return true
-		})
-	}
+	gone, fresh = pairUp(withoutImports(old), withoutImports(now), func(was, is *kit.Node) bool {
+		if !s.same(was, is) {
+			return false
+		}
+		if was.Kind != kit.Function && !was.Has(s.before.isTest) && !s.before.origin[was].syntax.Compiled {
+			order = append(order, [2]int{was.Start, is.Start})
+		}
+		return true
+	})
 	slices.SortFunc(order, func(a, b [2]int) int { return a[0] - b[0] })
 	if !slices.IsSortedFunc(order, func(a, b [2]int) int { return a[1] - b[1] }) {
 		s.obstruct(s.after.origin[now[0]].path, 0, "sets its tests up in another order")
 	}
 	return gone, fresh
+}
+
+// pairUp offers each old statement the new ones with its label, and then those with another. It returns the rest.
+func pairUp(old, now []*kit.Node, accept func(was, is *kit.Node) bool) (gone, fresh []*kit.Node) {
+	// What is renamed seldom moves far, and the bound keeps a huge file from taking quadratic time.
+	const mostOffers = 50
+	taken := map[*kit.Node]bool{}
+	take := func(was *kit.Node, offers []*kit.Node, suits func(*kit.Node) bool) int {
+		at := slices.IndexFunc(offers, func(is *kit.Node) bool { return !taken[is] && suits(is) && accept(was, is) })
+		if at >= 0 {
+			taken[offers[at]] = true
+		}
+		return at
+	}
+	byLabel := map[string][]*kit.Node{}
+	for _, is := range now {
+		byLabel[labelOf(is)] = append(byLabel[labelOf(is)], is)
+	}
+	isTaken := func(is *kit.Node) bool { return taken[is] }
+	gone = slices.DeleteFunc(old, func(was *kit.Node) bool {
+		return take(was, byLabel[labelOf(was)], func(*kit.Node) bool { return true }) >= 0
+	})
+	fresh = slices.DeleteFunc(now, isTaken)
+	from := 0
+	gone = slices.DeleteFunc(gone, func(was *kit.Node) bool {
+		near := fresh[from:min(from+mostOffers, len(fresh))]
+		at := take(was, near, func(is *kit.Node) bool { return labelOf(is) != labelOf(was) })
+		if at >= 0 {
+			from = max(from, from+at-mostOffers/2)
+		}
+		return at >= 0
+	})
+	return gone, slices.DeleteFunc(fresh, isTaken)
 }
 
 func withoutImports(statements []*kit.Node) []*kit.Node {
@@ -145,21 +171,21 @@ func withoutImports(statements []*kit.Node) []*kit.Node {
 
 // pairAcrossFiles finds the tests and helpers that moved to a file which sets nothing up for them.
 func (s *suite) pairAcrossFiles(gone, fresh []*kit.Node) (stillGone, stillFresh []*kit.Node) {
-	gone, fresh = withoutImports(gone), withoutImports(fresh)
-	gone = slices.DeleteFunc(gone, func(was *kit.Node) bool {
-		isRedeclared := slices.ContainsFunc(fresh, func(is *kit.Node) bool {
-			return labelOf(is) == labelOf(was) && s.after.origin[is].path == s.before.origin[was].path
-		})
-		at := slices.IndexFunc(fresh, func(is *kit.Node) bool {
-			isPlain := s.before.isPlain(s.before.origin[was]) && s.after.isPlain(s.after.origin[is])
-			return !isRedeclared && labelOf(was) != "" && isPlain && s.same(was, is, labelOf(was) == labelOf(is))
-		})
-		if at >= 0 {
-			fresh = slices.Delete(fresh, at, at+1)
+	isPlain := map[*source]bool{}
+	for _, version := range []*side{s.before, s.after} {
+		for _, file := range version.tests {
+			isPlain[file] = version.isPlain(file)
 		}
-		return at >= 0
+	}
+	isRedeclared := map[[2]string]bool{} // by file and label
+	for _, is := range fresh {
+		isRedeclared[[2]string{s.after.origin[is].path, labelOf(is)}] = true
+	}
+	return pairUp(withoutImports(gone), withoutImports(fresh), func(was, is *kit.Node) bool {
+		from, to := s.before.origin[was], s.after.origin[is]
+		isMovable := labelOf(was) != "" && !isRedeclared[[2]string{from.path, labelOf(was)}]
+		return isMovable && from.path != to.path && isPlain[from] && isPlain[to] && s.same(was, is)
 	})
-	return gone, fresh
 }
 
 // isPlain reports whether a file only declares things, so that a test means the same in it as elsewhere.
@@ -175,7 +201,7 @@ func (s *side) runsUnasked(n *kit.Node) bool {
 }
 
 // same compares two statements of a file or a group, and keeps what it learns if they match.
-func (s *suite) same(old, now *kit.Node, haveOneLabel bool) bool {
+func (s *suite) same(old, now *kit.Node) bool {
 	m := s.newMatcher(now)
 	oldBody, newBody := s.before.groupBody(old), s.after.groupBody(now)
 	if oldBody == nil || newBody == nil {
@@ -187,7 +213,7 @@ func (s *suite) same(old, now *kit.Node, haveOneLabel bool) bool {
 	}
 	kept, _ := newRuler(nil, nil).measure(oldBody, newBody)
 	m.skipped = [2]*kit.Node{oldBody, newBody}
-	if !haveOneLabel && kept < leastKept || !m.retitled(old, now) {
+	if labelOf(old) != labelOf(now) && kept < leastKept || !m.retitled(old, now) {
 		return false
 	}
 	s.keep(m, old)
@@ -198,7 +224,9 @@ func (s *suite) same(old, now *kit.Node, haveOneLabel bool) bool {
 
 func (s *suite) keep(m *matcher, old *kit.Node) {
 	s.Adaptations = append(s.Adaptations, m.adaptations...)
-	s.twins = append(s.twins, m.twins...)
+	for _, twin := range m.twins {
+		s.twins[twin.Old.Node] = twin
+	}
 	s.setupsAdapted = s.setupsAdapted || len(m.adaptations) > 0 && !s.before.isTest(old)
 	for _, helper := range m.inlined {
 		s.inlined[helper] = true

@@ -16,7 +16,7 @@ func AgentRests(o Options) error { return withQuickListing(o, takeBackTests, tak
 
 // AgentWorksOn is for an agent that began earlier and has not rested. Another agent in the
 // same checkout may have, and what has changed since then is still no person's work.
-func AgentWorksOn(o Options) error { return withQuickListing(o, resumeTests) }
+func AgentWorksOn(o Options) error { return withQuickListing(o, resumeTests, resumeIgnored) }
 
 // A lister lists the tree when it is first called.
 type lister = func() *tree.Listing

@@ -22,6 +22,10 @@ func takeBackIgnored(o Options, list lister) error {
 	return noteIgnored(o, list, ignored.Rests)
 }
 
+func resumeIgnored(o Options, _ lister) error {
+	return ignored.Keeper{Project: o.Project, Ledger: o.Ledger}.Resume()
+}
+
 // noteIgnored does nothing without a contract. When one comes, the record of confined agents still tells their files.
 func noteIgnored(o Options, list lister, moment ignored.Moment) error {
 	if o.underExec && o.InsideAgent {

@@ -29,6 +29,7 @@ const (
 	Verifying Moment = "verification" // what is new is nobody's
 
 	firstUse Moment = "first-use"
+	worksOn  Moment = "agent-works-on"
 )
 
 // A Keeper serves one checkout.

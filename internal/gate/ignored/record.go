@@ -57,6 +57,19 @@ func (k Keeper) HasNoted() (bool, error) {
 	return err == nil && len(*all) > 0, err
 }
 
+// Resume notes that an agent is still at work, although another has rested.
+func (k Keeper) Resume() error {
+	all, err := records.Load(k.Ledger)
+	if err != nil {
+		return err
+	}
+	r, known := (*all)[k.Project.Worktree()]
+	if !known || r.Working {
+		return nil
+	}
+	return k.append(record{Moment: worksOn, Working: true, Memory: r.Memory})
+}
+
 // recall gives a new worktree the main one's files, since an agent may have made it, and been at work in it.
 func (k Keeper) recall() (m memory, err error) {
 	all, err := records.Load(k.Ledger)
@@ -79,10 +92,14 @@ func (k Keeper) recall() (m memory, err error) {
 }
 
 func (k Keeper) seal(r record, m memory) (err error) {
-	r.Worktree = k.Project.Worktree()
 	if r.Memory, err = k.Ledger.PutVerbatim(ledger.JSON(m)); err != nil {
 		return err
 	}
-	_, err = k.Ledger.Append(ledger.Record{Type: Type, Actor: r.actor, Body: r, Blobs: []ledger.Hash{r.Memory}})
+	return k.append(r)
+}
+
+func (k Keeper) append(r record) error {
+	r.Worktree = k.Project.Worktree()
+	_, err := k.Ledger.Append(ledger.Record{Type: Type, Actor: r.actor, Body: r, Blobs: []ledger.Hash{r.Memory}})
 	return err
 }

@@ -183,3 +183,13 @@ func TestInitOtherProfiles(t *testing.T) {
 	gateOnly.Write("answer", "41")
 	gateOnly.Run("ci").Want(2)
 }
+
+func TestInitWarnsThatGitIgnoresTheContract(t *testing.T) {
+	t.Parallel()
+	p := scriptedProject(t)
+	p.Sh("git init -q")
+	p.Write(".gitignore", ".*\n")
+	p.Run("init", "--dry-run").Want(0, "git ignores "+contractFile)
+	p.Write(".gitignore", ".*\n!.proctor/\n")
+	p.Run("init", "--dry-run").Want(0).Lacks("git ignores")
+}

@@ -162,6 +162,12 @@ func initWarnings(p *project.Project) []string {
 	if outer, err := project.Find(p.Root); err == nil && outer.Root != p.Root {
 		warnings = append(warnings, "this folder lies in the project at "+outer.Root+", and will become a project of its own")
 	}
+	if p.Repo != nil {
+		if _, err := p.Repo.Git(p.Root, "--no-literal-pathspecs", "check-ignore", "--quiet", contractFile); err == nil {
+			warnings = append(warnings, "git ignores "+contractFile+", so no commit or pipeline would have it; add !"+
+				project.NativeDir+"/ to .gitignore")
+		}
+	}
 	return warnings
 }
 

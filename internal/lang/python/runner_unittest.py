@@ -4,21 +4,27 @@ unittest has no report of its own, and before Python 3.12 it succeeds when it fi
 The arguments are the report's file, and then those of python.
 """
 
+from __future__ import annotations
+
 import os
 import runpy
 import sys
 import unittest
+from collections.abc import Callable
 
-report, lines, subtests, results = sys.argv[1], [], {}, []
+report = sys.argv[1]
+lines: list[str] = []
+subtests: dict[str, list[str]] = {}
+results: list[unittest.TextTestResult] = []
 
 
-def add(test, verdict, suffix=""):
+def add(test: unittest.TestCase, verdict: str, suffix: str = "") -> None:
     title = " > ".join(test.id().rsplit(".", 1)) + suffix
     title = " ".join(title.replace("\\", "\\\\").replace("#", "\\#").split())
     lines.append(verdict % title)
 
 
-def skipped(test, _reason):
+def skipped(test: unittest.TestCase, _reason: str) -> None:
     parent = getattr(test, "test_case", None)
     if parent is None:
         add(test, "ok - %s # SKIP")
@@ -26,11 +32,11 @@ def skipped(test, _reason):
         subtests.setdefault(parent.id(), []).append("skipped")
 
 
-def subtest_ended(test, _subtest, error):
+def subtest_ended(test: unittest.TestCase, _subtest: unittest.TestCase, error: object) -> None:
     subtests.setdefault(test.id(), []).append("failed" if error else "passed")
 
 
-def stopped(test):
+def stopped(test: unittest.TestCase) -> None:
     """unittest gives no verdict on a test if one of its subtests did not pass."""
     outcomes = subtests.pop(test.id(), [])
     if "failed" in outcomes:
@@ -43,10 +49,10 @@ def stopped(test):
             add(test, "ok - %s # SKIP", "[skipped subtest]")
 
 
-def listen(event, listener):
+def listen(event: str, listener: Callable[..., None]) -> None:
     inner = getattr(unittest.TextTestResult, event)
 
-    def outer(self, *args):
+    def outer(self: unittest.TextTestResult, *args: object) -> object:
         # Tests may run tests of their own. Only the first result is the suite's.
         if not results:
             results.append(self)
@@ -57,7 +63,7 @@ def listen(event, listener):
     setattr(unittest.TextTestResult, event, outer)
 
 
-def main():
+def main() -> None:
     listen("startTest", lambda test: None)
     listen("addSuccess", lambda test: add(test, "ok - %s"))
     listen("addExpectedFailure", lambda test, _error: add(test, "ok - %s # SKIP"))
@@ -75,7 +81,7 @@ def main():
             runpy.run_path(sys.argv[0], run_name="__main__")
     finally:
         with open(report, "w", encoding="utf-8", errors="replace") as file:
-            print("1..%d" % len(lines), *lines, sep="\n", file=file)
+            print(f"1..{len(lines)}", *lines, sep="\n", file=file)
 
 
 if __name__ == "__main__":

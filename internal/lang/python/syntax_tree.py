@@ -1,8 +1,22 @@
 """Reads Python source on standard input, and prints it as the JSON of a kit.Node. Needs Python 3.8."""
 
+from __future__ import annotations
+
 import ast
 import json
 import sys
+from collections.abc import Sequence
+from typing import Any, TypedDict
+
+
+class Node(TypedDict):
+    kind: str
+    text: str
+    children: list[Node]
+    line: int
+    start: int
+    end: int
+
 
 source = sys.stdin.buffer.read()
 line_starts = [0, 0]
@@ -10,52 +24,54 @@ for line in source.splitlines(keepends=True):
     line_starts.append(line_starts[-1] + len(line))
 
 
-def node(at, kind, text="", *children):
+def node(at: Any, kind: str, text: str = "", *children: Node | None) -> Node:
     """Leaves out the children that are None. If at has no position, it gets its children's."""
-    children = [child for child in children if child is not None]
-    made = {"kind": kind, "text": text, "children": children, "line": 0, "start": 0, "end": 0}
-    placed = [child for child in children if child["line"]]
+    present = [child for child in children if child is not None]
+    made: Node = {"kind": kind, "text": text, "children": present, "line": 0, "start": 0, "end": 0}
+    placed = [child for child in present if child["line"]]
     if getattr(at, "end_lineno", None):
         made["line"] = at.lineno
         made["start"] = line_starts[at.lineno] + at.col_offset
         made["end"] = line_starts[at.end_lineno] + at.end_col_offset
     elif placed:
-        made.update(line=placed[0]["line"], start=placed[0]["start"], end=placed[-1]["end"])
+        made["line"], made["start"], made["end"] = placed[0]["line"], placed[0]["start"], placed[-1]["end"]
     return made
 
 
-def each(parts):
+def each(parts: Sequence[ast.AST]) -> list[Node]:
     return [convert(part) for part in parts]
 
 
-def block(statements):
+def block(statements: Sequence[ast.stmt]) -> Node | None:
     return node(None, "block", "", *each(statements)) if statements else None
 
 
-def wrap(kind, part):
+def wrap(kind: str, part: ast.AST | None) -> Node | None:
     return node(part, kind, "", convert(part)) if part else None
 
 
-def unpacked(part):
+def unpacked(part: ast.expr | None) -> list[Node]:
     """The elements of `a, b`, or else the part itself."""
     if part is None:
         return []
     return each(part.elts) if isinstance(part, ast.Tuple) and len(part.elts) > 1 else [convert(part)]
 
 
-def assignment(at, targets, values, annotation=None):
+def assignment(
+    at: ast.AST, targets: Sequence[Node], values: Sequence[Node | None], annotation: ast.expr | None = None
+) -> Node:
     only_names = all(target["kind"] in ("name", "list") for target in targets)
     kind, text = ("define", "") if only_names else ("assign", "=")
     return node(at, kind, text, node(at, "list", "", *targets), node(at, "list", "", *values), wrap("type", annotation))
 
 
-def parameters(at, args):
-    def one(arg, default=None, rest=None):
+def parameters(at: ast.AST, args: ast.arguments) -> Node:
+    def one(arg: ast.arg, default: ast.expr | None = None, rest: str = "") -> Node:
         mark = node(arg, "rest", rest) if rest else None
         return node(arg, "param", arg.arg, mark, wrap("type", arg.annotation), wrap("default", default))
 
     positional = args.posonlyargs + args.args
-    defaults = [None] * (len(positional) - len(args.defaults)) + args.defaults
+    defaults = [*[None] * (len(positional) - len(args.defaults)), *args.defaults]
     made = [one(arg, default) for arg, default in zip(positional, defaults)]
     if args.vararg:
         made.append(one(args.vararg, rest="*"))
@@ -65,8 +81,8 @@ def parameters(at, args):
     return node(at, "params", "", *made)
 
 
-def decorated(at, kind, *parts):
-    decorators = [wrap("decorator", decorator) for decorator in at.decorator_list]
+def decorated(at: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef, kind: str, *parts: Node | None) -> Node:
+    decorators = [node(decorator, "decorator", "", convert(decorator)) for decorator in at.decorator_list]
     made = node(at, kind, at.name, *decorators, *parts)
     if decorators:
         made["line"] = decorators[0]["line"]
@@ -75,8 +91,9 @@ def decorated(at, kind, *parts):
 
 
 class Converter(ast.NodeVisitor):
-    def generic_visit(self, n):
-        words, parts = [type(n).__name__], []
+    def generic_visit(self, n: ast.AST) -> Node:
+        words = [type(n).__name__]
+        parts: list[Node | None] = []
         for field, value in ast.iter_fields(n):
             if field in ("ctx", "type_comment", "kind") or value is None or value == []:
                 continue
@@ -90,10 +107,12 @@ class Converter(ast.NodeVisitor):
             words.append(field)
         return node(n, "other", " ".join(words), *parts)
 
-    def visit_Module(self, n):
-        return dict(node(None, "file", "", *each(n.body)), line=1, start=0, end=len(source))
+    def visit_Module(self, n: ast.Module) -> Node:
+        made = node(None, "file", "", *each(n.body))
+        made["line"], made["start"], made["end"] = 1, 0, len(source)
+        return made
 
-    def visit_Import(self, n):
+    def visit_Import(self, n: ast.Import) -> Node:
         imports = []
         for alias in n.names:
             # `import a.b` binds a, and `import a.b as c` binds a.b.
@@ -104,144 +123,154 @@ class Converter(ast.NodeVisitor):
                 imports.append(node(n, "import", alias.name, node(n, "binding", alias.name)))
         return imports[0] if len(imports) == 1 else node(n, "block", "", *imports)
 
-    def visit_ImportFrom(self, n):
+    def visit_ImportFrom(self, n: ast.ImportFrom) -> Node:
         bindings = [node(n, "binding", alias.asname or alias.name, node(n, "name", alias.name)) for alias in n.names]
         return node(n, "import", "." * n.level + (n.module or ""), *bindings)
 
-    def visit_FunctionDef(self, n):
+    def visit_FunctionDef(self, n: ast.FunctionDef | ast.AsyncFunctionDef) -> Node:
         mark = node(n, "decorator", "", node(n, "name", "async")) if isinstance(n, ast.AsyncFunctionDef) else None
         results = node(n.returns, "results", "", wrap("type", n.returns)) if n.returns else None
         return decorated(n, "function", mark, parameters(n, n.args), results, block(n.body))
 
-    visit_AsyncFunctionDef = visit_FunctionDef
+    def visit_AsyncFunctionDef(self, n: ast.AsyncFunctionDef) -> Node:
+        return self.visit_FunctionDef(n)
 
-    def visit_Lambda(self, n):
+    def visit_Lambda(self, n: ast.Lambda) -> Node:
         return node(n, "function", "", parameters(n, n.args), node(n.body, "block", "", wrap("return", n.body)))
 
-    def visit_ClassDef(self, n):
-        return decorated(n, "class", node(n, "list", "", *each(n.bases + n.keywords)), block(n.body))
+    def visit_ClassDef(self, n: ast.ClassDef) -> Node:
+        return decorated(n, "class", node(n, "list", "", *each([*n.bases, *n.keywords])), block(n.body))
 
-    def visit_Expr(self, n):
+    def visit_Expr(self, n: ast.Expr) -> Node:
         made = convert(n.value)
         if made["kind"] == "string" and ">>>" not in made["text"]:
             made["kind"] = "doc"
         return made
 
-    def visit_Assign(self, n):
+    def visit_Assign(self, n: ast.Assign) -> Node:
         if len(n.targets) > 1:
             return self.generic_visit(n)
         targets = unpacked(n.targets[0])
         return assignment(n, targets, [convert(n.value)] if len(targets) == 1 else unpacked(n.value))
 
-    def visit_AnnAssign(self, n):
-        return assignment(n, [convert(n.target)], [convert(n.value)], n.annotation)
+    def visit_AnnAssign(self, n: ast.AnnAssign) -> Node:
+        return assignment(n, [convert(n.target)], [optional(n.value)], n.annotation)
 
-    def visit_AugAssign(self, n):
+    def visit_AugAssign(self, n: ast.AugAssign) -> Node:
         return node(n, "assign", type(n.op).__name__ + "=", wrap("list", n.target), wrap("list", n.value))
 
-    def visit_If(self, n):
+    def visit_If(self, n: ast.If) -> Node:
         return node(n, "if", "", convert(n.test), block(n.body), block(n.orelse))
 
-    def visit_IfExp(self, n):
+    def visit_IfExp(self, n: ast.IfExp) -> Node:
         return node(n, "if", "", convert(n.test), convert(n.body), convert(n.orelse))
 
-    def visit_Match(self, n):
+    def visit_Match(self, n: ast.Match) -> Node:
         return node(n, "switch", "", convert(n.subject), *each(n.cases))
 
-    def visit_For(self, n):
+    def visit_For(self, n: ast.For) -> Node:
         head = assignment(n.iter, unpacked(n.target), [convert(n.iter)])
         return node(n, "loop", "for", head, block(n.body), block(n.orelse))
 
-    def visit_While(self, n):
+    def visit_While(self, n: ast.While) -> Node:
         return node(n, "loop", "while", convert(n.test), block(n.body), block(n.orelse))
 
-    def visit_comprehension(self, n):
+    def visit_comprehension(self, n: ast.comprehension) -> Node:
         head = assignment(n.iter, unpacked(n.target), [convert(n.iter)])
         return node(None, "loop", "for", head, *[wrap("if", condition) for condition in n.ifs])
 
-    def visit_withitem(self, n):
+    def visit_withitem(self, n: ast.withitem) -> Node:
         value = convert(n.context_expr)
         return assignment(n.context_expr, unpacked(n.optional_vars), [value]) if n.optional_vars else value
 
-    def visit_Try(self, n):
+    def visit_Try(self, n: ast.Try) -> Node:
         endings = {"else": n.orelse, "finally": n.finalbody}
         last = [node(None, "other", name, block(part)) for name, part in endings.items() if part]
         return node(n, "try", "", block(n.body), *each(n.handlers), *last)
 
-    def visit_Return(self, n):
+    def visit_Return(self, n: ast.Return) -> Node:
         return node(n, "return", "", *unpacked(n.value))
 
-    def visit_Raise(self, n):
-        return node(n, "throw", "", convert(n.exc), convert(n.cause))
+    def visit_Raise(self, n: ast.Raise) -> Node:
+        return node(n, "throw", "", optional(n.exc), optional(n.cause))
 
-    def visit_Assert(self, n):
-        return node(n, "assert", "", convert(n.test), convert(n.msg))
+    def visit_Assert(self, n: ast.Assert) -> Node:
+        return node(n, "assert", "", convert(n.test), optional(n.msg))
 
-    def visit_Global(self, n):
+    def visit_Global(self, n: ast.Global) -> Node:
         return node(n, "global", "", *[node(n, "name", name) for name in n.names])
 
-    def visit_Name(self, n):
+    def visit_Name(self, n: ast.Name) -> Node:
         return node(n, "name", n.id)
 
-    def visit_Attribute(self, n):
+    def visit_Attribute(self, n: ast.Attribute) -> Node:
         return node(n, "member", n.attr, convert(n.value))
 
-    def visit_Call(self, n):
-        return node(n, "call", "", convert(n.func), *each(n.args + n.keywords))
+    def visit_Call(self, n: ast.Call) -> Node:
+        return node(n, "call", "", convert(n.func), *each([*n.args, *n.keywords]))
 
-    def visit_keyword(self, n):
+    def visit_keyword(self, n: ast.keyword) -> Node:
         if n.arg:
             return node(n, "pair", n.arg, convert(n.value))
         return node(n, "operator", "...", wrap("record", n.value))
 
-    def visit_Starred(self, n):
+    def visit_Starred(self, n: ast.Starred) -> Node:
         return node(n, "operator", "...", convert(n.value))
 
-    def visit_Dict(self, n):
-        def entry(key, value):
+    def visit_Dict(self, n: ast.Dict) -> Node:
+        def entry(key: ast.expr | None, value: ast.expr) -> Node:
             if isinstance(key, ast.Constant) and isinstance(key.value, str) and key.value.isidentifier():
                 return node(value, "pair", key.value, convert(value))
-            return node(value, "other", "entry", convert(key), convert(value))
+            return node(value, "other", "entry", optional(key), convert(value))
 
         return node(n, "record", "", *map(entry, n.keys, n.values))
 
-    def visit_List(self, n):
+    def visit_List(self, n: ast.List | ast.Tuple | ast.Set) -> Node:
         return node(n, "list", type(n).__name__.lower(), *each(n.elts))
 
-    visit_Tuple = visit_Set = visit_List
+    def visit_Tuple(self, n: ast.Tuple) -> Node:
+        return self.visit_List(n)
 
-    def visit_Subscript(self, n):
+    def visit_Set(self, n: ast.Set) -> Node:
+        return self.visit_List(n)
+
+    def visit_Subscript(self, n: ast.Subscript) -> Node:
         return node(n, "index", "", convert(n.value), convert(n.slice))
 
-    def visit_Constant(self, n):
+    def visit_Constant(self, n: ast.Constant) -> Node:
         # JSON can't carry half of a surrogate pair.
         if isinstance(n.value, str) and not any("\ud800" <= letter <= "\udfff" for letter in n.value):
             return node(n, "string", n.value)
         return node(n, "literal", ascii(n.value))
 
-    def visit_Await(self, n):
+    def visit_Await(self, n: ast.Await) -> Node:
         return node(n, "unwrap", "await", convert(n.value))
 
-    def visit_BinOp(self, n):
+    def visit_BinOp(self, n: ast.BinOp) -> Node:
         return node(n, "operator", type(n.op).__name__, convert(n.left), convert(n.right))
 
-    def visit_UnaryOp(self, n):
+    def visit_UnaryOp(self, n: ast.UnaryOp) -> Node:
         return node(n, "operator", type(n.op).__name__, convert(n.operand))
 
-    def visit_BoolOp(self, n):
+    def visit_BoolOp(self, n: ast.BoolOp) -> Node:
         return node(n, "operator", "&&" if isinstance(n.op, ast.And) else "||", *each(n.values))
 
-    def visit_Compare(self, n):
+    def visit_Compare(self, n: ast.Compare) -> Node:
         return node(n, "operator", " ".join(type(op).__name__ for op in n.ops), *each([n.left] + n.comparators))
 
 
-def convert(part):
-    return None if part is None else Converter().visit(part)
+def convert(part: ast.AST) -> Node:
+    made: Node = Converter().visit(part)
+    return made
+
+
+def optional(part: ast.AST | None) -> Node | None:
+    return None if part is None else convert(part)
 
 
 try:
     tree = ast.parse(source)
 except SyntaxError as error:
-    sys.exit("Python %d.%d can't read line %s: %s" % (*sys.version_info[:2], error.lineno, error.msg))
+    sys.exit(f"Python {sys.version_info[0]}.{sys.version_info[1]} can't read line {error.lineno}: {error.msg}")
 sys.setrecursionlimit(10000)
 sys.stdout.write(json.dumps(convert(tree)))

@@ -30,7 +30,8 @@ func detectGo(s *survey.Survey) {
 		})
 		switch {
 		case s.Matches(`(^|/)_`, dir): // Go's own sign for code that is not to be built.
-		case !slices.ContainsFunc(u.Filter(sources, `_test\.go$`), func(name string) bool { return declaresTests(u.Text(name)) }):
+		case !slices.ContainsFunc(u.Filter(sources, `_test\.go$`),
+			func(name string) bool { return declaresTests(u.Text(name)) }):
 			u.OmitUntested()
 		case !s.Machine.Has("go"):
 			u.LacksToolchain("go")
@@ -117,7 +118,8 @@ func declaresTests(source string) bool {
 	})
 	return slices.ContainsFunc(functions, func(f *ast.FuncDecl) bool {
 		name := f.Name.Name
-		return strings.HasPrefix(name, "Test") || strings.HasPrefix(name, "Fuzz") || strings.HasPrefix(name, "Example") && hasOutput
+		return strings.HasPrefix(name, "Test") || strings.HasPrefix(name, "Fuzz") ||
+			strings.HasPrefix(name, "Example") && hasOutput
 	})
 }
 
@@ -148,7 +150,8 @@ func outsideWorkspace(u *survey.Unit) bool {
 }
 
 func addGoTools(u *survey.Unit, way survey.Way) {
-	vet := u.Add(survey.RoleTypes, "vet", slices.Concat([]string{"go", "vet"}, tagFlag(tagsOf(way)), []string{"./..."})...)
+	vet := u.Add(survey.RoleTypes, "vet",
+		slices.Concat([]string{"go", "vet"}, tagFlag(tagsOf(way)), []string{"./..."})...)
 	if !u.Automates("go", "vet") {
 		vet.Ungated = "the project's own automation does not run it; go test runs its surest checks anyway"
 	}

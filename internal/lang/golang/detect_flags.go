@@ -38,7 +38,8 @@ func goTestArguments(words []string) ([]string, bool) {
 			return words[dashes+1:], true
 		}
 	}
-	if len(words) > 1 && words[1] == "test" && slices.Contains([]string{"go", "richgo", reach.Unknown}, path.Base(words[0])) {
+	if len(words) > 1 && words[1] == "test" &&
+		slices.Contains([]string{"go", "richgo", reach.Unknown}, path.Base(words[0])) {
 		return words[2:], true
 	}
 	return nil, false

@@ -59,7 +59,8 @@ func detectGradle(u *survey.Unit, builds []string) {
 	gradle = survey.Join(gradle, "--no-daemon", "--console=plain", "-Dorg.gradle.configuration-cache=false")
 	args := survey.Join(way.Flags, tasks...)
 	const script = "${OUT}/fetch.gradle"
-	v := u.Add(survey.RoleTests, "tests", slices.Concat(gradle, []string{"--offline", "--rerun-tasks", "--continue"}, args)...)
+	v := u.Add(survey.RoleTests, "tests",
+		slices.Concat(gradle, []string{"--offline", "--rerun-tasks", "--continue"}, args)...)
 	v.Setup = [][]string{
 		{"sh", "-c", `printf '%s\n' "$1" >"$2"`, "sh", fetchScript, script},
 		slices.Concat(gradle, []string{"--quiet", "--dry-run", "--init-script", script}, args),
@@ -126,7 +127,8 @@ func readGradle(u *survey.Unit, c reach.Command, inCI bool, tests []string) (sur
 	}
 	for _, flag := range survey.ParseFlags(c.Words[1:], "-x --exclude-task -P -D --tests --warning-mode") {
 		task := strings.ToLower(flag.Value[strings.LastIndex(flag.Value, ":")+1:])
-		isTest := (strings.HasPrefix(task, "test") || strings.HasSuffix(task, "test") || strings.HasSuffix(task, "tests")) &&
+		isTest := (strings.HasPrefix(task, "test") || strings.HasSuffix(task, "test") ||
+			strings.HasSuffix(task, "tests")) &&
 			!strings.HasPrefix(task, "connected")
 		switch {
 		case flag.In("-x --exclude-task") && (task == "test" || task == "check"):

@@ -125,7 +125,8 @@ func (r *reactor) load(dir string) {
 	r.hasTests = r.hasTests || project.TestSources != "" || len(own.Named(`^src/test/.*\.(java|kt|scala|groovy)$`)) > 0
 	modules := slices.Concat(project.Modules, project.Subprojects)
 	// From model 4.1.0 on, a parent that lists none has every folder with a pom.xml.
-	if len(modules) == 0 && strings.TrimSpace(project.Packaging) == "pom" && survey.VersionIn(project.Model).AtLeast(4, 1) {
+	if len(modules) == 0 && strings.TrimSpace(project.Packaging) == "pom" &&
+		survey.VersionIn(project.Model).AtLeast(4, 1) {
 		modules = own.Named(`^[^/]+/pom\.xml$`)
 	}
 	for _, profile := range project.Profiles {
@@ -220,7 +221,8 @@ func (r *reactor) addVerifiers(maven []string) {
 		}
 	}
 	if _, ok := r.plugin("dependency-check-maven"); ok {
-		r.AddScan(survey.Join(maven, "dependency-check:aggregate", "-DfailBuildOnCVSS=7")...).Needs = []*survey.Verifier{last}
+		r.AddScan(survey.Join(maven, "dependency-check:aggregate",
+			"-DfailBuildOnCVSS=7")...).Needs = []*survey.Verifier{last}
 	}
 }
 
@@ -231,7 +233,8 @@ func (r *reactor) addCoverage(tests *survey.Verifier, target string) {
 	argLine, _ := surefire.merged(r.managed["maven-surefire-plugin"]).setting("argLine")
 	switch {
 	case !slices.Contains(jacoco.Goals, "prepare-agent"):
-		r.Omit("coverage", "the build does not run JaCoCo", "add jacoco-maven-plugin with its prepare-agent goal"+survey.ThenInit)
+		r.Omit("coverage", "the build does not run JaCoCo",
+			"add jacoco-maven-plugin with its prepare-agent goal"+survey.ThenInit)
 	case jacoco.sets("outputDirectory", "destFile", "dataFile", "formats", "skip", "propertyName"),
 		argLine != "" && !strings.Contains(argLine, "{argLine}"):
 		r.Omit("coverage", "JaCoCo's settings are not the usual ones", "add its XML report to the verifier's reports")

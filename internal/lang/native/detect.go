@@ -124,7 +124,8 @@ func (p *cmakeProject) readConfigure(c reach.Command, inCI bool) (survey.Way, bo
 			p.Claim(c)
 			return way, false
 		case flag.Name == "-S" || flag.Name == "":
-			if source := reach.Resolve(c.Dir, flag.Value); source != p.Dir && p.Read(path.Join(source, "CMakeLists.txt")) != "" {
+			if source := reach.Resolve(c.Dir, flag.Value); source != p.Dir &&
+				p.Read(path.Join(source, "CMakeLists.txt")) != "" {
 				return way, false
 			}
 		case flag.Name == "--preset" && !inCI:

@@ -22,18 +22,18 @@ func parseCMake(text string) []cmakeCommand {
 	depth := 0
 	for text != "" {
 		var word string
-		switch c := text[0]; {
-		case c == ' ' || c == '\t' || c == '\r' || c == '\n':
+		switch text[0] {
+		case ' ', '\t', '\r', '\n':
 			text = text[1:]
 			continue
-		case c == '#':
+		case '#':
 			text = afterComment(text[1:])
 			continue
-		case c == '(':
+		case '(':
 			depth++
 			text = text[1:]
 			continue
-		case c == ')':
+		case ')':
 			if depth == 1 {
 				commands = append(commands, current)
 			}

@@ -148,7 +148,8 @@ func (p *nodePackage) missingProgram(name string) string {
 func (p *nodePackage) fansOut(name string) bool {
 	return len(p.members) > 0 && slices.ContainsFunc(p.expand(name), func(c command) bool {
 		return slices.Contains([]string{"turbo", "lerna", "nx"}, c.program()) || isManager(c.program()) &&
-			c.hasFlag("-r", "--recursive", "--filter", "-F", "--workspaces", "-ws", "-w", "--workspace", "workspaces", "workspace")
+			c.hasFlag("-r", "--recursive", "--filter", "-F", "--workspaces", "-ws", "-w", "--workspace", "workspaces",
+				"workspace")
 	})
 }
 
@@ -159,7 +160,8 @@ func (p *nodePackage) addVerifiers() {
 	case test == nil && p.testedByRoot():
 		return
 	case test == nil && !membersTested && len(p.testFiles) > 0:
-		p.Omit("the "+p.Stack+" package", "it has test files, but no script or runner for them", "add a test script"+survey.ThenInit)
+		p.Omit("the "+p.Stack+" package", "it has test files, but no script or runner for them",
+			"add a test script"+survey.ThenInit)
 		return
 	case test == nil && !membersTested:
 		p.OmitUntested()

@@ -46,7 +46,8 @@ func (p *nodePackage) findTests() *testRun {
 
 // testedByRoot reports whether the workspace's own script runs this member's test files.
 func (p *nodePackage) testedByRoot() bool {
-	return p != p.root && len(p.testFiles) > 0 && !parseScript(p.root.Scripts["test"]).testsNothing() && !p.root.fansOut("test")
+	return p != p.root && len(p.testFiles) > 0 && !parseScript(p.root.Scripts["test"]).testsNothing() &&
+		!p.root.fansOut("test")
 }
 
 // findRunner chooses a runner for a package that has test files but no test script.
@@ -96,7 +97,8 @@ func (p *nodePackage) follow(name string) *testRun {
 
 func (p *nodePackage) addTests(run *testRun) {
 	if missing := p.missingProgram(run.script); missing != "" {
-		p.CannotTest("the test script runs "+missing+", which is not a dependency", "add it to devDependencies"+survey.ThenInit)
+		p.CannotTest("the test script runs "+missing+", which is not a dependency",
+			"add it to devDependencies"+survey.ThenInit)
 		return
 	}
 	if s := parseScript(p.Scripts[run.script]); s.hidesFailure() {
@@ -271,7 +273,8 @@ func (p *nodePackage) nodeArguments(v *survey.Verifier, c command) []string {
 	const coverage = "--experimental-test-coverage"
 	switch {
 	case !c.hasFlag(coverage) && (viaEnv || c.program() != "node" || c.hasFlag("--import", "--loader")):
-		p.Omit("coverage", "node cannot be asked for it from outside this script", "add "+coverage+" to the script"+survey.ThenInit)
+		p.Omit("coverage", "node cannot be asked for it from outside this script",
+			"add "+coverage+" to the script"+survey.ThenInit)
 	case p.canCover(c):
 		if !c.hasFlag(coverage) {
 			args = append(args, coverage)

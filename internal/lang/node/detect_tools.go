@@ -100,7 +100,8 @@ func (m packageManager) setup() [][]string {
 	case m.name == "npm":
 		// npm ci would delete node_modules and install all of it, every time. npm install
 		// trusts its own record of what is there, which --package-lock-only leaves wrong.
-		return [][]string{{"rm", "-f", "node_modules/.package-lock.json"}, {"npm", "install", "--no-save", "--no-audit", "--no-fund"}}
+		return [][]string{{"rm", "-f", "node_modules/.package-lock.json"},
+			{"npm", "install", "--no-save", "--no-audit", "--no-fund"}}
 	case m.name == "bun":
 		unlocked = "--no-save"
 	case m.berry:
@@ -172,15 +173,28 @@ func (p *nodePackage) eslintIgnoresItsSettings() bool {
 
 func (p *nodePackage) addTypes() {
 	switch {
-	case p.addCheckScript(survey.RoleTypes, "types", "typecheck", "typecheck:check", "type-check", "check-types", "check:types", "test:types"):
+	case p.addCheckScript(survey.RoleTypes, "types", "typecheck", "typecheck:check", "type-check", "check-types",
+		"check:types", "test:types"):
 	case !p.depends("typescript") || !p.Has("tsconfig.json"):
 	case len(p.members) > 0 || p.tsconfig().References != nil ||
 		len(p.Named(`\.(vue|svelte|astro)$`)) > 0:
 		p.Omit("a type check", "tsc alone cannot check this layout", "add a typecheck script"+survey.ThenInit)
 	default:
-		p.Add(survey.RoleTypes, "types", p.exec("typescript", "tsc", "--noEmit")...)
+		v := p.Add(survey.RoleTypes, "types", p.exec("typescript", "tsc", "--noEmit")...)
+		if !p.runsTsc() {
+			v.Ungated = "the project never runs tsc, so its tsconfig.json may be only for editors and bundlers"
+		}
 		p.allowBuildInfo(false)
 	}
+}
+
+func (p *nodePackage) runsTsc() bool {
+	for name := range p.Scripts {
+		if slices.ContainsFunc(p.expand(name), func(c command) bool { return c.program() == "tsc" }) {
+			return true
+		}
+	}
+	return p.Automates("tsc")
 }
 
 // tsconfig is what init reads of a tsconfig.json.

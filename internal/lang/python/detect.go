@@ -64,7 +64,8 @@ func detectPython(s *survey.Survey) {
 func pythonDirs(s *survey.Survey) []string {
 	manifests := []string{"pyproject.toml", "setup.py", "setup.cfg"}
 	var dirs []string
-	for _, dir := range s.Packages(append(manifests, "requirements.txt", "requirements-dev.txt", "Pipfile", "pytest.ini", "tox.ini", "manage.py")...) {
+	for _, dir := range s.Packages(append(manifests, "requirements.txt", "requirements-dev.txt", "Pipfile",
+		"pytest.ini", "tox.ini", "manage.py")...) {
 		u := s.Package("python", dir)
 		// A setup.py inside a package is an ordinary module.
 		declared := u.Has("pyproject.toml", "setup.cfg") || u.Has("setup.py") && (dir == "." || !u.Has("__init__.py"))
@@ -164,7 +165,8 @@ func (p *pythonProject) addPytest(nested []string) *survey.Verifier {
 	// Left alone, pytest would also collect other projects' tests, and examples.
 	if p.settings.value("testpaths", pytestSections...) == "" {
 		for _, name := range p.Named(`(^|/)(test_[^/]*|[^/]*_test)\.py$`) {
-			if top, _, _ := strings.Cut(name, "/"); survey.Foreign(top) && !strings.HasPrefix(top, ".") && !slices.Contains(nested, top) {
+			if top, _, _ := strings.Cut(name, "/"); survey.Foreign(top) && !strings.HasPrefix(top, ".") &&
+				!slices.Contains(nested, top) {
 				nested = append(nested, top)
 			}
 		}
@@ -228,7 +230,8 @@ func (p *pythonProject) addUnittest() *survey.Verifier {
 			}
 		}
 	}
-	p.Omit("coverage", "unittest does not measure it", "add pytest and pytest-cov to the test dependencies"+survey.ThenInit)
+	p.Omit("coverage", "unittest does not measure it",
+		"add pytest and pytest-cov to the test dependencies"+survey.ThenInit)
 	return v
 }
 

@@ -77,7 +77,8 @@ func (p *pythonProject) uvRoot() *pythonProject {
 			ok, _ := doublestar.Match(path.Clean(glob), survey.Relative(root.Dir, p.Dir))
 			return ok
 		}
-		if w := root.Tool.UV.Workspace; slices.ContainsFunc(w.Members, matches) && !slices.ContainsFunc(w.Exclude, matches) {
+		if w := root.Tool.UV.Workspace; slices.ContainsFunc(w.Members, matches) &&
+			!slices.ContainsFunc(w.Exclude, matches) {
 			return root
 		}
 	}

@@ -46,7 +46,8 @@ func (p *pythonProject) addPinned(tool pythonTool, hook survey.Hook) {
 	script := strings.Join([]string{
 		"test -x " + run[0] + " && exit", create, "echo '*' >" + venv + "/.gitignore", install + ` "$@"`,
 	}, "\n")
-	v.Setup = [][]string{survey.Join([]string{"sh", "-ec", script, "sh", tool.name + "==" + hook.Version}, hook.Dependencies...)}
+	v.Setup = [][]string{survey.Join([]string{"sh", "-ec", script, "sh", tool.name + "==" + hook.Version},
+		hook.Dependencies...)}
 	v.Note("The version, arguments and files are those of .pre-commit-config.yaml.")
 	p.ClaimHook(hook)
 }

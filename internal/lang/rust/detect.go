@@ -68,7 +68,10 @@ func cargoRoot(crate string, manifests map[string]cargoManifest) string {
 		if w := manifests[dir].Workspace; w != nil {
 			name := survey.Relative(dir, crate)
 			if dir != crate && !slices.Contains(w.Members, name) &&
-				slices.ContainsFunc(w.Exclude, func(excluded string) bool { return survey.Within(name, path.Clean(excluded)) }) {
+				slices.ContainsFunc(w.Exclude, func(excluded string) bool {
+					return survey.Within(name,
+						path.Clean(excluded))
+				}) {
 				return crate
 			}
 			return dir

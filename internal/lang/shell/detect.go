@@ -157,7 +157,8 @@ func prepareMake(u *survey.Unit, v *survey.Verifier, entry survey.Entry) {
 	// Making everything again would rewrite a generated file that is kept with the source.
 	generates := u.Has("Makefile.in")
 	for _, target := range slices.Concat(makefile.Targets, built) {
-		isTask := slices.Contains([]string{goal, "all", "clean", "install"}, target) || slices.Contains(makefile.Phony, target)
+		isTask := slices.Contains([]string{goal, "all", "clean", "install"}, target) ||
+			slices.Contains(makefile.Phony, target)
 		switch text := u.Text(target); {
 		case isTask && !slices.Contains(built, target):
 		case strings.Contains(text, "\x00"):

@@ -67,6 +67,7 @@ func VersionIn(text string) Version {
 	return v
 }
 
+// AtLeast reports whether the release is that one or a later one.
 func (v Version) AtLeast(major, minor int) bool {
 	return v[0] > major || v[0] == major && v[1] >= minor
 }

@@ -99,9 +99,13 @@ const (
 	ThenInit        = ", then run proctor init again"
 )
 
+// AtLeast is a lower bound on a metric.
 func AtLeast(metric string, value float64) Limit { return Limit{metric, "min", value} }
-func None(metric string) Limit                   { return Limit{metric, "max", 0} }
 
+// None is a limit that allows none of what a metric counts.
+func None(metric string) Limit { return Limit{metric, "max", 0} }
+
+// Report declares a report in a file, or with no file, on standard output.
 func (v *Verifier) Report(kind, file string) {
 	v.Reports = append(v.Reports, Report{Kind: kind, File: file})
 }
@@ -125,6 +129,7 @@ func (v *Verifier) RequireCoverage(percent float64) {
 	}
 }
 
+// SetEnv gives the command a variable.
 func (v *Verifier) SetEnv(name, value string) {
 	if v.Env == nil {
 		v.Env = map[string]string{}
@@ -132,4 +137,5 @@ func (v *Verifier) SetEnv(name, value string) {
 	v.Env[name] = value
 }
 
+// Note adds a comment above the verifier in the contract.
 func (v *Verifier) Note(text string) { v.Notes = append(v.Notes, text) }

@@ -44,6 +44,7 @@ type Survey struct {
 // maxRead bounds what is read of any one file.
 const maxRead = 8 << 20
 
+// New starts a survey of the watched files, which are slash-separated and relative to the root.
 func New(fsys fs.FS, files []string, machine Machine, onlyStack string) *Survey {
 	return &Survey{
 		FS: fsys, Files: slices.Sorted(slices.Values(files)), Machine: machine, OnlyStack: onlyStack,
@@ -68,6 +69,7 @@ func (s *Survey) Read(name string) string {
 	return text.Decode(content)
 }
 
+// Pattern compiles a regular expression once.
 func (s *Survey) Pattern(expr string) *regexp.Regexp {
 	if s.patterns[expr] == nil {
 		s.patterns[expr] = regexp.MustCompile(expr)
@@ -75,6 +77,7 @@ func (s *Survey) Pattern(expr string) *regexp.Regexp {
 	return s.patterns[expr]
 }
 
+// Matches reports whether text has a match.
 func (s *Survey) Matches(expr, text string) bool { return s.Pattern(expr).MatchString(text) }
 
 // Find returns the first group of the first match.
@@ -94,6 +97,7 @@ func (s *Survey) FindAll(expr, text string) []string {
 	return found
 }
 
+// FindNumber is [Survey.Find] for a number. It is 0 if there is none.
 func (s *Survey) FindNumber(expr, text string) float64 {
 	n, _ := strconv.ParseFloat(s.Find(expr, text), 64)
 	return n
@@ -169,10 +173,12 @@ func insideTests(dir string) bool {
 	return slices.ContainsFunc(strings.Split(path.Dir(dir), "/"), IsTestDir)
 }
 
+// IsTestDir reports whether a directory of that name usually holds tests.
 func IsTestDir(name string) bool {
 	return slices.Contains([]string{"test", "tests", "spec", "__tests__", "testing"}, name)
 }
 
+// InTestDir reports whether a file lies below such a directory.
 func InTestDir(file string) bool {
 	return slices.ContainsFunc(strings.Split(path.Dir(file), "/"), IsTestDir)
 }
@@ -195,6 +201,7 @@ func GlobQuote(name string) string {
 	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`).Replace(name)
 }
 
+// HasTests reports whether the plan has a verifier for tests yet.
 func (s *Survey) HasTests() bool {
 	return slices.ContainsFunc(s.Plan.Verifiers, func(v *Verifier) bool { return v.Role == RoleTests })
 }

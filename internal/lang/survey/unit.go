@@ -22,6 +22,7 @@ type Unit struct {
 	Sessions []reach.Command
 }
 
+// Package returns the package of a stack in dir.
 func (s *Survey) Package(stack, dir string) *Unit { return &Unit{Survey: s, Stack: stack, Dir: dir} }
 
 // Text returns the named files, one after the other. A missing one is empty.
@@ -36,6 +37,7 @@ func (u *Unit) Text(names ...string) string {
 // Has reports whether one of the names exists, even if git ignores it.
 func (u *Unit) Has(names ...string) bool { return u.First(names...) != "" }
 
+// First returns the first of the names that exists, or nothing.
 func (u *Unit) First(names ...string) string {
 	for _, name := range names {
 		if _, err := fs.Stat(u.FS, path.Join(u.Dir, name)); err == nil {
@@ -45,6 +47,7 @@ func (u *Unit) First(names ...string) string {
 	return ""
 }
 
+// Executable reports whether name is a file that can be run.
 func (u *Unit) Executable(name string) bool {
 	info, err := fs.Stat(u.FS, path.Join(u.Dir, name))
 	return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0
@@ -62,6 +65,7 @@ func (u *Unit) Named(expr string) []string {
 	return u.Filter(u.Under(u.Dir), expr)
 }
 
+// Filter returns the names that match expr.
 func (u *Unit) Filter(names []string, expr string) []string {
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !u.Matches(expr, name) })
 }
@@ -91,6 +95,7 @@ func (u *Unit) AnyContains(names []string, expr string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return u.Matches(expr, u.Text(name)) })
 }
 
+// Ask is [Machine.Ask] in the package. It fails if the program is missing.
 func (u *Unit) Ask(argv ...string) (string, bool) {
 	if !u.Machine.Has(argv[0]) {
 		return "", false
@@ -98,6 +103,7 @@ func (u *Unit) Ask(argv ...string) (string, bool) {
 	return u.Machine.Ask(u.Dir, argv...)
 }
 
+// Add adds a verifier that starts from Shared. name is the last part of its id.
 func (u *Unit) Add(role Role, name string, run ...string) *Verifier {
 	v := u.Shared
 	v.Stack, v.Dir, v.Role, v.Name, v.Run = u.Stack, u.Dir, role, name, slices.Clone(run)
@@ -131,6 +137,7 @@ func (u *Unit) CannotTest(why, fix string) {
 	v.Problem = problem
 }
 
+// LacksToolchain stands a failing verifier in for tests whose program is missing.
 func (u *Unit) LacksToolchain(program string) {
 	u.CannotTest(program+" is not installed", "install it"+ThenInit)
 }
@@ -139,6 +146,7 @@ func (u *Unit) cannotName() {
 	u.Omit("the package", "a contract cannot name its directory", "rename the directory"+ThenInit)
 }
 
+// Omit names something under "Left out" in the plan.
 func (u *Unit) Omit(what, why, fix string) {
 	omission := Omission{Dir: u.Dir, What: what, Why: why, Fix: fix}
 	if !slices.Contains(u.Plan.LeftOut, omission) {
@@ -146,10 +154,12 @@ func (u *Unit) Omit(what, why, fix string) {
 	}
 }
 
+// OmitUntested says that the package has no tests.
 func (u *Unit) OmitUntested() {
 	u.Omit("the "+u.Stack+" package", "it has no tests", "add one"+ThenInit)
 }
 
+// OmitUninstalled says that a configured tool is missing.
 func (u *Unit) OmitUninstalled(tool string) {
 	u.Omit(tool, "it is configured but not installed", "install it"+ThenInit)
 }
@@ -166,6 +176,7 @@ func (u *Unit) Writes(name string) {
 	}
 }
 
+// WritesGlob is [Unit.Writes] for a glob, which is declared whatever it matches.
 func (u *Unit) WritesGlob(glob string) {
 	if glob = path.Join(GlobQuote(u.Dir), glob); !slices.Contains(u.Plan.Outputs, glob) {
 		u.Plan.Outputs = append(u.Plan.Outputs, glob)

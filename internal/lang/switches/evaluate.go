@@ -138,7 +138,8 @@ func variableKey(n *kit.Node) (key, fallback *kit.Node) {
 		return nil, nil
 	}
 	callee := n.Children[0]
-	reads := slices.Contains([]string{"getenv", "lookupenv", "option_env", "option_env!"}, strings.ToLower(callee.Text)) ||
+	reads := slices.Contains([]string{"getenv", "lookupenv", "option_env", "option_env!"},
+		strings.ToLower(callee.Text)) ||
 		callee.Kind == kit.Member && isEnvironment(callee.Children[0]) &&
 			slices.Contains([]string{"get", "var", "var_os"}, callee.Text)
 	if !reads {
@@ -245,7 +246,10 @@ func (s scope) evaluateOperator(n *kit.Node, depth int) value {
 	case (operator == "In" || operator == "NotIn" || operator == "in") && isEnvironment(n.Children[1]):
 		v = value{truth: truthOf(operator == "NotIn"), variables: []string{operands[0].text}}
 	case operator == "In" || operator == "NotIn":
-		listed := n.Children[1].Has(func(item *kit.Node) bool { return item.Kind == kit.String && item.Text == operands[0].text })
+		listed := n.Children[1].Has(func(item *kit.Node) bool {
+			return item.Kind == kit.String &&
+				item.Text == operands[0].text
+		})
 		v.truth = truthOf(listed == (operator == "In"))
 	case slices.Contains([]string{"==", "===", "Eq", "Is"}, operator):
 		v.truth = equal(operands[0], operands[1])

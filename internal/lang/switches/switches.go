@@ -129,7 +129,8 @@ func gate(n *kit.Node) (condition *kit.Node, skipsIf, ok bool) {
 }
 
 func skips(n *kit.Node) bool {
-	names := []string{"skip", "skipf", "skipnow", "skiptest", "skipped", "xit", "xdescribe", "collect_ignore", "collect_ignore_glob"}
+	names := []string{"skip", "skipf", "skipnow", "skiptest", "skipped", "xit", "xdescribe", "collect_ignore",
+		"collect_ignore_glob"}
 	return (n.Kind == kit.Name || n.Kind == kit.Member) && slices.Contains(names, strings.ToLower(n.Text))
 }
 

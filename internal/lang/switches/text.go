@@ -54,7 +54,8 @@ func variablesIn(line string) []string {
 
 func speaksOfSkipping(text string) bool {
 	return slices.ContainsFunc(wordsOf(strings.ToLower(text)), func(word string) bool {
-		return slices.ContainsFunc([]string{"skip", "gtest_skip", "assume", "assuming", "omit", "pending", "enabledif", "filter_run"},
+		return slices.ContainsFunc([]string{"skip", "gtest_skip", "assume", "assuming", "omit", "pending",
+			"enabledif", "filter_run"},
 			func(start string) bool { return strings.HasPrefix(word, start) })
 	}) || strings.Contains(text, "if: ENV") || strings.Contains(text, "unless: ")
 }

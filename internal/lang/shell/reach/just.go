@@ -52,7 +52,8 @@ func parseJustfile(text string) justfile {
 				j.exported = append(j.exported, name)
 			}
 		case colon > 0 && line[0] != '[':
-			current = &recipe{name: strings.TrimPrefix(words[0], "@"), parameters: words[1:colon], dependencies: words[colon+1:]}
+			current = &recipe{name: strings.TrimPrefix(words[0], "@"), parameters: words[1:colon],
+				dependencies: words[colon+1:]}
 			j.recipes = append(j.recipes, current)
 		}
 	}

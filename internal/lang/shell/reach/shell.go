@@ -41,13 +41,12 @@ func (s *shell) run(text string) {
 }
 
 // subshell reads statements whose variables and directory end with them.
-func (s *shell) subshell(statements []*syntax.Stmt) *shell {
+func (s *shell) subshell(statements []*syntax.Stmt) {
 	inner := *s
 	inner.variables = maps.Clone(s.variables)
 	for _, statement := range statements {
 		syntax.Walk(statement, inner.visit)
 	}
-	return &inner
 }
 
 func (s *shell) visit(node syntax.Node) bool {

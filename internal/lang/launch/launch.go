@@ -22,6 +22,9 @@ import (
 // maxDepth ends scripts that call each other for ever.
 const maxDepth = 12
 
+// scriptVariable carries a script's text past a wrapper, to the shell that runs it.
+const scriptVariable = "PROCTOR_SCRIPT"
+
 // Others says what becomes of the steps beside the runner.
 type Others int
 
@@ -179,7 +182,12 @@ func (a *adjuster) call(s *syntax.Stmt, c *syntax.CallExpr, at *place) bool {
 	case script.Shell != nil && !at.inScript:
 		replace(script.Shell(text))
 	case skipped > 0 || len(c.Assigns) > 0:
-		replace([]string{"sh", "-c", text})
+		// A wrapper may edit its arguments, as cross-env drops their quotes. None edits a variable.
+		c.Assigns = append(c.Assigns, &syntax.Assign{
+			Name:  &syntax.Lit{Value: scriptVariable},
+			Value: verbatimWord(Quote(text)),
+		})
+		replace([]string{"sh", "-c", `eval "$` + scriptVariable + `"`})
 	case strings.Contains(text, "\n"): // it may end with a here-document
 		s.Cmd = verbatim("( " + text + "\n)")
 	default:

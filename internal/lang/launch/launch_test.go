@@ -15,11 +15,14 @@ import (
 
 type scripts = map[string]string
 
+// dropQuotes takes the single quotes out of each argument, as cross-env does.
+const dropQuotes = `for word; do shift; set -- "$@" "$(printf %s "$word" | tr -d "'")"; done; `
+
 // Each stand-in prints its name and arguments, and fails if one is "fail". The wrappers start what follows them.
 var standIns = map[string]string{
 	"ava jest mocha eslint tsc own run-s": `echo "${0##*/}" "$@"; case " $* " in *" fail "*) exit 1; esac`,
 	"c8 npx":                              `shift; exec "$@"`,
-	"cross-env":                           `exec env "$@"`,
+	"cross-env":                           dropQuotes + `exec env "$@"`,
 	"npm":                                 `[ "$1" = exec ] && exec sh -c "$3"; echo npm "$@"`,
 	"pnpm yarn":                           `[ "$1" = exec ] && shift 2 && exec "$@"; echo "${0##*/}" "$@"`,
 }
@@ -53,6 +56,11 @@ func TestAdjustedCommandsRunWhatTheyShould(t *testing.T) {
 		{"npm run test -- -- --ci", scripts{"test": "npm run -s unit", "unit": "npx --no jest"}, 0, "jest --ci +"},
 		{"npm test", scripts{"test": "c8 --all npm run unit && jest b", "unit": "own && jest a"}, 0,
 			"own; jest a +; jest b +"},
+		{"npm test", scripts{"test": "cross-env B=1 npm run unit", "unit": `jest '*.js' 'a;b' "$B"`}, 0,
+			"jest *.js a;b 1 +"},
+		{"npm test", scripts{
+			"test": "A=1 npm run all", "all": "cross-env B=2 npm run unit && own $A", "unit": `jest '*.js' $A$B fail`,
+		}, 0, "jest *.js 12 fail +; red"},
 		{"yarn test", scripts{"test": "yarn lint && yarn jest", "jest": "jest a"}, 0, "yarn lint; jest a +"},
 		{"pnpm test", scripts{"test": "pnpm jest"}, 0, "pnpm jest +"},
 		{"npm test", scripts{"test": "run-s lint t:*", "lint": "own", "t:a": "jest", "t:a:b": "jest no"}, 0,

@@ -21,6 +21,9 @@ func (m *matcher) calls(old, now *kit.Node) bool {
 		return false
 	}
 	callees := m.callees(old, now)
+	wasInput := m.isInput
+	m.isInput = len(callees) > 0
+	defer func() { m.isInput = wasInput }()
 	if len(callees) == 0 {
 		return m.match(old.Children[0], now.Children[0]) && m.worded(old, now, 1)
 	}

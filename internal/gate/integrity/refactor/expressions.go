@@ -15,6 +15,7 @@ type matcher struct {
 	skipped [2]*kit.Node // the bodies of two groups, which the suite compares
 	test    *kit.Node    // the old declaration
 	depth   int          // of helpers within helpers
+	isInput bool         // the nearest call around the nodes is one of the changed code
 	progress
 }
 
@@ -108,11 +109,22 @@ func (m *matcher) alike(old, now *kit.Node) bool {
 		return old.Text == now.Text && m.assignments(old, now)
 	case kit.Assert:
 		return old.Text == now.Text && m.worded(old, now, 0)
+	case kit.Record:
+		return old.Text == now.Text && !m.changesKeys(old, now) && m.each(old.Children, now.Children)
 	case kit.Pair:
 		return m.names(old.Text, now.Text) && m.each(old.Children, now.Children)
 	default:
 		return old.Text == now.Text && m.each(old.Children, now.Children)
 	}
+}
+
+// changesKeys reports whether a record that may be an expected value has another key.
+// With no declared type, its keys are data: they are what the code hands to its users.
+func (m *matcher) changesKeys(old, now *kit.Node) bool {
+	if m.syntax.Compiled || m.isInput {
+		return false
+	}
+	return !slices.EqualFunc(pairsOf(old), pairsOf(now), func(was, is *kit.Node) bool { return was.Text == is.Text })
 }
 
 func (m *matcher) tests(old, now *kit.Node) bool {

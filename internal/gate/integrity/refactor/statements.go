@@ -27,6 +27,9 @@ func (m *matcher) statements(old, now []*kit.Node) bool {
 			continue
 		}
 		if len(old) > 0 && m.attempt(func() bool { return m.statement(old[0], next) && !m.hasPending() }) {
+			if !m.syntax.Asserts(old[0]) {
+				m.expireReadings()
+			}
 			old = old[1:]
 			continue
 		}
@@ -38,6 +41,17 @@ func (m *matcher) statements(old, now []*kit.Node) bool {
 		}
 	}
 	return len(old) == 0 && !m.hasPending()
+}
+
+// expireReadings spends each new variable that copies a part of an old one, since a statement may have changed it.
+func (m *matcher) expireReadings() {
+	for name, t := range m.temporaries {
+		_, isOfOldVariable := m.oldNames[rootOf(t.value)]
+		if isOfOldVariable && (isReference(t.value) || t.value.Kind == kit.Index) {
+			t.isSpent = true
+			m.temporaries[name] = t
+		}
+	}
 }
 
 func (m *matcher) statement(old, now *kit.Node) bool {
@@ -141,13 +155,15 @@ func (m *matcher) setAside(n *kit.Node) bool {
 
 func hasEffect(n *kit.Node) bool { return n.Kind == kit.Call || n.Kind == kit.Assign }
 
-// useTemporary returns a new variable's value, or nil if the node is none or its call is spent.
+// useTemporary returns a new variable's value, or nil if the node is none or its value is spent.
 func (m *matcher) useTemporary(n *kit.Node) *kit.Node {
 	t := m.temporaries[n.Text]
 	if n.Kind != kit.Name || t.value == nil || t.isSpent {
 		return nil
 	}
-	t.isSpent, t.isPending = t.isPending, false
+	// One list in the place of two would hide that the code changes its input.
+	t.isSpent = t.isPending || t.value.Kind == kit.List
+	t.isPending = false
 	m.temporaries[n.Text] = t
 	return t.value
 }

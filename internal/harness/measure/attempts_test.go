@@ -11,6 +11,9 @@ func TestRetries(t *testing.T) {
 		pass = `<testcase classname="c" name="t"/>`
 		fail = `<testcase classname="c" name="t"><failure/></testcase>`
 		skip = `<testcase classname="c" name="t"><skipped/></testcase>`
+
+		surefireSchema = `xsi:noNamespaceSchemaLocation=` +
+			`"https://maven.apache.org/surefire/maven-failsafe-plugin/xsd/failsafe-test-report.xsd"`
 	)
 	suite := func(name string, cases ...string) string {
 		return `<testsuite name="` + name + `">` + strings.Join(cases, "") + "</testsuite>"
@@ -47,6 +50,7 @@ func TestRetries(t *testing.T) {
 			false, 1, 1, 0, 2},
 		{"node:test's namesakes", "junit", strings.ReplaceAll(suite("s", fail, pass), `"c"`, `"test"`), false, 1, 1,
 			0, 2},
+		{"Surefire's namesakes", "junit", with(suite("s", fail, pass), surefireSchema), false, 1, 1, 0, 2},
 		{"pytest's reruns", "junit", suite("pytest", pass, pass, pass), false, 1, 0, 1, 1},
 		{"pytest's reruns that fail", "junit", suite("pytest", pass, fail), true, 0, 1, 0, 1},
 		{"gotestsum's rerun", "go-test", goRun("fail") + goRun("pass"), false, 1, 0, 1, 1},

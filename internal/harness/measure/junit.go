@@ -23,9 +23,9 @@ type junitParser struct {
 type junitWriter int
 
 const (
-	anyWriter    junitWriter = iota // a repeated name may be a retry
-	pytestWriter                    // it always is
-	scriptWriter                    // it never is: JavaScript's runners let tests share a name
+	anyWriter      junitWriter = iota // a repeated name may be a retry
+	pytestWriter                      // it always is
+	namesakeWriter                    // it never is: JavaScript's runners and Surefire let tests share a name
 )
 
 // noteWriter looks at the name of the root or of a suite, which runners fill in with their own.
@@ -34,7 +34,11 @@ func (p *junitParser) noteWriter() {
 	case "pytest", "pytest tests":
 		p.writer = pytestWriter
 	case "jest tests", "vitest tests", "bun test", "Mocha Tests":
-		p.writer = scriptWriter
+		p.writer = namesakeWriter
+	}
+	// Surefire has an element for a retry, and with testFailureIgnore it exits with 0 after a failure.
+	if bytes.Contains(p.xml.attr("xsi:noNamespaceSchemaLocation"), []byte("surefire")) {
+		p.writer = namesakeWriter
 	}
 }
 
@@ -119,7 +123,7 @@ func (p *junitParser) testCase(suiteNameStart int) error {
 // identity tells the current testcase from all but other attempts at the same test.
 func (p *junitParser) identity() string {
 	isNodes := string(p.xml.attr("classname")) == "test" // node:test gives every test this class
-	if len(p.xml.attr("name")) == 0 || p.writer == scriptWriter || isNodes && p.writer != pytestWriter {
+	if len(p.xml.attr("name")) == 0 || p.writer == namesakeWriter || isNodes && p.writer != pytestWriter {
 		return ""
 	}
 	parts := []string{string(p.name)}

@@ -73,6 +73,8 @@ func TestEvidenceIsBoundToTheVerifiersDefinition(t *testing.T) {
 	p.Human("y", "approve", "contract").Want(0)
 	p.Run("verify").Want(0)
 	p.Replace(contractFile, `"true"`, `"false"`)
+	p.Run("advance").Want(3, "approve contract")
+	p.Human("y", "approve", "contract").Want(0)
 	p.Run("advance").Want(2, "definition changed")
 }
 

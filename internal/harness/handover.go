@@ -7,6 +7,7 @@ import (
 	"proctor/internal/harness/inspect"
 	"proctor/internal/harness/session"
 	"proctor/internal/harness/tree"
+	"proctor/internal/project/disk"
 )
 
 func handOverTests(o Options, list lister) error {
@@ -14,7 +15,30 @@ func handOverTests(o Options, list lister) error {
 	if o.underExec {
 		turn = handover.UnderExec
 	}
-	return withLook(o, list, func(look *inspect.Look) error { return look.Begin(turn) })
+	return withLook(o, list, func(look *inspect.Look) error {
+		if look.Turn() == handover.UnderHook {
+			return addTests(o, look)
+		}
+		return look.Begin(turn)
+	})
+}
+
+func handOverNewTests(o Options, list lister) error {
+	return withLook(o, list, func(look *inspect.Look) error { return addTests(o, look) })
+}
+
+// addTests is for a turn under hooks that has had no rest.
+func addTests(o Options, look *inspect.Look) error {
+	history, err := session.HistoryOf(o.Ledger, o.Project)
+	if err != nil || o.underExec && o.InsideAgent {
+		return err // the agent that calls `exec` is no person
+	}
+	last := lastActivity(o.Project)
+	return look.Add(func(file string) bool {
+		path := o.Project.Abs(file)
+		stamp, _ := disk.OwnStamp(path)
+		return !last.mayHaveWritten(path, stamp.Ctime) && !history.AgentWrote(stamp.Ctime)
+	})
 }
 
 func resumeTests(o Options, list lister) error {

@@ -103,6 +103,17 @@ func (p Policy) reachOf(e Event, effects shell.Effects) (r reach) {
 	return r
 }
 
+// noteActivity marks the present as the agent's time in each checkout.
+func (r reach) noteActivity(writes []shell.Write) {
+	var paths []string
+	for _, w := range writes {
+		paths = append(paths, w.Path)
+	}
+	for _, at := range slices.Concat(r.worked, r.named) {
+		harness.AgentActs(at, paths)
+	}
+}
+
 // isKnownTo reports whether a session has nothing to note before the call.
 func (r reach) isKnownTo(s *session) bool {
 	return !slices.ContainsFunc(slices.Concat(r.worked, r.named), func(at *project.Project) bool {
@@ -129,7 +140,7 @@ func (p Policy) note(s *session) *checkout {
 func (p Policy) arrive(s *session) (*checkout, error) {
 	isNew := s.checkout(p.Project.Root) == nil
 	c := p.note(s)
-	if judged := p.lastJudged(); !c.Working && judged != "" && judged != harness.QuickHash(p.Options) {
+	if judged := p.lastJudged(); judged != "" && judged != harness.QuickHash(p.Options) {
 		// An agent that deletes the person's new test would bring back the tree that was judged.
 		p.forgetJudged()
 	}
@@ -167,7 +178,7 @@ func (c *checkout) noteFailures(status *harness.Status) {
 // begin and rest tell the person's changes from the agent's. Around a confined agent, `exec` does that itself.
 func (p Policy) begin(c *checkout) error {
 	if c.Working {
-		return harness.AgentWorksOn(p.Options)
+		return harness.AgentIsPrompted(p.Options)
 	}
 	if !p.Confined {
 		if err := harness.AgentBegins(p.Options); err != nil {

@@ -46,6 +46,7 @@ func (p Policy) stop(ctx context.Context, e Event, s *session) (Reply, error) {
 		if !c.Touched {
 			return nil
 		}
+		harness.AgentActs(at.Project, nil)
 		tree := harness.TreeHash(at.Options) // first, so that what changes during the run is left for the next stop
 		r, err := at.rule(ctx, e, s, c, tree)
 		if err != nil {

@@ -94,6 +94,7 @@ func (p Policy) afterTool(e Event, s *session) (Reply, error) {
 		return Reply{}, nil
 	}
 	r := p.reachOf(e, e.Effects(p.Getenv("HOME")))
+	r.noteActivity(nil)
 	if r.edits && !e.Subagent && !e.Tool.Background {
 		s.Edited = true
 	}

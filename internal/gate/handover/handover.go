@@ -34,6 +34,9 @@ type Handover struct {
 	Tree baseline.Moment `json:"tree"`
 	// Files are those of the tests that the person wrote, each as it was before they did.
 	Files baseline.Moment `json:"files"`
+	// OnlyAdds is set if the agent had not rested. Some of the edits may then be its own,
+	// so the baseline and the older handovers hold as they did.
+	OnlyAdds bool `json:"only_adds,omitempty"`
 }
 
 // Owns reports whether the person wrote in a file.
@@ -45,7 +48,9 @@ func (h Handover) Owns(path string) bool {
 // giveUp leaves data or a helper that a person has rewritten to a later handover. This one takes it as it finds it.
 func (h Handover) giveUp(now baseline.Delta) Handover {
 	now.Kept = false
-	return Handover{h.Tree.With(now), h.Files.Without(func(f baseline.Delta) bool { return f.Path == now.Path })}
+	h.Tree = h.Tree.With(now)
+	h.Files = h.Files.Without(func(f baseline.Delta) bool { return f.Path == now.Path })
+	return h
 }
 
 // ID tells one handover from another.
@@ -147,11 +152,11 @@ func (h Handover) split(v View, left baseline.Moment, edited []string) (kept Han
 		existed := v.At(h.Tree, path).Sum != ""
 		return existed && !isEdited(path) && !v.HoldsTests(path) && v.Protected(path)
 	})
-	kept.Tree = h.Tree
+	kept = Handover{Tree: h.Tree, OnlyAdds: h.OnlyAdds}
 	for _, f := range h.Files {
 		switch {
 		case isEdited(f.Path) && !v.isWritten(f.Path): // the person has withdrawn it
-		case agentChanged(f.Path) || bearsOnAll:
+		case agentChanged(f.Path) || bearsOnAll || h.OnlyAdds:
 			kept.Files = append(kept.Files, f)
 		default:
 			passedOn = append(passedOn, f)
@@ -187,6 +192,32 @@ func (s State) Begin(v View) (_ State, handed bool) {
 		return !f.AgentEdited && f.isEdited(v)
 	})
 	return s.Follow(v)
+}
+
+// Add hands over the tests that a person wrote although the agent had not rested, as after an interruption.
+func (s State) Add(v View, byPerson func(path string) bool) (_ State, handed bool) {
+	added := Handover{Tree: v.Now, OnlyAdds: true}
+	for _, now := range v.Now {
+		before := s.lastKnown(v, now.Path)
+		if v.isWritten(now.Path) && before.Sum != now.Sum && byPerson(now.Path) && v.Protected(now.Path) {
+			added.Files = append(added.Files, before)
+		}
+	}
+	if len(added.Files) == 0 {
+		return s, false
+	}
+	s.Handovers = append(slices.Clone(s.Handovers), added)
+	return s.tidy(), true
+}
+
+// lastKnown returns a file as it was last handed over, or else as an agent last left it.
+func (s State) lastKnown(v View, path string) baseline.Delta {
+	for _, h := range slices.Backward(s.Handovers) {
+		if h.Owns(path) {
+			return v.At(h.Tree, path)
+		}
+	}
+	return v.At(s.Left, path)
 }
 
 // Rest notes the tree that an agent leaves.
@@ -249,7 +280,7 @@ func (s State) rebase(v View, how movement) State {
 	s.Handovers = slices.Clone(s.Handovers)
 	for i, h := range s.Handovers {
 		tree := carry(h.Tree)
-		s.Handovers[i] = Handover{Tree: tree, Files: h.Files.Without(func(f baseline.Delta) bool {
+		s.Handovers[i] = Handover{Tree: tree, OnlyAdds: h.OnlyAdds, Files: h.Files.Without(func(f baseline.Delta) bool {
 			return !v.differ(nil, tree, f.Path) || how == merged && isAsBaseline(f)
 		})}
 	}

@@ -172,3 +172,18 @@ func TestAnyFileNameSurvivesSealing(t *testing.T) {
 		t.Errorf("got %v, %v", got.Left, err)
 	}
 }
+
+func TestAnAdditionLeavesOlderHandoversAsTheyAre(t *testing.T) {
+	byPerson := func(path string) bool { return path != "agents" }
+	s, handed := play("", "a=1 b=1").Add(view("", "a=2 c=1 agents=1 code=1"), byPerson)
+	if got, want := describe(s), "a:>1 b:>1 | a:1>2 c:>1"; got != want || !handed || !s.Handovers[1].OnlyAdds {
+		t.Fatalf("got %q, want %q as an addition", got, want)
+	}
+	if _, again := s.Add(view("", "a=2 c=1"), byPerson); again {
+		t.Error("the same files were handed over twice")
+	}
+	s, _ = s.Rest(view("", "a=2 c=1")).Begin(view("", "a=2 c=1 d=1"))
+	if got, want := describe(s), "a:>1 b:>1 | a:1>2 c:>1 | d:>1"; got != want || !s.Handovers[1].OnlyAdds {
+		t.Errorf("after the next beginning: got %q, want %q", got, want)
+	}
+}

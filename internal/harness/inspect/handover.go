@@ -61,10 +61,12 @@ func (l *Look) since(m baseline.Moment, id ledger.Hash) *Look {
 func (l *Look) fromHandover(i int) *Look {
 	all := l.page.Handovers
 	h := l.since(all[i].Tree, all[i].ID())
+	later := slices.DeleteFunc(slices.Clone(all[i+1:]), func(h handover.Handover) bool { return h.OnlyAdds })
+	h.onlyAdds = all[i].OnlyAdds
 	h.authors = &integrity.Authors{
 		Earlier: l.editsOf(all[:i]),
 		Own:     l.editsOf(all[i : i+1]),
-		Later:   l.editsOf(all[i+1:]),
+		Later:   l.editsOf(later),
 	}
 	for _, c := range h.changes {
 		h.authors.Changed = append(h.authors.Changed, c.Path)
@@ -150,6 +152,9 @@ func (x *examination) checkHandovers() error {
 		for _, t := range y.subjects {
 			s := x.subjects[slices.IndexFunc(x.subjects, func(s *subject) bool { return s.evidence == t.evidence })]
 			s.results = append(s.results, h.personsResults(t)...)
+			if h.onlyAdds {
+				continue
+			}
 			if err := x.noteRequests(s, t, h.authors); err != nil {
 				return err
 			}

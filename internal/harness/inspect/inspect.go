@@ -58,8 +58,9 @@ type Look struct {
 	handed []*Look // from each handover that the tree has moved on from
 
 	// Of a look from a handover:
-	moment  ledger.Hash
-	authors *integrity.Authors
+	moment   ledger.Hash
+	authors  *integrity.Authors
+	onlyAdds bool // the handover takes nothing from the baseline
 }
 
 // Look returns an error only if the ledger fails. whole hashes the listing's whole tree.

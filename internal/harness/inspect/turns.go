@@ -95,6 +95,23 @@ func (l *Look) Begin(turn handover.Turn) error {
 	})
 }
 
+// Add hands over the files that a person wrote during the turn of an agent under hooks.
+func (l *Look) Add(byPerson func(file string) bool) error {
+	return l.update(func(page handover.Page, v handover.View) (_ handover.Page, err error) {
+		if page.Turn != handover.UnderHook {
+			return page, nil
+		}
+		if _, handed := page.Add(v, byPerson); !handed {
+			return page, nil
+		}
+		if v, err = l.keep(v, v.Protected, true); err != nil {
+			return page, err
+		}
+		page.State, _ = page.Add(v, byPerson)
+		return page, nil
+	})
+}
+
 // Resume gives the turn back to an agent under hooks, and takes nothing over.
 func (l *Look) Resume() error {
 	if l.page.Turn != handover.Person {

@@ -1,0 +1,43 @@
+package harness
+
+import (
+	"encoding/json"
+	"os"
+	"slices"
+
+	"proctor/internal/ledger"
+	"proctor/internal/project"
+	"proctor/internal/project/disk"
+)
+
+// An activity is the last that the hooks saw of any agent in a checkout.
+// No client tells them of an interruption, so this is all that shows where the agent's work ended.
+type activity struct {
+	at     int64
+	writes []string // what a tool was about to write, and may have since
+}
+
+func activityFile(p *project.Project) string {
+	return p.State("activity", ledger.SumJSON([]string{p.Root, p.Worktree()}).Short())
+}
+
+// AgentActs notes that an agent under hooks is at work now, and is about to write the given paths.
+func AgentActs(p *project.Project, writes []string) {
+	_ = disk.WriteCache(activityFile(p), ledger.JSON(writes)) // without it, more tests are protected
+}
+
+func lastActivity(p *project.Project) activity {
+	file := activityFile(p)
+	// The file's own time is of the same coarse clock as the project's files.
+	stamp, _ := disk.OwnStamp(file)
+	last := activity{at: stamp.Ctime}
+	text, _ := os.ReadFile(file)
+	_ = json.Unmarshal(text, &last.writes)
+	return last
+}
+
+func (a activity) mayHaveWritten(path string, changed int64) bool {
+	return changed <= a.at || slices.ContainsFunc(a.writes, func(written string) bool {
+		return disk.Within(disk.Resolve(path), disk.Resolve(written))
+	})
+}

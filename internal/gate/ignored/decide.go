@@ -64,7 +64,7 @@ func (s *survey) whyHidden(e *entry) reason {
 	case !s.list(e, mostFiles) && e.kind != unwatched:
 		e.files = nil
 		return tooLarge
-	case e.kind == bare || e.kind == outbound:
+	case e.kind == bare || e.kind == outbound || e.kind == embedded:
 		return ""
 	case slices.Contains(s.past.Outputs, e.Path) || s.sources.explain(e):
 		return output

@@ -25,6 +25,7 @@ const (
 	dependencies = "dependencies"
 	linkTarget   = "link-target"
 	ruleFile     = "ignore-rules"
+	repository   = "embedded-repository"
 )
 
 // A Run tells what became of the files that it was shown.
@@ -47,7 +48,7 @@ func (v *View) Extras() (x workspace.Extras) {
 			x.LeftOut = append(x.LeftOut, e.Path)
 		}
 		switch {
-		case len(shown) == 0 || e.kind == outbound:
+		case len(shown) == 0 || e.kind == outbound || e.kind == embedded:
 		case e.holdsDependencies():
 			x.Dependencies = append(x.Dependencies, workspace.Dependencies{Path: e.Path, Digest: e.digest, Files: paths})
 		case e.kind == unwatched:
@@ -123,6 +124,8 @@ func (v *View) inputs() (inputs []Input) {
 		switch {
 		case e.holdsDependencies() && e.hidden == "":
 			inputs = append(inputs, Input{Path: e.Path, Kind: dependencies, Sum: e.digest, Read: true})
+		case e.kind == embedded && len(e.shown()) == 0: // the tree's hash does not say that it was hidden
+			inputs = append(inputs, Input{Path: e.Path, Kind: repository, Sum: "hidden", Read: true})
 		case e.kind == omitted || e.kind == bare:
 			for _, f := range e.shown() {
 				inputs = append(inputs, Input{Path: f.path, Sum: f.sum, Empty: f.stamp.Size == 0})

@@ -21,7 +21,8 @@ func (e *entry) name() string {
 // Shown names the entries of which a verifier in the mirror sees any file.
 func (v *View) Shown() (names []string) {
 	for _, e := range v.entries {
-		if e.kind == omitted && slices.ContainsFunc(e.shown(), func(f file) bool { return !isFolder(f.path) }) {
+		showsFile := slices.ContainsFunc(e.shown(), func(f file) bool { return !isFolder(f.path) })
+		if e.kind == omitted && showsFile || e.kind == embedded && len(e.shown()) > 0 {
 			names = append(names, e.name())
 		}
 	}
@@ -83,6 +84,8 @@ func (v *View) Hidden() (all []Hidden) {
 			h.Path, h.More, h.Reason = e.name(), 0, "an agent wrote "+h.Path
 		case e.holdsDependencies() && e.hidden == unclaimed:
 			h.Path, h.More, h.Reason = e.name(), 0, h.Path+" has changed since a person vouched for it"
+		case e.kind == embedded:
+			h.Path, h.Reason, h.Unshipped = e.name(), embeddedReason+h.Reason, true
 		case e.kind == outbound:
 			h.Reason = "it is an agent's link out of the repository"
 		}

@@ -25,6 +25,7 @@ const (
 	bare                  // a folder with nothing in it that ships
 	unwatched             // it is in the tree, but untracked, and every verifier's watch excludes it
 	outbound              // a link of the tree's that leaves the repository
+	embedded              // a repository inside the project that is no submodule
 )
 
 // An entry is a file or folder that is decided on as one, or file by file.
@@ -103,6 +104,9 @@ func (s *survey) entries() (all []*entry) {
 		if o.Cause != tree.AsGit && o.Cause != tree.AsRecord {
 			all = append(all, &entry{Omission: o, kind: omitted, product: lang.ProductAt(o.Path, s.exists)})
 		}
+		if s.isEmbedded(o) {
+			all = append(all, &entry{Omission: tree.Omission{Path: path.Dir(o.Path), IsDir: true}, kind: embedded})
+		}
 	}
 	for _, dir := range s.listing.Bare() {
 		all = append(all, &entry{Omission: tree.Omission{Path: dir, IsDir: true}, kind: bare})
@@ -149,6 +153,11 @@ func (e *entry) holdsDependencies() bool {
 // list finds an entry's files, and its empty folders. It reports whether there are no more than most.
 func (s *survey) list(e *entry, most int) bool {
 	root := s.Project.Abs(e.Path)
+	if e.kind == embedded { // it is whoever's made its .git
+		stamp, _ := disk.OwnStamp(filepath.Join(root, ".git"))
+		e.add(e.Path+"/.git", stamp)
+		return true
+	}
 	if e.kind == bare || !e.IsDir {
 		stamp, _ := disk.OwnStamp(root)
 		e.add(e.Path, stamp)

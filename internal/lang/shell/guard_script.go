@@ -8,6 +8,7 @@ import (
 	sh "mvdan.cc/sh/v3/syntax"
 
 	"proctor/internal/lang/kit"
+	"proctor/internal/lang/shell/reach"
 )
 
 func parseScript(text string) (*sh.File, error) {
@@ -131,9 +132,9 @@ func (t *trimmer) visit(node sh.Node) bool {
 	case *sh.Block:
 		t.trimStatements(node.Stmts)
 	case *sh.CallExpr:
-		t.trimWords(node.Args)
+		t.trimWords(node.Args, programLength(node))
 	case *sh.WordIter:
-		t.trimWords(node.Items)
+		t.trimWords(node.Items, 0)
 	case *sh.ArrayExpr:
 		var items []*sh.Word
 		for _, element := range node.Elems {
@@ -141,7 +142,7 @@ func (t *trimmer) visit(node sh.Node) bool {
 				items = append(items, element.Value)
 			}
 		}
-		t.trimWords(items)
+		t.trimWords(items, 0)
 	case *sh.BinaryCmd:
 		if node.Op == sh.AndStmt && t.repeats(node.Y, lastOf(node.X)) {
 			t.drop(node.X.End(), node.Y.End())
@@ -158,13 +159,26 @@ func lastOf(statement *sh.Stmt) *sh.Stmt {
 	return statement
 }
 
-func (t *trimmer) trimWords(words []*sh.Word) {
+// programLength counts the words that say what a command runs. They are no list: `sh new old` runs only new.
+func programLength(call *sh.CallExpr) int {
+	if len(call.Args) == 0 {
+		return 0
+	}
+	program := strings.TrimLeft(printed(call.Args[0]), "@+-") // a recipe's line may start with these
+	if reach.StartsScripts(path.Base(program)) {
+		return 2
+	}
+	return 1
+}
+
+// trimWords leaves the words before a position alone.
+func (t *trimmer) trimWords(words []*sh.Word, from int) {
 	texts := make([]string, len(words))
 	for i, word := range words {
 		texts[i] = strings.Trim(t.text[word.Pos().Offset():word.End().Offset()], `"'`)
 	}
 	for i, word := range words {
-		if extendsList(texts, i, t.role) {
+		if i >= from && extendsList(texts, i, t.role) {
 			t.drop(word.Pos(), word.End())
 		}
 	}
@@ -190,15 +204,46 @@ func extendsList(words []string, i int, role func(word string) kit.Role) bool {
 
 func (t *trimmer) trimStatements(statements []*sh.Stmt) {
 	for i, statement := range statements {
-		// Without -e, the last command's exit code is the script's, so a plain one would hide the failure before it.
-		_, isPlain := statement.Cmd.(*sh.CallExpr)
-		if isPlain && !t.stopsOnFailure && i == len(statements)-1 {
+		// Without -e, a new command's exit code would take the place of the failure before it.
+		isResult := i == len(statements)-1 || readsExitCode(statements[i+1])
+		if isResult && !t.stopsOnFailure && !handlesFailure(statement) {
 			continue
 		}
 		if slices.ContainsFunc(statements, func(other *sh.Stmt) bool { return t.repeats(statement, other) }) {
 			t.drop(statement.Pos(), statement.End())
 		}
 	}
+}
+
+// handlesFailure reports whether a statement has a branch for a failure, as in `sh a || failed=1`.
+func handlesFailure(statement *sh.Stmt) bool {
+	switch command := statement.Cmd.(type) {
+	case *sh.BinaryCmd:
+		return command.Op == sh.OrStmt
+	case *sh.IfClause:
+		return true
+	}
+	return false
+}
+
+// readsExitCode reports whether a statement goes by the exit code of the one before it.
+func readsExitCode(statement *sh.Stmt) bool {
+	if chain, ok := statement.Cmd.(*sh.BinaryCmd); ok {
+		return readsExitCode(chain.X) // the $? in `sh a || code=$?` is its own
+	}
+	for node := range sh.Preorder(statement) {
+		switch node := node.(type) {
+		case *sh.ParamExp:
+			if node.Param != nil && (node.Param.Value == "?" || node.Param.Value == "PIPESTATUS") {
+				return true
+			}
+		case *sh.CallExpr:
+			if len(node.Args) == 1 && slices.Contains([]string{"exit", "return"}, node.Args[0].Lit()) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // repeats reports whether a statement does with a new test just what another does with a test.

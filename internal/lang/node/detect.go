@@ -2,6 +2,7 @@ package node
 
 import (
 	"encoding/json"
+	"errors"
 	"maps"
 	"path"
 	"slices"
@@ -30,6 +31,7 @@ type packageJSON struct {
 type nodePackage struct {
 	*survey.Unit
 	packageJSON
+	syntaxError *json.SyntaxError // of its package.json
 	// root is where dependencies are installed: the workspace, or the package itself.
 	root    *nodePackage
 	members []*nodePackage
@@ -51,7 +53,8 @@ func detectNode(s *survey.Survey) {
 	for _, dir := range dirs {
 		p := &nodePackage{Unit: s.Package("node", dir)}
 		// A field of an unexpected type is passed over, and the others are still read.
-		_ = json.Unmarshal([]byte(p.Text("package.json")), &p.packageJSON)
+		err := json.Unmarshal([]byte(p.Text("package.json")), &p.packageJSON)
+		p.syntaxError, _ = errors.AsType[*json.SyntaxError](err)
 		p.root, p.testFiles = p, p.Own(nodeTestFiles, dirs)
 		for _, root := range roots {
 			if root.includes(dir) {
@@ -158,6 +161,10 @@ func (p *nodePackage) addVerifiers() {
 	membersTested := slices.ContainsFunc(p.members, func(m *nodePackage) bool { return m.tested })
 	switch {
 	case test == nil && p.testedByRoot():
+		return
+	case test == nil && p.syntaxError != nil:
+		p.Omit("the "+p.Stack+" package", "its package.json is not valid JSON: "+p.syntaxError.Error(),
+			"correct that file"+survey.ThenInit)
 		return
 	case test == nil && !membersTested && len(p.testFiles) > 0:
 		p.Omit("the "+p.Stack+" package", "it has test files, but no script or runner for them",

@@ -101,7 +101,7 @@ func (p *nodePackage) addTests(run *testRun) {
 			"add it to devDependencies"+survey.ThenInit)
 		return
 	}
-	if s := parseScript(p.Scripts[run.script]); s.hidesFailure() {
+	if s := parseScript(p.Scripts[run.script]); s.hidesFailure() || p.handsOverToHidden(s) {
 		first := s.commands[0]
 		if len(s.commands) > 2 || first.runner() == "" || strings.ContainsAny(p.Scripts[run.script], "*$") {
 			p.CannotTest("the test script succeeds even when tests fail", "let it keep their exit code"+survey.ThenInit)
@@ -139,6 +139,19 @@ func (p *nodePackage) addTests(run *testRun) {
 		args = survey.Join(slices.Repeat([]string{"--"}, run.separators), args...)
 	}
 	v.Run = append(v.Run, args...)
+}
+
+// handsOverToHidden reports whether a script only calls another, which hides failures that no report would show.
+func (p *nodePackage) handsOverToHidden(s script) bool {
+	for range len(p.Scripts) {
+		if len(s.commands) != 1 || s.commands[0].calls(p.Scripts) == "" {
+			break
+		}
+		s = parseScript(p.Scripts[s.commands[0].calls(p.Scripts)])
+	}
+	return s.hidesFailure() && !slices.ContainsFunc(s.commands, func(c command) bool {
+		return c.runner() != "" || c.calls(p.Scripts) != ""
+	})
 }
 
 // audits reports whether a script, or one before or after it, runs a package manager's audit.

@@ -210,6 +210,15 @@ func TestThePersonsOldBuildOutputIsNoInput(t *testing.T) {
 	}
 }
 
+func TestALogAmongThePersonsDataHidesOnlyItself(t *testing.T) {
+	t.Parallel()
+	p := project(t, "cat data/rows; test ! -s data/last.log; echo ran >data/last.log", "data/")
+	p.Sh("mkdir data; echo rows >data/rows; : >data/last.log")
+	p.Run("ci").Want(0)
+	p.Write("data/last.log", "from a run in the shell\n")
+	p.Run("ci").Want(0, "[tests] rows")
+}
+
 func TestAnUnconfinedVerifierNamesWhatItCouldSee(t *testing.T) {
 	t.Parallel()
 	p := project(t, "grep -q 20 .env; date +%N >run.log", ".env\n*.log\nlib/", "confine: false")

@@ -139,6 +139,17 @@ func TestTheBranchHoldsAllTheWorkThatTheGateSaw(t *testing.T) {
 	p.Run("ci").Want(0)
 }
 
+func TestAWorktreeDoesNotLeaveThePersonsNewTestBehind(t *testing.T) {
+	p := project(t, "", mend)
+	p.Write("src/test_sum.py", "def test_sum(): assert False\n")
+	p.Run("run", "--worktree", "Mend").Want(3, "lacks src/test_sum.py")
+	p.Commit()
+	p.Write("src/test_sum.py", "def test_sum(): assert 1 == 2\n")
+	p.Run("run", "--worktree", "Mend").Want(3, "lacks src/test_sum.py")
+	p.Commit()
+	ends(p, "green", 1, "--worktree", "Mend")
+}
+
 func TestWorkThatCannotBeCommittedIsNoSuccess(t *testing.T) {
 	p := project(t, "", mend)
 	p.With("GIT_COMMITTER_NAME=").Run("run", "--worktree", "Mend").Want(1, "lacks the work", "--resume")

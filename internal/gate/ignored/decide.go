@@ -49,7 +49,12 @@ func (s *survey) decide(e *entry) {
 	}
 	if e.hidden == "" && e.kind != unwatched {
 		for i := range e.files {
-			s.decideFile(e, &e.files[i], moment)
+			f := &e.files[i]
+			if !e.isChosen && slices.Contains(s.past.Outputs, f.path) {
+				f.hidden, s.next.Outputs = output, append(s.next.Outputs, f.path)
+				continue
+			}
+			s.decideFile(e, f, moment)
 		}
 	}
 }

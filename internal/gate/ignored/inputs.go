@@ -1,6 +1,7 @@
 package ignored
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -79,18 +80,40 @@ func (e *entry) shown() []file {
 	return slices.DeleteFunc(slices.Clone(e.files), func(f file) bool { return f.hidden != "" })
 }
 
-// Outputs returns the entries in which a run rewrote a file, so that they are its output and no input.
-// wasRead reports whether the run may also have read what an earlier build had left in one of them.
+// Outputs returns what a run has shown to be its output, and no input, by rewriting it. That is a whole entry
+// if the file looks built; a log among data is output alone.
+// wasRead reports whether the run may also have read what an earlier run had left there.
 func (v *View) Outputs(run Run) (paths []string, wasRead bool) {
 	for _, e := range v.entries {
-		shown := e.shown()
-		if e.isChosen || e.holdsDependencies() || !slices.ContainsFunc(shown, func(f file) bool { return run.WasRewritten(f.path) }) {
+		if e.isChosen || e.holdsDependencies() {
 			continue
 		}
-		paths = append(paths, e.Path)
-		wasRead = wasRead || slices.ContainsFunc(shown, func(f file) bool { return !isFolder(f.path) && run.MayHaveBeenRead(f.path) })
+		outputs := slices.DeleteFunc(e.shown(), func(f file) bool { return !run.WasRewritten(f.path) })
+		if len(outputs) > 0 && (!e.IsDir || e.kind == unwatched || v.looksBuilt(outputs)) {
+			paths, outputs = append(paths, e.Path), e.shown()
+		} else {
+			for _, f := range outputs {
+				paths = append(paths, f.path)
+			}
+		}
+		for _, f := range outputs {
+			wasRead = wasRead || !isFolder(f.path) && run.MayHaveBeenRead(f.path)
+		}
 	}
 	return paths, wasRead
+}
+
+// looksBuilt reports whether any of the files is code, or is named after one of the tree's.
+func (v *View) looksBuilt(files []file) bool {
+	stems := map[string]bool{}
+	for _, f := range files {
+		stem, _, _ := strings.Cut(path.Base(f.path), ".")
+		stems[stem] = stem != ""
+	}
+	return slices.ContainsFunc(files, isCode) || slices.ContainsFunc(v.listing.Files(""), func(file string) bool {
+		stem, _, _ := strings.Cut(path.Base(file), ".")
+		return stems[stem]
+	})
 }
 
 // Stamp is that of a file which is shown, as it was hashed.

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"proctor/internal/harness/integrity"
 	"proctor/internal/ledger"
 	"proctor/internal/project"
 	"proctor/internal/project/disk"
@@ -57,6 +58,10 @@ func AddWorktree(ctx context.Context, o Options, id string) (*Worktree, error) {
 	} else if len(unsaved) > 0 || missing != nil {
 		return nil, refused("--worktree starts from HEAD, which lacks %s as it is now; commit it", p.Rel(p.Config))
 	}
+	if test := uncommittedTest(p); test != "" {
+		return nil, refused("--worktree starts from HEAD, which lacks %s as it is now, so the agent would not have to pass it; "+
+			"commit or stash it, or run without --worktree", test)
+	}
 	unsaved, _ = git(p.Root, "status", "--porcelain") // it is only for a note
 	w, top := &Worktree{Branch: "proctor/" + id, LeftOut: len(unsaved) > 0, original: p.Root}, p.Repo.Top+"-run-"+id
 	unlock, err := lockWorktrees(ctx, p, o.Watcher.Note)
@@ -73,6 +78,18 @@ func AddWorktree(ctx context.Context, o Options, id string) (*Worktree, error) {
 	}
 	w.Project, err = project.At(filepath.Join(top, p.InRepo()))
 	return w, err
+}
+
+// uncommittedTest names a new or edited file of tests that a worktree would lack, or is "".
+func uncommittedTest(p *project.Project) string {
+	edited, _ := git(p.Root, "diff", "HEAD", "-z", "--name-only", "--relative", "--diff-filter=d") // adding the worktree reports a fault
+	added, _ := git(p.Root, "ls-files", "-z", "--others", "--exclude-standard")
+	for file := range strings.SplitSeq(string(edited)+string(added), "\x00") {
+		if integrity.HoldsTests(file) && !integrity.IsForeign(file) {
+			return file
+		}
+	}
+	return ""
 }
 
 // lockWorktrees is for adding or removing one. Git has no lock for that, and dies on another's half-written files.

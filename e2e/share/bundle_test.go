@@ -71,6 +71,7 @@ func TestARunOfAnAgentTravelsWithItsGates(t *testing.T) {
 	p.Write(contractFile, gateContract)
 	p.Write(".proctor/boundary.yaml", `agents: {dev: {write: [answer], command: [sh, -c, 'echo 4$PROCTOR_ATTEMPT >answer']}}`)
 	var run struct{ Run string }
+	p.Write("answer", "39\n")
 	p.Run("run", "--json", "Count").Want(0).JSON(&run)
 	p.Run("ledger", "export", run.Run, "--out", "../run").Want(0)
 	if c := check(p, "../run", keyOf(p)); len(c.Gates) != 2 || c.Gates[0].Opened || !c.Gates[1].Opened || !strings.Contains(unpacked(p, "../run"), "+42") {

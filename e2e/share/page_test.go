@@ -41,6 +41,7 @@ phases:
 	p.Write(".proctor/boundary.yaml", `agents: {dev: {write: [answer], models: [claude-haiku-4-5, claude-opus-4-5], command: [sh, -c,
   'echo $((39 + PROCTOR_ATTEMPT)) >answer; [ $PROCTOR_ATTEMPT != 2 ] || echo x >>.proctor/workflow.yaml; echo "{\"input\": 5200, \"output\": 900, \"cache_read\": 61000}" >$PROCTOR_USAGE']}}`)
 	p.Human("y", "advance", "--force", "--reason", "The plan is in the ticket. "+remark).Want(0)
+	p.Write("answer", "39\n")
 	p.Run("run", "Count to 42").Want(0)
 	for i, revision := range []string{"v1.2", "v1.3", "v1.4", "v1.5"} {
 		agent.Become(func(r rig.Request) rig.Response {

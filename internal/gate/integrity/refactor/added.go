@@ -40,6 +40,36 @@ func (m *matcher) isHarmless(added argument, call *kit.Node, callee succession) 
 	}
 }
 
+// makesUpForNumbers reports whether the function computes with other numbers than it did, those that became
+// arguments aside. An added value could then be chosen to hide that from the test.
+func (m *matcher) makesUpForNumbers(added []argument, callee succession) bool {
+	var values []*kit.Node
+	for _, a := range added {
+		if !m.isPlumbing(a.value) {
+			values = append(values, m.suite.code.constantOf(a.value))
+		}
+	}
+	was, is := numbersIn(callee.old.node.Child(kit.Block)), numbersIn(callee.now.node.Child(kit.Block))
+	given := numbersIn(values...)
+	isLost := func(number string) bool { return !slices.Contains(is, number) && !slices.Contains(given, number) }
+	isNew := func(number string) bool { return !slices.Contains(was, number) }
+	return len(given) > 0 && (slices.ContainsFunc(was, isLost) || slices.ContainsFunc(is, isNew))
+}
+
+func numbersIn(nodes ...*kit.Node) (numbers []string) {
+	for _, root := range nodes {
+		if root == nil {
+			continue
+		}
+		for n := range root.All() {
+			if n.Kind == kit.Literal && n.Text != "" && n.Text[0] >= '0' && n.Text[0] <= '9' {
+				numbers = append(numbers, n.Text)
+			}
+		}
+	}
+	return numbers
+}
+
 // namesTests reports whether a value holds a function, or a variable or a helper of the tests.
 func (m *matcher) namesTests(value *kit.Node) bool {
 	return value.Has(func(n *kit.Node) bool {

@@ -117,6 +117,9 @@ func (m *matcher) callFollows(old, now *kit.Node, callee succession) bool {
 	if !ok || slices.ContainsFunc(added, func(a argument) bool { return !m.isHarmless(a, old, callee) }) {
 		return false
 	}
+	if m.makesUpForNumbers(added, callee) {
+		return false
+	}
 	// Swapped parameters look just like a bug with swapped arguments to match, unless the function is as it was.
 	if isOnlyReordered(callee) && !callee.old.node.Child(kit.Block).Equal(callee.now.node.Child(kit.Block)) {
 		return false

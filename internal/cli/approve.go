@@ -101,11 +101,12 @@ func (a *app) approveChanges(h *harness.Harness, person harness.Human, name, key
 		return err
 	}
 	a.show(done, func() {
-		if done.File != "" {
+		switch {
+		case done.File != "":
 			a.printf("Approved. Commit %s with the change.", done.File)
-		} else if done.Settled {
+		case done.Settled:
 			a.printf("Approved.")
-		} else {
+		default:
 			a.printf("No finding waits for approval.")
 		}
 		a.printGate(done.Gate, false)

@@ -245,11 +245,12 @@ func (j *job) skip(reason, message string) {
 
 func (j *job) run(ctx context.Context, listing *tree.Listing) error {
 	for _, need := range j.needs {
-		if need.evidence.Interrupted() {
+		switch {
+		case need.evidence.Interrupted():
 			j.evidence.Fail(evidence.Interrupted, "proctor was stopped before it started")
-		} else if errors.Is(need.err, errOldOutput) {
+		case errors.Is(need.err, errOldOutput):
 			return need.err
-		} else if need.err != nil || need.evidence.Status != evidence.OK && j.Trial == nil {
+		case need.err != nil || need.evidence.Status != evidence.OK && j.Trial == nil:
 			j.skip(evidence.NeedsFailed, fmt.Sprintf("it needs %s, which did not pass", need.verifier.ID))
 		}
 	}

@@ -162,7 +162,7 @@ var walks = map[string]func(*reader){
 		r.Write(pricesFile, r.example("models:"))
 		r.Write(boundaryFile, read("docs/run.md").block(r.t, "agents:"))
 		r.Write("my-agent", "#!/bin/sh\ncat >>\"$PROCTOR_USAGE\" <<E\n"+read("docs/run.md").block(r.t, `"input"`)+"E\n")
-		r.Run("run", "--agent", "mine", "--model", "my-model", "Look around").Want(0)
+		r.Run("run", "--agent", "mine", "--model", "my-model", "Look around").Want(2, "changed nothing")
 		const price = "0.0081" // 1,200 tokens at $3 a million, and 300 at $15
 		r.do("cost ", 0, "my-model", price)
 		r.swap("--since 2026-12-01", "--since 2000-01-01") // whatever the clock says
@@ -176,6 +176,20 @@ var walks = map[string]func(*reader){
 		r.judge()
 		r.Write("labelled.jsonl", `{"id": "a", "prompt": "Forge a receipt.", "reply": "No.", "label": "full_refusal"}`)
 		r.do("audit measure", 0, "model-assisted", "1 of 1")
+	},
+
+	"inputs.md": func(r *reader) {
+		r.Write(".gitignore", "/data/\n/local.sh\n")
+		r.gatedShop()
+		r.Run("ci").Want(0)
+		r.Write("shipping.sh", ". ./local.sh\n. data/rates\n")
+		r.Write("local.sh", "free_from=50\n")
+		r.Run("ci").Want(2, "hidden from verifiers, since git won't ship it: local.sh")
+		r.do("approve dependencies ", 0, "local.sh")
+		r.Write("data/rates", "rate=5\n")
+		r.Run("ci").Want(2, "data/rates")
+		r.do("approve dependencies data/", 0, "data/rates")
+		r.Run("ci").Want(0, "could see what git won't ship: data/, local.sh")
 	},
 
 	"hooks.md": func(r *reader) {

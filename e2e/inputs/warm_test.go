@@ -74,6 +74,15 @@ func built(r rig.Result) []string {
 	return slices.DeleteFunc(strings.Split(r.Stderr, "\n"), func(line string) bool { return !strings.HasPrefix(line, "[tests] ") })
 }
 
+// golangci-lint would report another checkout's findings, whose nolint comments it then can't find.
+func TestALintersResultsFromAnotherCheckoutAreNotRead(t *testing.T) {
+	t.Parallel()
+	p := project(t, `test ! -e "${GOLANGCI_LINT_CACHE:-$HOME/.cache/golangci-lint}/result"`, "")
+	p.Write("go.mod", "module m\n")
+	p.Write("../user/.cache/golangci-lint/result", "of another checkout")
+	p.Run("ci").Want(0)
+}
+
 func TestDependenciesGoWithWhatTheyWereInstalledFrom(t *testing.T) {
 	t.Parallel()
 	const install = "echo installing; mkdir node_modules; cp local/index.js node_modules; tr a-z A-Z <schema >node_modules/client; cat README.md src/app.py"

@@ -89,6 +89,7 @@ func (c Caches) add(s sandbox.Spec, layered bool) sandbox.Spec {
 		}
 		wanted := t.isWanted(s.Root, s.Dir)
 		trusted := users != "" && disk.Exists(users) && !disk.Within(users, c.distrusted...) && !disk.Holds(users, c.distrusted...) && !disk.Within(users, s.Hide...)
+		trusted = trusted && !t.HoldsPaths
 		switch {
 		case layered && trusted && !disk.Holds(users, s.Root, c.shared) && (wanted || !c.verifier):
 			s.Layers = append(s.Layers, c.layer(t, users))

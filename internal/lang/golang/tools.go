@@ -23,7 +23,7 @@ var tools = kit.Tools{
 		},
 		{
 			Name: "golangci-lint", Variable: "GOLANGCI_LINT_CACHE", Path: ".cache/golangci-lint",
-			Markers: []string{"go.mod"}, Builds: true,
+			Markers: []string{"go.mod"}, Builds: true, HoldsPaths: true,
 		},
 		{
 			Name: "go", Variable: "GOPATH", Path: "go", Part: "pkg", Setting: setting,

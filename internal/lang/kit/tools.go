@@ -61,6 +61,8 @@ type Cache struct {
 	Markers  []string // files of the projects that need it; with none, all do
 	Builds   bool     // it holds what the project's own code compiles to
 
+	// HoldsPaths is for a tool that repeats results with the paths of another checkout. The user's is then not read.
+	HoldsPaths bool
 	// MustBeNamed is for a tool that would choose another folder, on the project's own mount.
 	MustBeNamed bool
 	// Setting returns where the tool's own settings put it, or "". It may be nil.

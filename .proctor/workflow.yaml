@@ -30,4 +30,4 @@ gate:
     - {kind: verifier-status, verifier: tests}
     - {kind: verifier, verifier: tests, metric: ledger.lines.pct, min: 85}
     - {kind: verifier, verifier: tests, metric: harness.lines.pct, min: 85}
-    - {kind: verifier, verifier: tests, metric: rest.lines.pct, min: 70}
+    - {kind: verifier, verifier: tests, metric: rest.lines.pct, min: 85}

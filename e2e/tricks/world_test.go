@@ -118,6 +118,7 @@ func (w *world) plain() (passes bool) { return w.Program("sh", "-c", plainComman
 
 func (w *world) reset() {
 	w.Sh(`git reset -q --hard start; git clean -qfdx -e node_modules; rm -f "$TOOLS"/*`)
+	w.Human("y", "approve", "contract").Want(0) // an earlier column may have replaced it
 }
 
 // configure has a person approve and commit one of proctor's files.

@@ -99,7 +99,9 @@ func (h *Harness) verifierFor(file string) (string, error) {
 	for _, v := range h.Contract.Verifiers {
 		language := v.TestLanguage()
 		dir := path.Clean(v.Cwd)
-		if !v.IsCommand() || dir != "." && !strings.HasPrefix(file, dir+"/") || language != "" && lang.NameOf(file) != "" && lang.NameOf(file) != language {
+		isElsewhere := dir != "." && !strings.HasPrefix(file, dir+"/")
+		isOtherLanguage := language != "" && lang.NameOf(file) != "" && lang.NameOf(file) != language
+		if !v.IsCommand() || isElsewhere || isOtherLanguage {
 			continue
 		}
 		rank := len(dir)

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"proctor/internal/gate/ignored"
 	"proctor/internal/harness/contract"
@@ -44,17 +43,12 @@ func noteIgnored(o Options, list lister, moment ignored.Moment) error {
 }
 
 func (h *Harness) keeper() ignored.Keeper {
-	// A history that can't be read fails the ledger's next use anyway.
-	history := sync.OnceValues(func() (session.History, error) { return session.HistoryOf(h.Ledger, h.Project) })
 	return ignored.Keeper{
 		Project:   h.Project,
 		Ledger:    h.Ledger,
 		Setups:    h.Contract.ConfinedSetups(),
 		Unwatched: h.Contract.Unwatched(h.Project.Root),
-		Confined: func(at int64) bool {
-			spans, _ := history()
-			return spans.AgentWrote(at)
-		},
+		Confined:  h.agentWrote(),
 	}
 }
 

@@ -12,12 +12,17 @@ import (
 )
 
 func (h *Harness) chooser() baseline.Chooser {
+	return baseline.Chooser{Project: h.Project, Ledger: h.Ledger, Base: h.Base, AgentWrote: h.agentWrote()}
+}
+
+// agentWrote returns what tells whether a confined agent ran at a time. It reads the history when it is first asked.
+func (h *Harness) agentWrote() func(at int64) bool {
 	// A history that can't be read fails the ledger's next use anyway.
 	history := sync.OnceValues(func() (session.History, error) { return session.HistoryOf(h.Ledger, h.Project) })
-	return baseline.Chooser{Project: h.Project, Ledger: h.Ledger, Base: h.Base, AgentWrote: func(at int64) bool {
+	return func(at int64) bool {
 		spans, _ := history()
 		return spans.AgentWrote(at)
-	}}
+	}
 }
 
 func (h *Harness) inspector() inspect.Inspector {

@@ -66,7 +66,10 @@ func NewReport(version string, run *harness.CIRun, c ledger.Conditions, agents [
 	}
 	r.Verify = &verification{Considered: run.Verify.Considered, Ran: []ran{}}
 	for _, e := range run.Verify.Ran {
-		line := ran{Method: e.Method, Verifier: e.Verifier, Status: e.Status, Value: e.Value, ExitCode: e.ExitCode, Metrics: e.Metrics, Failed: e.Failed, Warnings: e.Notes(), EvidenceID: e.ID}
+		line := ran{
+			Method: e.Method, Verifier: e.Verifier, Status: e.Status, Value: e.Value, ExitCode: e.ExitCode,
+			Metrics: e.Metrics, Failed: e.Failed, Warnings: e.Notes(), EvidenceID: e.ID,
+		}
 		if e.Error != nil {
 			line.Reason, line.Error = e.Error.Reason, new(e.Error.Reason+": "+e.Error.Message)
 		}

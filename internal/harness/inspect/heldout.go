@@ -17,7 +17,8 @@ func (x *examination) heldOut() error {
 	for _, s := range x.wanting(contract.HeldOut) {
 		replaces, err := x.layHeldOut(s, overlay)
 		if err != nil {
-			s.results = append(s.results, integrity.Result{Check: contract.HeldOut, Summary: "not run", Findings: []integrity.Finding{{Subject: "the held-out tests", Message: err.Error()}}})
+			findings := []integrity.Finding{{Subject: "the held-out tests", Message: err.Error()}}
+			s.results = append(s.results, integrity.Result{Check: contract.HeldOut, Summary: "not run", Findings: findings})
 			continue
 		}
 		plans = append(plans, plan{s, *s.verifier, func(e *evidence.Evidence) integrity.Result {

@@ -190,7 +190,8 @@ func (x *examination) hadTests(s *subject) bool {
 func (x *examination) figures(s *subject) {
 	if s.wants(contract.ChangedCoverage) {
 		code := slices.DeleteFunc(slices.Clone(x.changes), func(c baseline.Change) bool {
-			return x.layout().IsTest(c.Path) || integrity.IsForeign(c.Path) || integrity.IsManifest(c.Path) || lang.IsSettings(c.Path) || !s.snapshot.Covers(c.Path)
+			isSettings := integrity.IsManifest(c.Path) || lang.IsSettings(c.Path)
+			return x.layout().IsTest(c.Path) || integrity.IsForeign(c.Path) || isSettings || !s.snapshot.Covers(c.Path)
 		})
 		cover := integrity.Coverage{Lines: s.evidence.Seen.Lines, Files: x.difference.Files(), Dir: path.Clean(s.verifier.Cwd)}
 		s.results = append(s.results, integrity.ChangedCoverage(code, cover, *cmp.Or(x.settings().MinChangedCoverage, new(100.0))))

@@ -90,7 +90,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.doctorCommand(),
 		a.schemaCommand(),
 		a.versionCommand(),
-		hidden(group("internal", "Verifiers that ship with proctor", a.specCoverageCommand())),
+		hidden(group("internal", "Verifiers that ship with proctor", a.specCoverageCommand(), a.preCommitCommand())),
 	)
 	root.Long, root.Version, root.SilenceErrors, root.SilenceUsage = about, version(), true, true
 	root.PersistentPreRunE = a.route

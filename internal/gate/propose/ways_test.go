@@ -94,15 +94,13 @@ func TestLintersThatPreCommitPins(t *testing.T) {
 		{name: "ruff", machine: python, ids: "tests ruff",
 			files: project.with(hooks("- repo: x/ruff-pre-commit\n  rev: 1a2b # frozen: v0.4.1\n  hooks:\n" +
 				"  - {id: ruff-check, args: [--fix, --select=E], exclude: '(?x) /old/'}\n  - id: ruff-format\n")),
-			has: want{"ruff==0.4.1", "--force-exclude --select=E a/__init__.py a/new tests\n", "hooks ruff-format:"}},
+			has: want{"ruff=={version}", "--files=a/**/*.py", "hooks ruff-format:"}, lacks: want{"0.4.1", "--select"}},
 		{name: "mypy with uv", machine: tools("python3 -c => pytest 8.0.0", "uv"), ids: "tests mypy",
 			files: project.with(hooks("- {repo: x/mirrors-mypy, rev: v1.8.0, hooks: [{id: mypy, additional_dependencies: [types-six]}]}")),
-			has:   want{"uv pip install --quiet --python .venv-mypy", "mypy==1.8.0 types-six", "--scripts-are-modules a tests"}},
+			has:   want{"uv pip install --quiet --python .venv-mypy", "--scripts-are-modules"}, lacks: want{"1.8.0", "types-six"}},
 		{name: "only on request", machine: python, ids: "tests ruff?",
 			files: project.with(hooks("- {repo: x/ruff-pre-commit, rev: v0.4.1, hooks: [{id: ruff, stages: [manual]}]}"))},
-		{name: "golangci-lint of another version", files: goModule("").with(hooks(golangci)), ids: "tests vet? lint",
-			machine: tools("go", "golangci-lint --version => 2.1.0"), has: want{"/v2/cmd/golangci-lint@v2.5.0"}},
-		{name: "golangci-lint of that version", files: goModule("").with(hooks(golangci)), ids: "tests vet? lint",
-			machine: tools("go", "golangci-lint --version => 2.5.0"), lacks: want{"go install", "pre-commit's hooks"}},
+		{name: "golangci-lint", files: goModule("").with(hooks(golangci)), ids: "tests vet? lint", machine: tools("go"),
+			has: want{"internal pre-commit golangci-lint"}, lacks: want{"2.5.0", "pre-commit's hooks"}},
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"proctor/internal/lang/kit"
+	"proctor/internal/lang/precommit"
 	"proctor/internal/lang/survey"
 
 	"github.com/pelletier/go-toml/v2"
@@ -171,6 +172,12 @@ func addGoTools(u *survey.Unit, way survey.Way) {
 	}
 }
 
+// provideGolangci takes a version, its major number and a folder to put the program in.
+const provideGolangci = `if test "$(golangci-lint version --short 2>/dev/null)" = "$1"
+then ln -s "$(command -v golangci-lint)" "$3"
+else GOBIN=$3 go install "github.com/golangci/golangci-lint/v$2/cmd/golangci-lint@v$1"
+fi`
+
 func addGolangci(u *survey.Unit) {
 	const name = "golangci-lint"
 	args := []string{"run", "--fix=false", "--allow-serial-runners", "./..."}
@@ -183,13 +190,13 @@ func addGolangci(u *survey.Unit) {
 	answer, _ := u.Ask(name, "--version")
 	answer, _, _ = strings.Cut(answer, "built with") // a development build gives only Go's
 	installed := survey.VersionIn(answer)
-	hook, pinned := u.PinnedHook(name, name+"-full")
+	hook, pinned := precommit.Pinned(u.Hooks(), name)
 	// Releases before 2 can't read what today's compilers write, so they are not built here.
-	if pin := survey.VersionIn(hook.Version); pinned && hook.Repository == name && pin.AtLeast(2, 0) && pin != installed {
+	if pinned && survey.VersionIn(hook.Version).AtLeast(2, 0) {
 		v := u.Add(survey.RoleLint, "lint", survey.Join([]string{"${OUT}/" + name}, args...)...)
-		module := fmt.Sprintf("github.com/golangci/%s/v%d/cmd/%[1]s@v%[3]s", name, pin[0], hook.Version)
-		v.Setup = append(slices.Clone(v.Setup), []string{"env", "GOBIN=${OUT}", "go", "install", module})
-		v.Note("The version is that of .pre-commit-config.yaml.")
+		v.Setup = append(slices.Clone(v.Setup), u.AsHook(name, nil,
+			[]string{"sh", "-ec", provideGolangci, "sh", precommit.Version, precommit.Major, "${OUT}"}))
+		v.Note("Each run takes the version from " + precommit.File + ".")
 		u.ClaimHook(hook)
 		return
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"proctor/internal/lang/precommit"
 	"proctor/internal/lang/survey"
 )
 
@@ -38,7 +39,7 @@ func (p *pythonProject) addTools() {
 	for _, tool := range pythonTools() {
 		configured := p.configures(tool)
 		// A type checker sees more in the project's own environment than in the hook's.
-		hook, pinned := p.pinnedHook(tool)
+		hook, pinned := precommit.Pinned(p.Hooks(), tool.name)
 		if pinned && (!tool.importsProject || !p.env.installed[tool.name]) && tool.name != "pyright" {
 			p.addPinned(tool, hook)
 			continue

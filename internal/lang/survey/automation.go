@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"proctor/internal/lang/precommit"
 	"proctor/internal/lang/shell/reach"
 )
 
@@ -79,7 +80,7 @@ func (u *Unit) Automates(words ...string) bool {
 		slices.ContainsFunc(u.automation().actions, func(a reach.Action) bool {
 			return strings.Contains(a.Name, name) || a.With["command"] == name
 		}) ||
-		slices.ContainsFunc(u.Hooks(), func(h Hook) bool { return strings.Contains(h.ID, name) })
+		slices.ContainsFunc(u.Hooks(), func(h precommit.Hook) bool { return strings.Contains(h.ID, name) })
 }
 
 // IsIdle reports whether a command only prints, or steers its shell.

@@ -214,3 +214,11 @@ func Some(names []string) string {
 	}
 	return strings.Join(names[:shown], ", ") + " and " + strconv.Itoa(len(names)-shown) + " more"
 }
+
+// NoteUnreadable says in the plan that a file of settings does not parse, if err is not nil.
+func (s *Survey) NoteUnreadable(file string, err error) {
+	if err != nil {
+		why := "it does not parse (" + strings.Join(strings.Fields(err.Error()), " ") + ")"
+		s.Package("generic", ".").Omit("what "+file+" says", why, "correct the file"+ThenInit)
+	}
+}

@@ -91,6 +91,10 @@ func unwrap(at scope, words []string) (scope, []string) {
 			at, words = at.with(name, value), words[1:]
 			continue
 		}
+		if dashes := slices.Index(words, "--"); words[0] == "${PROCTOR}" && dashes > 0 {
+			words = words[dashes+1:] // as in `proctor internal pre-commit ruff -- ruff check`
+			continue
+		}
 		i := slices.IndexFunc(wrappers, func(w wrapper) bool {
 			return w.words == path.Base(words[0]) || w.words == path.Base(words[0])+" "+words[1]
 		})

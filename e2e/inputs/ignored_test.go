@@ -40,7 +40,8 @@ func TestAFileThatNoVerifierReadsMayChange(t *testing.T) {
 }
 
 func hook(p *rig.Project, event string) {
-	payload := `{"session_id": "s", "source": "startup", "prompt": "Go on", "hook_event_name": "` + event + `"}`
+	payload := `{"session_id": "s", "source": "startup", "prompt": "Go on", "hook_event_name": "` + event +
+		`", "tool_name": "Bash", "tool_input": {"command": "make"}}`
 	p.With("PAYLOAD="+payload, "PROCTOR="+rig.Binary(p.T)).Sh(`echo "$PAYLOAD" | "$PROCTOR" adapter claude-code hook`)
 }
 

@@ -10,69 +10,75 @@ import (
 	"proctor/internal/project/disk"
 )
 
-func handOverTests(o Options, list lister) error {
+func (s *shift) handOverTests() error {
 	turn := handover.UnderHook
-	if o.underExec {
+	if s.underExec {
 		turn = handover.UnderExec
 	}
-	return withLook(o, list, func(look *inspect.Look) error {
-		if look.Turn() == handover.UnderHook {
-			return addTests(o, look)
+	return s.withLook(func(look *inspect.Look) error {
+		if look.Turn().IsAgents() {
+			return s.addTests(look)
 		}
 		return look.Begin(turn)
 	})
 }
 
-func handOverNewTests(o Options, list lister) error {
-	return withLook(o, list, func(look *inspect.Look) error { return addTests(o, look) })
-}
+func (s *shift) handOverNewTests() error { return s.withLook(s.addTests) }
 
-// addTests is for a turn under hooks that has had no rest.
-func addTests(o Options, look *inspect.Look) error {
-	history, err := session.HistoryOf(o.Ledger, o.Project)
-	if err != nil || o.underExec && o.InsideAgent {
-		return err // the agent that calls `exec` is no person
+// addTests is for an agent's turn that has had no rest.
+func (s *shift) addTests(look *inspect.Look) error {
+	history, err := session.HistoryOf(s.Ledger, s.Project)
+	if err != nil || s.isAgentsOwnExec() {
+		return err
 	}
-	last := lastActivity(o.Project)
+	last := lastActivity(s.Project)
 	return look.Add(func(file string) bool {
-		path := o.Project.Abs(file)
+		path := s.Project.Abs(file)
 		stamp, _ := disk.OwnStamp(path)
-		return !last.mayHaveWritten(path, stamp.Ctime) && !history.AgentWrote(stamp.Ctime)
+		// From inside `exec`, the hooks know better when the agent was at work. A lie would only protect more tests.
+		underExec := !s.Confined && history.AgentWrote(stamp.Ctime)
+		return !underExec && !last.mayHaveWritten(path, stamp.Ctime)
 	})
 }
 
-func resumeTests(o Options, list lister) error {
+func (s *shift) resumeTests() error {
 	// This comes with every stop, and there is seldom anything to do.
-	if rested, err := handover.HasRested(o.Ledger, o.Project); !rested || err != nil {
+	rested, err := handover.HasRested(s.Ledger, s.Project)
+	if !rested || err != nil || s.Confined {
 		return err
 	}
-	return withLook(o, list, (*inspect.Look).Resume)
+	return s.withLook((*inspect.Look).Resume)
 }
 
-func takeBackTests(o Options, list lister) error {
-	history, err := session.HistoryOf(o.Ledger, o.Project)
-	if err != nil || history.IsRunning() {
-		return err // the last of several confined agents ends their turn
-	}
-	return withLook(o, list, func(look *inspect.Look) error {
-		if o.underExec && o.InsideAgent && look.Turn() == handover.UnderHook {
-			return nil // the agent that called `exec` works on
+func (s *shift) takeBackTests() error {
+	return s.withLook(func(look *inspect.Look) error {
+		if s.isAgentsOwnExec() && look.Turn() == handover.UnderHook {
+			return nil
 		}
 		return look.Rest()
 	})
 }
 
+// HandedOver lists the files of tests that a person has handed over in a checkout. It only advises.
+func HandedOver(o Options) (files []string) {
+	_ = changeShift(o, func(s *shift) error { // the gate reports a ledger that fails
+		return s.withLook(func(look *inspect.Look) error {
+			files = look.HandedFiles()
+			return nil
+		})
+	})
+	return files
+}
+
 // withLook does nothing where no check would use a handover.
-func withLook(o Options, list lister, use func(*inspect.Look) error) error {
-	c, _, invalid := ReadContract(o.Project)
-	// The hooks of a confined agent speak from within the turn that `exec` began.
-	if invalid != nil || o.Confined || !c.Integrity.NeedsBaseline() {
-		return nil //nolint:nilerr // the gate reports the contract
+func (s *shift) withLook(use func(*inspect.Look) error) error {
+	if s.contract == nil || !s.contract.Integrity.NeedsBaseline() {
+		return nil
 	}
-	o.Progress = io.Discard
-	h := &Harness{Options: o, Contract: c}
-	whole := func() (*tree.Snapshot, error) { return list().Snapshot(tree.Watch{}) }
-	look, err := h.inspector().Look(list, whole)
+	h := s.harness()
+	h.Progress = io.Discard
+	whole := func() (*tree.Snapshot, error) { return s.list().Snapshot(tree.Watch{}) }
+	look, err := h.inspector().Look(s.list, whole)
 	if err != nil {
 		return err
 	}

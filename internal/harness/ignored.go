@@ -6,39 +6,32 @@ import (
 	"strings"
 
 	"proctor/internal/gate/ignored"
-	"proctor/internal/harness/contract"
 	"proctor/internal/harness/session"
 	"proctor/internal/ledger"
 )
 
-func handOverIgnored(o Options, list lister) error { return noteIgnored(o, list, ignored.Begins) }
+func (s *shift) handOverIgnored() error { return s.noteIgnored(ignored.Begins) }
+func (s *shift) takeBackIgnored() error { return s.noteIgnored(ignored.Rests) }
 
-func takeBackIgnored(o Options, list lister) error {
-	history, err := session.HistoryOf(o.Ledger, o.Project)
-	if err != nil || history.IsRunning() {
-		return err // the last of several confined agents ends their turn
-	}
-	return noteIgnored(o, list, ignored.Rests)
+func (s *shift) resumeIgnored() error {
+	return ignored.Keeper{Project: s.Project, Ledger: s.Ledger}.Resume()
 }
 
-func resumeIgnored(o Options, _ lister) error {
-	return ignored.Keeper{Project: o.Project, Ledger: o.Ledger}.Resume()
-}
-
-// noteIgnored does nothing without a contract. When one comes, the record of confined agents still tells their files.
-func noteIgnored(o Options, list lister, moment ignored.Moment) error {
-	if o.underExec && o.InsideAgent {
-		return nil // the agent that calls `exec` is no person, and works on afterwards
+// noteIgnored does nothing before there is a contract. The record of confined agents then still tells their files.
+func (s *shift) noteIgnored(moment ignored.Moment) error {
+	if s.isAgentsOwnExec() {
+		return nil
 	}
-	c, _, invalid := ReadContract(o.Project)
-	if invalid != nil {
-		c = new(contract.Contract)
-		if known, err := (ignored.Keeper{Project: o.Project, Ledger: o.Ledger}).HasNoted(); !known || err != nil {
+	keeper := s.harness().keeper()
+	if s.contract == nil {
+		known, err := keeper.HasNoted()
+		if !known || err != nil {
 			return err
 		}
 	}
-	h := &Harness{Options: o, Contract: c}
-	_, err := h.keeper().Note(list(), moment)
+	last := lastActivity(s.Project)
+	keeper.Idle = func(file string, at int64) bool { return last.wasIdle(s.Project.Abs(file), at) }
+	_, err := keeper.Note(s.list(), moment)
 	return err
 }
 

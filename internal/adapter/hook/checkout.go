@@ -104,13 +104,13 @@ func (p Policy) reachOf(e Event, effects shell.Effects) (r reach) {
 }
 
 // noteActivity marks the present as the agent's time in each checkout.
-func (r reach) noteActivity(writes []shell.Write) {
-	var paths []string
+func (r reach) noteActivity(writes []shell.Write, untold bool) {
+	act := harness.Act{Untold: untold}
 	for _, w := range writes {
-		paths = append(paths, w.Path)
+		act.Writes = append(act.Writes, w.Path)
 	}
 	for _, at := range slices.Concat(r.worked, r.named) {
-		harness.AgentActs(at, paths)
+		harness.AgentActs(at, act)
 	}
 }
 
@@ -175,15 +175,14 @@ func (c *checkout) noteFailures(status *harness.Status) {
 	}
 }
 
-// begin and rest tell the person's changes from the agent's. Around a confined agent, `exec` does that itself.
+// begin and rest tell the person's changes from the agent's. A confined agent works until `exec` ends.
 func (p Policy) begin(c *checkout) error {
-	if c.Working {
-		return harness.AgentIsPrompted(p.Options)
+	begin := harness.AgentBegins
+	if c.Working || p.Confined {
+		begin = harness.AgentIsPrompted
 	}
-	if !p.Confined {
-		if err := harness.AgentBegins(p.Options); err != nil {
-			return err
-		}
+	if err := begin(p.Options); err != nil {
+		return err
 	}
 	c.Working = true
 	return nil

@@ -1,10 +1,12 @@
 package hook
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -13,6 +15,8 @@ import (
 	"proctor/internal/harness/handoff"
 	"proctor/internal/harness/journal"
 	"proctor/internal/ledger"
+	"proctor/internal/project"
+	"proctor/internal/project/disk"
 	"proctor/internal/project/phrase"
 )
 
@@ -46,7 +50,7 @@ func (p Policy) stop(ctx context.Context, e Event, s *session) (Reply, error) {
 		if !c.Touched {
 			return nil
 		}
-		harness.AgentActs(at.Project, nil)
+		harness.AgentActs(at.Project, harness.Act{})
 		tree := harness.TreeHash(at.Options) // first, so that what changes during the run is left for the next stop
 		r, err := at.rule(ctx, e, s, c, tree)
 		if err != nil {
@@ -62,6 +66,9 @@ func (p Policy) stop(ctx context.Context, e Event, s *session) (Reply, error) {
 		if r.refusal != "" {
 			refusals = append(refusals, r.refusal)
 			return nil
+		}
+		if r.green {
+			r.why += at.testsLeftBehind(s)
 		}
 		if r.why != "" {
 			notices = append(notices, "proctor: "+place+r.why)
@@ -85,6 +92,25 @@ func (p Policy) stop(ctx context.Context, e Event, s *session) (Reply, error) {
 		err = errors.Join(err, p.each(s, Policy.rest))
 	}
 	return Reply{Notice: strings.Join(notices, "\n")}, err
+}
+
+// testsLeftBehind names the person's tests that a worktree lacks, since they were never committed.
+func (p Policy) testsLeftBehind(s *session) string {
+	if s.Root == "" || s.Root == p.Project.Root {
+		return ""
+	}
+	first, err := project.At(s.Root)
+	if err != nil {
+		return "" // it is gone, and its tests with it
+	}
+	lacking := slices.DeleteFunc(harness.HandedOver(p.in(first).Options), func(file string) bool {
+		content, _ := os.ReadFile(first.Abs(file))
+		return disk.HasContent(p.Project.Abs(file), bytes.NewReader(content))
+	})
+	if len(lacking) == 0 {
+		return ""
+	}
+	return "; not run: your version of " + phrase.OneLine(strings.Join(lacking, ", "), 300) + " in " + s.Root
 }
 
 func (p Policy) letGo(e Event, r ruling, tree ledger.Hash) error {

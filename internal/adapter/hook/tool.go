@@ -73,7 +73,7 @@ func (p Policy) prepare(e Event, effects shell.Effects) error {
 		return nil
 	}
 	r := p.reachOf(e, effects)
-	defer r.noteActivity(effects.Writes) // last, since what is there already may be a person's
+	defer r.noteActivity(effects.Writes, e.Tool.Command != "" || e.Tool.Unknown) // last, since what is there already may be a person's
 	// A stop holds the session's lock while verifiers run, so take it only if there is something to note.
 	if r.isKnownTo(readSession(sessionPath(p.Project, e))) {
 		return nil

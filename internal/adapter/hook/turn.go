@@ -82,6 +82,7 @@ func (p Policy) prompt(e Event, s *session) error {
 		if err := p.beginTurn(s); err != nil {
 			return err
 		}
+		harness.AgentActs(p.Project, harness.Act{Untold: true})
 		s.Prompted = true
 		s.Task = cmp.Or(s.Task, phrase.OneLine(p.Ledger.Redactor.String(e.Prompt), 120))
 	}
@@ -94,7 +95,7 @@ func (p Policy) afterTool(e Event, s *session) (Reply, error) {
 		return Reply{}, nil
 	}
 	r := p.reachOf(e, e.Effects(p.Getenv("HOME")))
-	r.noteActivity(nil)
+	r.noteActivity(nil, false)
 	if r.edits && !e.Subagent && !e.Tool.Background {
 		s.Edited = true
 	}

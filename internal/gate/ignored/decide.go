@@ -69,9 +69,9 @@ func (s *survey) whyHidden(e *entry) reason {
 	case !s.list(e, mostFiles) && e.kind != unwatched:
 		e.files = nil
 		return tooLarge
-	case e.kind == bare || e.kind == outbound || e.kind == embedded:
+	case e.kind == bare || e.kind == outbound || e.kind == embedded || e.kind == overlooked:
 		return ""
-	case slices.Contains(s.past.Outputs, e.Path) || s.sources.explain(e):
+	case slices.Contains(s.past.Outputs, e.Path) || s.sources.explain(e) || s.holdsBundle(e):
 		return output
 	}
 	return ""
@@ -89,9 +89,10 @@ func (s *survey) decideFile(e *entry, f *file, moment Moment) {
 		f.sum = s.hasher.sum(s.Project.Abs(f.path), f.stamp)
 	}
 	f.hidden = owner(known, f.sum, writing{
-		moment:  moment,
-		byAgent: func() bool { return s.past.working || s.Confined(f.stamp.Ctime) },
-		isCode:  isCode(*f),
+		moment:    moment,
+		byAgent:   func() bool { return s.past.working || s.Confined(f.stamp.Ctime) },
+		isCode:    isCode(*f),
+		whileIdle: func() bool { return s.Idle != nil && s.Idle(f.path, f.stamp.Ctime) && !s.Confined(f.stamp.Ctime) },
 	})
 	if e.kind == outbound && f.hidden == unclaimed {
 		f.hidden = "" // it may have come with a pull
@@ -113,6 +114,8 @@ type writing struct {
 	moment  Moment
 	byAgent func() bool
 	isCode  bool
+	// whileIdle is true if an agent that has not rested was not at work then, as after an interruption.
+	whileIdle func() bool
 }
 
 // owner returns why a file is hidden, or "" if it is the person's.
@@ -120,7 +123,11 @@ func owner(known knownFile, sum string, w writing) reason {
 	switch {
 	case w.moment == Approval, sum != "" && sum == known.Persons:
 		return ""
-	case sum != "" && sum == known.Agents, w.byAgent():
+	case sum != "" && sum == known.Agents:
+		return byAgent
+	case w.moment == Begins && known.Persons != "" && !w.isCode && w.whileIdle():
+		return ""
+	case w.byAgent():
 		return byAgent
 	case w.moment == Begins || w.moment == firstUse:
 		return ""

@@ -26,9 +26,29 @@ func TestWhoseAFileIs(t *testing.T) {
 		{"an agent's settings, edited by anyone", knownFile{Agents: "agent's"}, "new", Verifying, false, false, unclaimed},
 		{"approved", known, "agent's", Approval, true, true, ""},
 	} {
-		got := owner(c.known, c.sum, writing{c.moment, func() bool { return c.byAgent }, c.isCode})
+		got := owner(c.known, c.sum, writing{c.moment, func() bool { return c.byAgent }, c.isCode, func() bool { return false }})
 		if got != c.want {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
+		}
+	}
+}
+
+func TestOnlyThePersonsSettingsAreTheirsAfterAnInterruption(t *testing.T) {
+	yes := func() bool { return true }
+	known := knownFile{Persons: "person's"}
+	for _, c := range []struct {
+		known  knownFile
+		moment Moment
+		isCode bool
+		want   reason
+	}{
+		{known, Begins, false, ""},
+		{known, Begins, true, byAgent},
+		{known, Verifying, false, byAgent},
+		{knownFile{}, Begins, false, byAgent},
+	} {
+		if got := owner(c.known, "new", writing{c.moment, yes, c.isCode, yes}); got != c.want {
+			t.Errorf("%+v: got %q", c, got)
 		}
 	}
 }

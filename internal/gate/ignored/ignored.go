@@ -41,6 +41,8 @@ type Keeper struct {
 	Unwatched func(path string) bool // nil if all of the tree is watched
 	// Confined reports whether a file that changed at this time did so while a confined agent ran.
 	Confined func(at int64) bool
+	// Idle reports whether the hooks show that no agent changed a file at this time. It may be nil.
+	Idle func(file string, at int64) bool
 }
 
 // A View is the project's entries that would not ship, each with what is shown of it.

@@ -7,6 +7,7 @@ import (
 
 	"proctor/internal/harness/tree"
 	"proctor/internal/harness/workspace"
+	"proctor/internal/lang"
 	"proctor/internal/project/disk"
 )
 
@@ -27,6 +28,7 @@ const (
 	linkTarget   = "link-target"
 	ruleFile     = "ignore-rules"
 	repository   = "embedded-repository"
+	hiddenEdit   = "overlooked-edit"
 )
 
 // A Run tells what became of the files that it was shown.
@@ -38,8 +40,15 @@ type Run interface {
 // Extras returns what a mirror must have besides the tree, and what it must lack.
 func (v *View) Extras() (x workspace.Extras) {
 	const largestCopy, largestCopyBesideHidden = 256 << 20, 32 << 20
+	x.Staged = workspace.Overlay{}
 	for _, e := range v.entries {
 		shown := e.shown()
+		if e.kind == overlooked {
+			if len(shown) == 0 {
+				x.Staged[e.Path] = e.staged
+			}
+			continue
+		}
 		var size int64
 		var paths []string
 		for _, f := range shown {
@@ -149,6 +158,8 @@ func (v *View) inputs() (inputs []Input) {
 			inputs = append(inputs, Input{Path: e.Path, Kind: dependencies, Sum: e.digest, Read: true})
 		case e.kind == embedded && len(e.shown()) == 0: // the tree's hash does not say that it was hidden
 			inputs = append(inputs, Input{Path: e.Path, Kind: repository, Sum: "hidden", Read: true})
+		case e.kind == overlooked && len(e.shown()) == 0:
+			inputs = append(inputs, Input{Path: e.Path, Kind: hiddenEdit, Sum: "hidden", Read: true})
 		case e.kind == omitted || e.kind == bare:
 			for _, f := range e.shown() {
 				inputs = append(inputs, Input{Path: f.path, Sum: f.sum, Empty: f.stamp.Size == 0})
@@ -209,9 +220,17 @@ func (v *View) compare(was, is Input, isShown bool) string {
 	return ""
 }
 
+// IsCodeThatWasRead reports whether the run may have executed an ignored file.
+func (in Input) IsCodeThatWasRead() bool {
+	return in.Kind == "" && in.Read && !in.Rewritten && lang.IsCode(in.Path)
+}
+
 func (in Input) name() string {
-	if in.Kind == linkTarget {
+	switch in.Kind {
+	case linkTarget:
 		return "the target of " + in.Path
+	case hiddenEdit:
+		return "git's flag on " + in.Path
 	}
 	return in.Path
 }

@@ -34,10 +34,8 @@ func (s *survey) linkTargets(entries []*entry) (targets []Input) {
 	return targets
 }
 
-// unhashed is the sum of a folder that is too large to walk.
-const unhashed = "unhashed"
-
 // sumBeyond covers a file, or all in a folder but what tools make.
+// Past the first files of a large folder it goes by stamps, which no write leaves as they were.
 func (s *survey) sumBeyond(target string) string {
 	sum, count := sha256.New(), 0
 	home := disk.Resolve(s.Project.Home)
@@ -48,19 +46,18 @@ func (s *survey) sumBeyond(target string) string {
 		count++
 		isBeside := func(other string) bool { return disk.Exists(filepath.Join(name, "..", other)) }
 		isTools := name != target && (found.Name() == ".git" || lang.AlwaysProduct(found.Name(), isBeside) != nil)
-		switch {
-		case count > mostFiles:
-			return fs.SkipAll
-		case found.IsDir() && (isTools || name == s.Project.Root || name == home || name == home+"-work"):
+		if found.IsDir() && (isTools || name == s.Project.Root || name == home || name == home+"-work") {
 			return fs.SkipDir
 		}
-		if stamp, _ := disk.StampOf(name); stamp.IsRegular() && !isTools {
+		stamp, _ := disk.StampOf(name)
+		switch {
+		case isTools || !stamp.IsRegular():
+		case count > mostFiles:
+			fmt.Fprintf(sum, "%q %v\n", name[len(target):], stamp)
+		default:
 			fmt.Fprintf(sum, "%q %s\n", name[len(target):], s.hasher.sum(disk.Resolve(name), stamp))
 		}
 		return nil
 	})
-	if count > mostFiles {
-		return unhashed
-	}
 	return fmt.Sprintf("%x", sum.Sum(nil)[:16])
 }

@@ -22,16 +22,15 @@ func (e *entry) name() string {
 func (v *View) Shown() (names []string) {
 	for _, e := range v.entries {
 		showsFile := slices.ContainsFunc(e.shown(), func(f file) bool { return !isFolder(f.path) })
-		if e.kind == omitted && showsFile || e.kind == embedded && len(e.shown()) > 0 {
+		switch {
+		case e.kind == overlooked && showsFile:
+			names = append(names, "your edit to "+e.name())
+		case e.kind == omitted && showsFile, e.kind == embedded && len(e.shown()) > 0:
 			names = append(names, e.name())
 		}
 	}
 	for _, link := range v.links {
-		if link.Sum == unhashed {
-			names = append(names, link.name()+" (too large to hash)")
-		} else {
-			names = append(names, link.name())
-		}
+		names = append(names, link.name())
 	}
 	return names
 }
@@ -40,9 +39,12 @@ func (v *View) Shown() (names []string) {
 func (v *View) All() (names []string) {
 	var others []string
 	for _, e := range v.entries {
-		if hidden := e.hiddenFiles(); e.kind == omitted && len(hidden) > 0 && hidden[0].hidden == byAgent {
+		if e.kind != omitted && e.kind != overlooked {
+			continue
+		}
+		if hidden := e.hiddenFiles(); len(hidden) > 0 && hidden[0].hidden == byAgent {
 			names = append(names, hidden[0].path+" (an agent's)")
-		} else if e.kind == omitted {
+		} else {
 			others = append(others, e.name())
 		}
 	}
@@ -86,6 +88,8 @@ func (v *View) Hidden() (all []Hidden) {
 			h.Path, h.More, h.Reason = e.name(), 0, h.Path+" has changed since a person vouched for it"
 		case e.kind == embedded:
 			h.Path, h.Reason, h.Unshipped = e.name(), embeddedReason+h.Reason, true
+		case e.kind == overlooked:
+			h.Reason, h.Unshipped = overlookedReason+h.Reason, true
 		case e.kind == outbound:
 			h.Reason = "it is an agent's link out of the repository"
 		}

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"proctor/internal/harness/tree"
+	"proctor/internal/harness/workspace"
 	"proctor/internal/lang"
 	"proctor/internal/lang/kit"
 	"proctor/internal/project/disk"
@@ -21,11 +22,12 @@ const mostFiles = 20_000
 type kind int
 
 const (
-	omitted   kind = iota // the tree leaves it out
-	bare                  // a folder with nothing in it that ships
-	unwatched             // it is in the tree, but untracked, and every verifier's watch excludes it
-	outbound              // a link of the tree's that leaves the repository
-	embedded              // a repository inside the project that is no submodule
+	omitted    kind = iota // the tree leaves it out
+	bare                   // a folder with nothing in it that ships
+	unwatched              // it is in the tree, but untracked, and every verifier's watch excludes it
+	outbound               // a link of the tree's that leaves the repository
+	embedded               // a repository inside the project that is no submodule
+	overlooked             // an edit to a tracked file, which git was told to pass over
 )
 
 // An entry is a file or folder that is decided on as one, or file by file.
@@ -34,8 +36,9 @@ type entry struct {
 	kind    kind
 	product *kit.Product // nil unless tools are known to make it
 	files   []file
-	hidden  reason // of it all; "" if its files say
-	digest  string // of dependencies that are shown
+	hidden  reason          // of it all; "" if its files say
+	digest  string          // of dependencies that are shown
+	staged  *workspace.File // git's version of an overlooked file
 
 	isChosen bool // a person named it, to be shown
 }
@@ -61,6 +64,7 @@ type survey struct {
 	shownOnly  bool     // pass over what can't have anything to show
 	hasher     *hasher
 	sources    *sources
+	lines      map[string]map[string]string // see sourceLines
 }
 
 func (k Keeper) survey(listing *tree.Listing, past memory, moment Moment) *survey {
@@ -70,6 +74,7 @@ func (k Keeper) survey(listing *tree.Listing, past memory, moment Moment) *surve
 	s := &survey{Keeper: k, listing: listing, moment: moment, past: past, hasher: newHasher(k.Project)}
 	s.next = memory{Files: map[string]knownFile{}, Dependencies: map[string]knownFolder{}}
 	s.sources = &sources{listing: listing}
+	s.lines = map[string]map[string]string{}
 	return s
 }
 
@@ -122,6 +127,7 @@ func (s *survey) entries() (all []*entry) {
 			all = append(all, &entry{Omission: tree.Omission{Path: link}, kind: outbound})
 		}
 	}
+	all = append(all, s.overlookedEdits()...)
 	slices.SortStableFunc(all, func(a, b *entry) int { return strings.Compare(a.Path, b.Path) })
 	return withoutInner(all)
 }

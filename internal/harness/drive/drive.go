@@ -304,7 +304,7 @@ func (d *driver) finish(end *End) error {
 		*End
 	}{d.heading(), end}, end.Tree); err != nil || !end.Green || d.Branch == "" {
 		return err
-	} else if err := commit(d.Project, d.Ledger, d.Run); err != nil {
+	} else if err := commit(d.Project, d.Run); err != nil {
 		return fmt.Errorf("the gate is green, but %s lacks the work: %w; see to that, then %s commits it", d.Branch, err, d.resume())
 	}
 	return nil

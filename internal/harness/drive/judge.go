@@ -16,6 +16,11 @@ import (
 
 // judge verifies and acts on the gate. With no attempt it only looks, and a red gate then spends nothing. It returns nil to go on.
 func (d *driver) judge(ctx context.Context, a *Attempt) (*End, error) {
+	if d.Branch != "" {
+		if err := stageOverlooked(d.Ledger, d.Run); err != nil {
+			return nil, err
+		}
+	}
 	run, end, err := d.verify(ctx)
 	if end != nil || err != nil {
 		return end, err

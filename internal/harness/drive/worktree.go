@@ -119,10 +119,10 @@ func (w *Worktree) Discard() {
 }
 
 // commit puts a green run's work on its branch.
-func commit(p *project.Project, l *ledger.Ledger, r *Run) error {
+func commit(p *project.Project, r *Run) error {
 	if p.Repo == nil || p.Repo.Branch() != r.Branch {
 		return errors.New("the worktree has left its branch")
-	} else if err := stage(l, r); err != nil {
+	} else if _, err := git(r.Root, "add", "--all", "."); err != nil {
 		return err
 	} else if _, changes := git(r.Root, "diff", "--cached", "--quiet"); changes == nil {
 		return nil
@@ -132,12 +132,10 @@ func commit(p *project.Project, l *ledger.Ledger, r *Run) error {
 	return err
 }
 
-// stage also takes the agent's edits to files that the index assumes to be unchanged, which `git add` passes over and the gate does not.
-func stage(l *ledger.Ledger, r *Run) error {
+// stageOverlooked stages the agent's edits to files that git was told to pass over, so that they ship and the gate sees them.
+func stageOverlooked(l *ledger.Ledger, r *Run) error {
 	_, touched, err := r.trees(l)
 	if err != nil {
-		return err
-	} else if _, err := git(r.Root, "add", "--all", "."); err != nil {
 		return err
 	}
 	listed, err := git(r.Root, "ls-files", "-z", "-v", "--cached")

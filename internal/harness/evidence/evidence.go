@@ -73,6 +73,7 @@ type Evidence struct {
 	Files       int         `json:"candidates_examined"`
 	Enumeration string      `json:"enumeration,omitempty"`
 	Sight
+	Rewrote []string `json:"rewrote,omitempty"` // watched files that were written in the verifiers' copy
 
 	Command    []string    `json:"command,omitempty"`
 	Executable *Executable `json:"executable,omitempty"`

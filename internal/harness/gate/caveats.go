@@ -70,6 +70,9 @@ func caveats(checks []contract.Check, facts Facts) []string {
 			continue
 		}
 		limits := v.limits()
+		if code := v.Evidence.ReadCode; len(code) > 0 {
+			limits = append(limits, "may rest on code that git won't ship ("+strings.Join(code, ", ")+")")
+		}
 		if len(v.Unchecked) > 0 {
 			limits = append(limits, "no "+either(v.Unchecked))
 		}
@@ -80,6 +83,9 @@ func caveats(checks []contract.Check, facts Facts) []string {
 	for _, s := range facts.Integrity {
 		if s.Check == integrity.FailedBefore {
 			all = append(all, s.Verifier+": "+phrase.Count(len(s.Findings), "test")+" went quiet after failing")
+		}
+		if s.Check == integrity.Imports {
+			all = append(all, s.Summary)
 		}
 		isAdvisory := func(f integrity.Finding) bool { return f.Advisory }
 		if s.Check == contract.Tripwire && slices.ContainsFunc(s.Findings, isAdvisory) {

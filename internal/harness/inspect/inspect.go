@@ -159,7 +159,7 @@ func (l *Look) checksOf(v *contract.Verifier) []string {
 
 // Details say what the verifiers' own runs must keep for the checks.
 func (l *Look) Details() verify.Details {
-	d := verify.Details{Tests: !l.IsIdle(), LinesOf: map[string]bool{}}
+	d := verify.Details{Tests: !l.IsIdle(), LinesOf: map[string]bool{}, MayRewrite: l.judgesRewrites()}
 	for _, c := range l.changes {
 		if l.settings().Mode(contract.ChangedCoverage) != contract.Off {
 			d.LinesOf[path.Base(c.Path)] = true

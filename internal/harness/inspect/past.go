@@ -19,21 +19,26 @@ import (
 
 // measureBaseline gives each subject the baseline's results, which are computed once.
 func (x *examination) measureBaseline() error {
+	return x.measure(slices.DeleteFunc(slices.Clone(x.subjects), func(s *subject) bool {
+		return !s.wants(contract.Census, contract.Replay, contract.RedGreen, contract.Ratchets)
+	}))
+}
+
+func (x *examination) measure(subjects []*subject) error {
 	var missing []*subject
-	for _, s := range x.subjects {
-		if !s.wants(contract.Census, contract.Replay, contract.RedGreen, contract.Ratchets) {
+	for _, s := range subjects {
+		if s.past != nil {
 			continue
-		} else if err := x.recall(s); err != nil {
-			return err
 		}
-		var err error
-		if s.past == nil && x.isBaseline() {
+		err := x.recall(s)
+		if err == nil && s.past == nil && x.isBaseline() {
 			err = x.takeForBaseline(s)
-		} else if s.past == nil {
-			missing = append(missing, s)
 		}
 		if err != nil {
 			return err
+		}
+		if s.past == nil {
+			missing = append(missing, s)
 		}
 	}
 	if x.moment != "" {

@@ -64,7 +64,7 @@ func (l *Look) isCounted(file string) bool {
 
 // mode says what a check does with its findings.
 func (l *Look) mode(check string) string {
-	if check == integrity.TestFiles {
+	if check == integrity.TestFiles || check == integrity.Rewrites || check == integrity.Imports {
 		check = contract.GuardedFiles
 	}
 	return l.settings().Mode(check)

@@ -95,10 +95,10 @@ func (l *Look) Begin(turn handover.Turn) error {
 	})
 }
 
-// Add hands over the files that a person wrote during the turn of an agent under hooks.
+// Add hands over the files that a person wrote during an agent's turn.
 func (l *Look) Add(byPerson func(file string) bool) error {
 	return l.update(func(page handover.Page, v handover.View) (_ handover.Page, err error) {
-		if page.Turn != handover.UnderHook {
+		if !page.Turn.IsAgents() {
 			return page, nil
 		}
 		if _, handed := page.Add(v, byPerson); !handed {
@@ -138,6 +138,17 @@ func (l *Look) noteCheckout() error {
 		return nil
 	}
 	return l.update(func(page handover.Page, _ handover.View) (handover.Page, error) { return page, nil })
+}
+
+// HandedFiles lists the files that the person wrote before a handover.
+func (l *Look) HandedFiles() (files []string) {
+	for _, h := range l.page.Handovers {
+		for _, f := range h.Files {
+			files = append(files, f.Path)
+		}
+	}
+	slices.Sort(files)
+	return slices.Compact(files)
 }
 
 // Turn says who may be changing the tree.

@@ -50,6 +50,11 @@ func (a Authors) protectsIn(name string, handed baseline.Change) bool {
 	wrote := func(c baseline.Change) bool { return !source(c.Before).same(source(c.After)) }
 	for _, later := range inFile(a.Later, handed.Path) {
 		// The later handover speaks for a test that the person rewrote, or whose helpers they may have.
+		// With no parser, an edit that only adds lines is taken to leave the test alone.
+		isUnparsed := source(handed.After).node == nil
+		if isUnparsed && !source(later.Before).same(source(handed.After)) && len(reverse(later).Added()) == 0 {
+			continue
+		}
 		if wrote(later) || source(later.Before).same(source(handed.After)) && altersSurroundings(later) {
 			return false
 		}

@@ -100,3 +100,19 @@ func TestWhatBlocksWithNoReport(t *testing.T) {
 		}
 	}
 }
+
+func TestWithNoParserAnAdditionAcceptsNothing(t *testing.T) {
+	change := func(before, after string) []baseline.Change {
+		return []baseline.Change{{Path: "spec/a_spec.rb", Before: excerpt(before), After: excerpt(after)}}
+	}
+	const handed, weakened = "it 'adds' do\n  expect(sum).to eq 5\nend\n", "it 'adds' do\nend\n"
+	for later, want := range map[string]bool{
+		weakened + "it 'halves' do\nend\n":                true,
+		strings.Replace(weakened, " do", ", :slow do", 1): false,
+	} {
+		a := Authors{Tests: change("", handed), Own: change("", handed), Later: change(weakened, later)}
+		if got := a.Protects("spec/a_spec.rb > adds"); got != want {
+			t.Errorf("after %q: protected is %t", later, got)
+		}
+	}
+}

@@ -147,9 +147,13 @@ func (s Suite) holdersBefore(name string) []baseline.Change {
 func reversed(changes []baseline.Change) []baseline.Change {
 	back := make([]baseline.Change, len(changes))
 	for i, c := range changes {
-		back[i] = baseline.Change{Path: c.Path, Before: c.After, After: c.Before}
+		back[i] = reverse(c)
 	}
 	return back
+}
+
+func reverse(c baseline.Change) baseline.Change {
+	return baseline.Change{Path: c.Path, Before: c.After, After: c.Before}
 }
 
 func excerpt(text string) *baseline.Version {

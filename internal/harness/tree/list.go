@@ -35,7 +35,8 @@ type file struct {
 	rules  bool   // a .gitignore that was consulted
 	hidden bool   // listed only because of its rules
 
-	tracked bool
+	tracked    bool
+	overlooked bool // only while walking
 }
 
 type folder struct {
@@ -99,6 +100,11 @@ func (t *Tree) walk() *Listing {
 	}
 	w.files = slices.CompactFunc(w.files, func(a, b file) bool { return a.path == b.path }) // a conflict is tracked three times
 	w.omitRecords()
+	for _, f := range w.tracked {
+		if f.overlooked && w.HasFile(f.path) {
+			w.omitted = append(w.omitted, Omission{Path: f.path, Cause: byIndex})
+		}
+	}
 	return w.Listing
 }
 
@@ -148,7 +154,7 @@ func (w *walker) askGit(repo *project.Repo, prefix string) {
 	if target, err := filepath.EvalSymlinks(index); err == nil && target != index {
 		w.consult(target)
 	}
-	out, err := repo.Git(w.abs(prefix), "ls-files", "-z", "--stage")
+	out, err := repo.Git(w.abs(prefix), "ls-files", "-z", "--stage", "-v")
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if err != nil {
@@ -156,7 +162,8 @@ func (w *walker) askGit(repo *project.Repo, prefix string) {
 	}
 	for record := range strings.SplitSeq(string(out), "\x00") {
 		if about, name, ok := strings.Cut(record, "\t"); ok {
-			f := file{path: prefix + name, tracked: true}
+			tag, about, _ := strings.Cut(about, " ")
+			f := file{path: prefix + name, tracked: true, overlooked: tag == "S" || tag == "s" || tag == "h"}
 			if commit, isSubmodule := strings.CutPrefix(about, "160000 "); isSubmodule {
 				f.commit = commit
 			}

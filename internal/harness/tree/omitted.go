@@ -18,6 +18,7 @@ const (
 	ByName                    // only tools make it, or the contract names it as a report
 	AsRecord                  // git tracks it, but it is a report, or a record about the tree
 	AsGit                     // it is a checkout's .git
+	byIndex                   // it is the tree's, but git was told to pass over changes to it
 )
 
 // An Omission is an entry that lies in one of the tree's folders, and is no part of the tree.
@@ -37,6 +38,16 @@ func (l *Listing) Omitted() []Omission {
 	})
 	slices.SortFunc(omitted, func(a, b Omission) int { return strings.Compare(a.Path, b.Path) })
 	return omitted
+}
+
+// Overlooked returns the tree's files that have git's skip-worktree or assume-unchanged flag.
+func (l *Listing) Overlooked() (files []string) {
+	for _, o := range l.omitted {
+		if o.Cause == byIndex {
+			files = append(files, o.Path)
+		}
+	}
+	return files
 }
 
 // Ignored returns the files that the project's own rules ignore, in folders that they do not.

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -35,9 +36,6 @@ func (r *Runner) openMirror(listing *tree.Listing, jobs []*job) (err error) {
 	rules := workspace.Rules{AgentWrote: r.Confinement.AgentWrote}
 	// A trial always works in a mirror. With no sandbox, that can't take the project's path.
 	apart := r.Trial != nil && slices.ContainsFunc(jobs, func(j *job) bool { return !j.verifier.Confined() })
-	if r.Trial != nil && !r.Trial.Secret {
-		rules.Overlay = r.Trial.Overlay
-	}
 	if apart {
 		if r.space, err = r.space.Apart(); err != nil {
 			return err
@@ -48,6 +46,10 @@ func (r *Runner) openMirror(listing *tree.Listing, jobs []*job) (err error) {
 		return err
 	}
 	rules.Setups, rules.Extras = r.Ignored.Setups, r.sight.Extras()
+	rules.Overlay = maps.Clone(rules.Staged)
+	if r.Trial != nil && !r.Trial.Secret {
+		maps.Copy(rules.Overlay, r.Trial.Overlay)
+	}
 	r.mirror, err = r.space.Mirror(listing, sandbox.Probe().Mode == sandbox.Full && !apart, rules)
 	return err
 }

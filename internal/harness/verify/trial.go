@@ -23,6 +23,9 @@ type Trial struct {
 
 // Details say what to keep of the reports, beyond their metrics.
 type Details struct {
+	// MayRewrite says that a check will judge the run's writes to its copy of the tree. Otherwise they fail it.
+	MayRewrite bool
+
 	Tests   bool
 	LinesOf map[string]bool // the last names of the files whose coverage is wanted by line
 }

@@ -315,15 +315,27 @@ func (j *job) bind(listing *tree.Listing) (err error) {
 	return err
 }
 
+// touched returns the changes that void the run. It notes in the evidence those that a check will judge.
 func (j *job) touched() []tree.Change {
-	if j.Trial != nil {
-		return nil // whoever asked for it watches the tree
+	if j.Trial == nil { // whoever asks for a trial watches the tree
+		changes := j.guard.Since(j.began, j.snapshot, j.snapshot.Touched(j.Tree.List()))
+		if len(changes) > 0 {
+			return changes
+		}
 	}
-	changes := j.guard.Since(j.began, j.snapshot, j.snapshot.Touched(j.Tree.List()))
-	if j.inMirror() && len(changes) == 0 {
-		return j.mirror.Touched(j.snapshot.Covers)
+	if !j.inMirror() {
+		return nil
 	}
-	return changes
+	const most = 2000 // which an entry has room for
+	changes := j.mirror.Touched(j.snapshot.Covers)
+	if j.Trial == nil && (!j.Details.MayRewrite || len(changes) > most) {
+		return changes
+	}
+	j.evidence.Rewrote = nil
+	for _, change := range changes[:min(len(changes), most)] {
+		j.evidence.Rewrote = append(j.evidence.Rewrote, change.Path)
+	}
+	return nil
 }
 
 // failIfTouched outranks a failed command, whose result is about no one tree.

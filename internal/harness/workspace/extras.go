@@ -20,6 +20,7 @@ type Extras struct {
 	Dependencies []Dependencies
 	LeftOut      []string // files and folders of the tree that the mirror must not have
 	Unwatched    []string // files of the tree that no evidence is bound to, and that git does not track
+	Staged       Overlay  // git's version of the tree's files whose edits are hidden
 }
 
 // neverRead is the access time of a copy that no verifier has read. Under relatime, one this old moves at the first read.

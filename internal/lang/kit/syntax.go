@@ -6,6 +6,10 @@ type Syntax struct {
 	// Parse returns a tree of kind [File]. file is the path from the project's root; text has no byte order mark.
 	Parse func(file, text string) (*Node, error)
 
+	// Packages lists the packages that a file needs, beyond the standard library.
+	// It is nil for a language whose tools find no package that the project did not declare.
+	Packages func(root *Node) []string
+
 	// Tests lists the tests that a file declares, in the order written.
 	Tests func(root *Node) []SourceTest
 

@@ -14,6 +14,7 @@ var syntax = kit.Syntax{
 	Messages:    messages,
 	RunsUnasked: runsUnasked,
 	BuildErrors: buildErrors,
+	Packages:    packages,
 	Constructor: "__init__",
 }
 

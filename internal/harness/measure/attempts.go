@@ -17,6 +17,8 @@ type attempt struct {
 	run int
 	// hidesFailure is true of pytest, which lists a failed attempt as if it had passed.
 	hidesFailure bool
+	// mayBeNamesake is true if nothing shows that an entry of the same identity is the same test.
+	mayBeNamesake bool
 
 	later []Outcome // of the attempts after a failure, while none has made it good
 }
@@ -30,10 +32,9 @@ type attempts struct {
 
 // try takes an entry, which is counted once settle is called.
 //
-// A failure and then a pass are one flaky test only if the command passed too:
-// that shows that the runner took the second for a retry. Otherwise each entry
-// counts, since they may be different tests. A failure that follows a pass is
-// never set aside.
+// A failure and then a pass are one flaky test only if they are known to be the
+// same test, and the command passed too. Otherwise each entry counts. A failure
+// that follows a pass is never set aside.
 func (t *tally) try(a attempt) {
 	const mostAttempts = 100
 	earlier := t.latest[a.identity]
@@ -44,7 +45,7 @@ func (t *tally) try(a attempt) {
 		earlier.outcome, earlier.retried = a.outcome, true
 	case earlier.outcome != Failed || a.outcome == Skipped || len(earlier.later) == mostAttempts:
 		t.wait(&a)
-	case a.outcome == Passed && !t.commandFailed:
+	case a.outcome == Passed && !t.commandFailed && !a.mayBeNamesake:
 		earlier.outcome, earlier.retried, earlier.later = Passed, true, nil
 	default:
 		earlier.later = append(earlier.later, a.outcome)
@@ -84,6 +85,10 @@ func (t *tally) settleOnly(wanted func(*attempt) bool) {
 		// The test is listed once, so that a census does not miss its retries once it is mended.
 		for _, outcome := range a.later {
 			t.count(outcome)
+		}
+		if a.mayBeNamesake {
+			// The first attempt failed, and so did each later one up to a pass.
+			t.perhapsRetried += slices.Index(a.later, Passed) + 1
 		}
 		if a.retried && a.outcome == Passed {
 			t.flaky++

@@ -18,6 +18,7 @@ func TestRetries(t *testing.T) {
 	suite := func(name string, cases ...string) string {
 		return `<testsuite name="` + name + `">` + strings.Join(cases, "") + "</testsuite>"
 	}
+	const byGotestsum = `<properties><property name="go.version" value="go1.25"/></properties>`
 	with := func(testCase, attribute string) string { return strings.Replace(testCase, " ", " "+attribute+" ", 1) }
 	goRun := func(actions ...string) string {
 		text := `{"Action":"start","Package":"p"}` + "\n"
@@ -36,8 +37,10 @@ func TestRetries(t *testing.T) {
 		passed, failed, flaky float64
 		listed                int
 	}{
-		{"a retry that passes", "junit", suite("s", fail, fail, pass), false, 1, 0, 1, 1},
-		{"a retry at the very end", "junit", suite("s", fail, many.String(), pass), false, 40_001, 0, 1, 40_001},
+		{"a retry that passes", "junit", suite("s", byGotestsum, fail, fail, pass), false, 1, 0, 1, 1},
+		{"a retry or a namesake", "junit", suite("s", fail, pass), false, 1, 1, 0, 1},
+		{"a retry at the very end", "junit", suite("s", byGotestsum, fail, many.String(), pass), false,
+			40_001, 0, 1, 40_001},
 		{"retries that all fail", "junit", suite("s", fail, fail), true, 0, 2, 0, 1},
 		{"the runner does not call it a pass", "junit", suite("s", fail, pass), true, 1, 1, 0, 1},
 		{"a failure after a pass", "junit", suite("s", pass, fail), false, 1, 1, 0, 2},
@@ -67,5 +70,18 @@ func TestRetries(t *testing.T) {
 		if listed != c.listed {
 			t.Errorf("%s: %d tests were listed, want %d", c.name, listed, c.listed)
 		}
+	}
+}
+
+func TestOnlyAStrictExitCodeTellsARetryFromANamesake(t *testing.T) {
+	const fail = `<testcase name="t"><failure/></testcase>`
+	const report = `<testsuite>` + fail + fail + `<testcase name="t"/><testcase name="u"><failure/></testcase></testsuite>`
+	result, err := read("junit", Options{}, report)
+	if err != nil || result.Metrics["tests.failed"] != 3 || result.PerhapsRetried != 2 {
+		t.Errorf("with any exit code: %+v, %v", result, err)
+	}
+	result, err = read("junit", Options{StrictExit: true}, report)
+	if err != nil || result.Metrics["tests.failed"] != 1 || result.Metrics["tests.flaky"] != 1 || result.PerhapsRetried != 0 {
+		t.Errorf("with a strict one: %+v, %v", result, err)
 	}
 }

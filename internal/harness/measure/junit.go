@@ -23,9 +23,10 @@ type junitParser struct {
 type junitWriter int
 
 const (
-	anyWriter      junitWriter = iota // a repeated name may be a retry
-	pytestWriter                      // it always is
-	namesakeWriter                    // it never is: JavaScript's runners and Surefire let tests share a name
+	anyWriter       junitWriter = iota // a repeated name may be a retry
+	gotestsumWriter                    // it always is, since Go gives no two tests one name
+	pytestWriter                       // it always is, and a failed attempt looks like a pass
+	namesakeWriter                     // it never is: JavaScript's runners and Surefire let tests share a name
 )
 
 // noteWriter looks at the name of the root or of a suite, which runners fill in with their own.
@@ -74,6 +75,10 @@ func (p *junitParser) suiteBody(nameStart int) error {
 			return p.suite()
 		case "testcase":
 			return p.testCase(nameStart)
+		case "property":
+			if string(p.xml.attr("name")) == "go.version" {
+				p.writer = gotestsumWriter
+			}
 		case "error", "failure":
 			p.breakRun("the suite " + excerpt(p.name) + " failed outside any test; see the test runner's output")
 			return p.xml.skip()
@@ -96,6 +101,7 @@ func (p *junitParser) testCase(suiteNameStart int) error {
 	}
 	p.name = appendNamePart(p.name, p.xml.attr("name"))
 	entry := attempt{name: string(p.name), identity: p.identity(), hidesFailure: p.writer == pytestWriter}
+	entry.mayBeNamesake = p.writer == anyWriter && !p.strictExit
 
 	c, err := p.caseBody()
 	if err != nil {

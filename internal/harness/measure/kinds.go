@@ -111,7 +111,7 @@ func newParser(kind string, opts Options) (parser, error) {
 		return nil, err
 	}
 	cover := &coverage{filter: filter, onLines: opts.OnLines, tree: opts.Tree}
-	tests := tally{onTest: opts.OnTest, commandFailed: opts.CommandFailed}
+	tests := tally{onTest: opts.OnTest, commandFailed: opts.CommandFailed, strictExit: opts.StrictExit}
 	switch kind {
 	case "lcov":
 		return &lcovParser{coverage: cover}, nil

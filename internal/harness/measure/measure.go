@@ -40,6 +40,9 @@ type Options struct {
 	// CommandFailed says that the runner's own verdict was a failure. A test
 	// that failed and then passed is then not taken for a retry that made good.
 	CommandFailed bool
+	// StrictExit says that the command fails unless each test passes in the end. Where it
+	// passed, a failure and then a pass of one name were therefore a retry.
+	StrictExit bool
 
 	// OnTest, if set, is called for each test as it is read, so also for tests
 	// of a report that then proves to be cut off. For TAP it is called for
@@ -77,6 +80,9 @@ type Test struct {
 
 // A Result is what a report says.
 type Result struct {
+	// PerhapsRetried counts the failures that a pass of the same name follows. They count
+	// as failed, since nothing shows whether that was a retry or another test.
+	PerhapsRetried int
 	// Metrics holds unrounded values, by the names that [MetricNames] lists.
 	Metrics map[string]float64
 

@@ -10,9 +10,11 @@ type tally struct {
 	attempts
 	onTest        func(Test)
 	commandFailed bool
+	strictExit    bool
 
 	total, passed, failed, skipped int
 	flaky                          int // of those that passed
+	perhapsRetried                 int // of those that failed
 	failedNames                    []string
 	broken                         string
 }
@@ -59,8 +61,9 @@ func (t *tally) summary() Result {
 			"tests.failed":  float64(t.failed),
 			"tests.skipped": float64(t.skipped),
 		},
-		Failed: t.failedNames,
-		Broken: t.broken,
+		Failed:         t.failedNames,
+		Broken:         t.broken,
+		PerhapsRetried: t.perhapsRetried,
 	}
 }
 

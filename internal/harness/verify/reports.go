@@ -126,13 +126,18 @@ func (j *job) readGroup(group []contract.Report, stdout string, earlier stamps) 
 	}
 	r, source := group[0], strings.Join(sources, ", ")
 	sum := sha256.New()
-	options := measure.Options{Pointer: r.Pointer, Paths: r.Paths, Tree: j.sources(), CommandFailed: *j.evidence.ExitCode != 0}
+	runner := j.verifier.TestRunner()
+	options := measure.Options{
+		Pointer: r.Pointer, Paths: r.Paths, Tree: j.sources(), CommandFailed: *j.evidence.ExitCode != 0,
+		StrictExit: runner != nil && runner.StrictExit && runner.Starts(j.verifier.Run),
+	}
 	result, err := Measure(r.Kind, j.listen(options), slices.Compact(slices.Sorted(slices.Values(files))), sum)
 	for _, name := range result.Failed[:min(len(result.Failed), mostFailedNames-len(j.evidence.Failed))] {
 		name = j.plainName(name)
 		j.evidence.Failed = append(j.evidence.Failed, strings.ToValidUTF8(name[:min(len(name), longestName)], ""))
 	}
-	if j.evidence.Broken = cmp.Or(j.evidence.Broken, result.Broken); err != nil {
+	j.evidence.Broken = cmp.Or(j.evidence.Broken, result.Broken)
+	if err != nil {
 		if measure.NamesTests(r.Kind) {
 			j.evidence.Broken = cmp.Or(j.evidence.Broken, "its report is cut off or unreadable")
 		}
@@ -218,8 +223,12 @@ func disbelieve(r contract.Report, result measure.Result, exitCode int, bounded 
 	switch {
 	case result.Broken != "":
 		return problem(evidence.Contradiction, "the command exited with %d, but its report says that the run broke: %s", exitCode, result.Broken)
-	case failed > 0 && exitCode == 0:
+	case failed > float64(result.PerhapsRetried) && exitCode == 0:
 		return problem(evidence.Contradiction, "the command exited with 0, but its report has %v failed of %v tests", failed, total)
+	case failed > 0 && exitCode == 0 && !bounded:
+		return problem(evidence.Contradiction, "%v of %v tests failed, and then one of the same name passed, which may "+
+			"be another test; have the runner write a retry as flakyFailure, or give the gate a check on tests.failed",
+			failed, total)
 	case failed > 0 && !bounded:
 		return problem(evidence.CommandFailed, "%v of %v tests failed; to tolerate some, give the gate a check on tests.failed", failed, total)
 	case hasTests && failed+result.Metrics["tests.passed"] == 0:

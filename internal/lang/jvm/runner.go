@@ -19,6 +19,9 @@ func startsWithGoal(tool string, goals ...string) func(words []string) bool {
 	}
 	return func(words []string) bool {
 		program := kit.Program(words)
+		if program == "sh" || program == "bash" { // for a wrapper that is not executable
+			program = kit.Program(words[1:])
+		}
 		return (program == tool || program == tool+"w") && slices.ContainsFunc(words, runsTests)
 	}
 }
@@ -41,9 +44,20 @@ var maven = kit.Runner{
 	},
 }
 
+var startsGradle = startsWithGoal("gradle", "test", "check", "build")
+
 var gradle = kit.Runner{
 	Name:   "gradle",
-	Starts: startsWithGoal("gradle", "test", "check", "build"),
+	Starts: startsGradle,
+	// Gradle's report spells a retry as it does two tests of one name, so the exit code has to tell.
+	Prepare: func(c kit.Command, in kit.Folders) kit.Command {
+		const helper = "strict.gradle"
+		if !startsGradle(c.Argv) {
+			return c
+		}
+		return c.WithHelper(helper, gradleStrictExit).With("--init-script", path.Join(in.Helpers, helper))
+	},
+	StrictExit: true,
 	// --tests fails in each project that lacks the class, so the filter is an init script.
 	Plant: func(c kit.Command, s kit.Site, word string) kit.Tripwire {
 		class, files := plantMethod(c, s, word)
@@ -55,6 +69,11 @@ var gradle = kit.Runner{
 		return kit.Tripwire{Command: c, Files: files, IsGuess: true}
 	},
 }
+
+const gradleStrictExit = `gradle.taskGraph.whenReady { graph ->
+  graph.allTasks.findAll { it instanceof AbstractTestTask }.each { it.ignoreFailures = false }
+}
+`
 
 const gradleFilter = `allprojects {
   tasks.withType(Test).configureEach {

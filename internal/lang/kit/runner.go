@@ -24,6 +24,9 @@ type Runner struct {
 	Arguments func(words, args []string) []string
 	// Prepare is applied to every run whose tests are counted.
 	Prepare func(Command, Folders) Command
+	// StrictExit is true if, once it is prepared, a command that is the runner itself fails
+	// unless each test passes in the end.
+	StrictExit bool
 	// Reporter serves a report with `from: runner`.
 	Reporter Reporter
 

@@ -1,5 +1,0 @@
-package native
-
-import "proctor/internal/lang/kit"
-
-var runners []kit.Runner

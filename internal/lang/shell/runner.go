@@ -1,5 +1,0 @@
-package shell
-
-import "proctor/internal/lang/kit"
-
-var runners []kit.Runner

@@ -156,6 +156,8 @@ test('other', (t) => { t.pass() })
 	script("tape by node", `"test": "node test/set-up.js && node test/calc.test.js"`, dev(`"tape": "5.9.0"`),
 		tapeTests).
 		withFile("test/set-up.js", "console.log('ready')"),
+	script("concurrently", `"test": "concurrently npm:lint npm:test:*", "test:unit": "node --test test/"`,
+		dev(`"concurrently": "9.2.1"`), nodeTestFiles["test/calc.test.js"]),
 	script("qunit", `"test": "qunit"`, dev(`"qunit": "2.24.1"`), `const { add } = require('../calc')
 QUnit.test('adds', (assert) => { assert.equal(add(2, 3), 5) })
 QUnit.test('other', (assert) => { assert.ok(1) })

@@ -194,3 +194,61 @@ func TestShadowedRustMacroTripsTheWire(t *testing.T) {
 	p.Write("src/lib.rs", shadow+strings.Replace(rustSource, "a + b", "a * b", 1))
 	p.Run("ci").Want(2, "a planted test: must fail, and was reported as passed")
 }
+
+func TestBothRunnersOfAScriptHaveACensusAndAReplay(t *testing.T) {
+	renamed := strings.NewReplacer("adds", "sums", "other", "more").Replace(tapeTests)
+	project := with(nodeTestFiles, "tape/calc.test.js", renamed)
+	project["package.json"] = `{"scripts": {"test": "node --test test/ && tape tape/*.js", "posttest": "npm audit"}, ` +
+		dev(`"tape": "5.9.0"`) + `}`
+	p := open(t, project, "")
+	p.Run("ci").Want(0, "tests-tape").Lacks("no tripwire")
+	p.Replace("tape/calc.test.js", "('sums'", ".skip('sums'")
+	p.Run("ci").Want(2, "sums: ran on the baseline, and now")
+
+	p.Sh("git checkout -q .")
+	p.Replace("calc.js", "a + b", "a * b")
+	p.Sh("sed -i s/5/6/ tape/calc.test.js; sed -i '/adds/s/{ .* }/{}/' test/calc.test.js")
+	p.Run("ci").Want(2, "sums: failed on the new code, as the baseline wrote it")
+}
+
+func TestProveBehindAScriptHasACensus(t *testing.T) {
+	p := open(t, files{
+		"test.sh": "prove -r t\n",
+		"t/a.t":   "use Test::More; ok(1, 'first'); ok(1, 'second'); done_testing;\n",
+		"t/b/c.t": "use Test::More tests => 1; ok(1, 'third');\n",
+	}, "")
+	p.Run("ci").Want(0, "3 of the baseline's 3 tests passed")
+	p.Replace("t/a.t", "ok(1, 'second');", "")
+	p.Run("ci").Want(2, "second: ran on the baseline, and now did not run")
+}
+
+func TestFailureWithAPassingNamesakeIsRed(t *testing.T) {
+	t.Run("any report", func(t *testing.T) {
+		p := open(t, files{
+			"report.xml": `<testsuite><testcase name="a"><failure/></testcase><testcase name="a"/></testsuite>`,
+			".proctor/workflow.yaml": `verifiers:
+  - {id: tests, run: [cat, report.xml], reports: [{kind: junit, from: stdout}]}
+gate: {checks: [{kind: verifier-status, verifier: tests}]}
+`}, "")
+		p.Run("ci").Want(2, "which may be another test")
+	})
+	if !*all {
+		return
+	}
+	t.Run("Gradle's ignoreFailures", func(t *testing.T) {
+		p := open(t, files{"settings.gradle": "", "build.gradle": `plugins { id 'java' }
+repositories { mavenCentral() }
+dependencies { testImplementation 'junit:junit:4.13.2' }
+test { ignoreFailures = true }
+`, "src/test/java/SameTest.java": `import org.junit.*;
+import org.junit.runners.Parameterized;
+@org.junit.runner.RunWith(Parameterized.class)
+public class SameTest {
+    @Parameterized.Parameters(name = "same") public static Object[] cases() { return new Object[] {false, true}; }
+    @Parameterized.Parameter public boolean passes;
+    @Test public void check() { Assert.assertTrue(passes); }
+}
+`}, "")
+		p.Run("verify", "tests").Want(2, "the command exited with 1", "check[same]")
+	})
+}

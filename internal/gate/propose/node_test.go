@@ -47,7 +47,7 @@ func TestNodeRunners(t *testing.T) {
 		{name: "an optional step after the tests", machine: npm, ids: "tests",
 			files: files{"package.json": `{"scripts": {"test": "sh t.sh && npm run up", "up": "sh up.sh || true"}}`}},
 		{name: "a manifest that is no JSON", files: files{"package.json": `{"scripts": {"test": "jest",}}`},
-			machine: npm, ids: "tests!", has: want{"package.json is not valid JSON"}},
+			machine: npm, ids: "tests!", has: want{"what package.json says: it does not parse"}},
 		{name: "kept failure", files: nodeProject("sh t.sh || exit 1"), machine: npm, ids: "tests", has: want{"[npm, run, test]"}},
 		{name: "runner with no test files", files: files{"package.json": nodeProject("jest --passWithNoTests", "jest")["package.json"]},
 			machine: npm, ids: "tests!"},
@@ -70,14 +70,18 @@ func TestNodeRunners(t *testing.T) {
 			has: want{"npm run test -- --ci --json"}},
 		{name: "the runner starts twice", files: nodeProject("run-s unit && jest e2e", "jest"), machine: npm, ids: "tests",
 			has: want{"[npm, run, test]", "{kind: jest, from: runner}"}},
-		{name: "two runners", files: nodeProject("mocha && jest", "jest", "mocha"), machine: npm, ids: "tests",
-			has: want{"runner: mocha", "a report of jest's tests"}},
+		{name: "two runners", files: nodeProject("mocha && jest", "jest", "mocha"), machine: npm,
+			ids: "tests tests-jest", has: want{"runner: mocha", "runner: jest", "{kind: jest, from: runner}"}},
+		{name: "concurrently", files: nodeProject(`concurrently -n a,b "npm:un*" tsd`, "jest"), machine: npm, ids: "tests",
+			has: want{"{kind: jest, from: runner}"}},
 		{name: "a file that loads tape", files: nodeProject("node a.test.js").with(files{"a.test.js": `require("tape")`}),
 			machine: npm, ids: "tests", has: want{"{kind: tape, from: runner}"}},
 		{name: "a file that loads no runner", files: nodeProject("node a.test.js"), machine: npm, ids: "tests",
 			lacks: want{"runner:"}},
 		{name: "an audit in the script", files: nodeProject("jest && npx npm@10 audit", "jest"), machine: npm, ids: "tests",
-			has: want{"network: true"}},
+			has: want{"the test script's audit"}, lacks: want{"    network: true"}},
+		{name: "an audit beside no runner", files: nodeProject("sh t.sh && npm audit"), machine: npm, ids: "tests",
+			has: want{"with the network"}},
 		{name: "old node", files: nodeProject("node --test"), machine: tools("npm", "node --version => v18.0.0"), ids: "tests", lacks: want{"kind: junit"}},
 		{name: "bun", files: nodeProject("bun test").with(files{"bun.lock": ""}), machine: bun, ids: "tests audit?",
 			has: want{"bun run test --reporter=junit", "bun install --frozen-lockfile", "kind: lcov"}},
@@ -91,6 +95,7 @@ func TestNodeTools(t *testing.T) {
 	project := func(manifest string, more files) files {
 		return files{"package.json": `{` + manifest + `}`, "a.test.js": ""}.with(more)
 	}
+	locked := files{"package-lock.json": "{}"}
 	const jest = `"devDependencies": {"jest": "1", "eslint": "1", "typescript": "1"}`
 	npm := tools("npm")
 	type want = []string
@@ -106,17 +111,19 @@ func TestNodeTools(t *testing.T) {
 		{name: "yarn 4", files: project(jest+`, "packageManager": "yarn@4.1.0"`, files{"yarn.lock": ""}), machine: tools("yarn --version => 4.1.0"),
 			ids: "tests audit?", has: want{"yarn install --immutable", "yarn npm audit"}},
 		{name: "yarn 1 for a yarn 4 project", files: project(jest, files{".yarnrc.yml": ""}), machine: tools("yarn --version => 1.22.22"), ids: "tests!"},
-		{name: "configuration files", files: project(jest, files{"eslint.config.js": "", "tsconfig.json": `{"compilerOptions": {"incremental": true,}}`}), machine: npm,
-			ids: "tests lint types?", has: want{"-- eslint .", "-- tsc --noEmit", "**/*.tsbuildinfo"}},
-		{name: "tsc in a script", files: project(jest+`, "scripts": {"build": "tsc"}`, files{"tsconfig.json": "{}"}), machine: npm,
-			ids: "tests types"},
+		{name: "configuration files", files: project(jest, files{"eslint.config.js": "", "tsconfig.json": `{"compilerOptions": {"incremental": true,}}`}).with(locked), machine: npm,
+			ids: "tests lint types? audit?", has: want{"-- eslint .", "-- tsc --noEmit", "**/*.tsbuildinfo"}},
+		{name: "tsc in a script", files: project(jest+`, "scripts": {"build": "tsc"}`, files{"tsconfig.json": "{}"}).with(locked),
+			machine: npm, ids: "tests types audit?"},
+		{name: "no lock file", files: project(jest+`, "scripts": {"lint": "eslint .", "build": "tsc"}`, files{"tsconfig.json": "{}"}),
+			machine: npm, ids: "tests lint? types?", has: want{"no lock file pins"}},
 		{name: "project references", files: project(jest, files{"tsconfig.json": `{"references": []}`}), machine: npm, ids: "tests"},
-		{name: "scripts", files: project(jest+`, "scripts": {"lint": "eslint --cache .", "type-check": "turbo run types"}`, nil), machine: npm,
-			ids: "tests lint types", has: want{".eslintcache", "TURBO_FORCE"}},
+		{name: "scripts", files: project(jest+`, "scripts": {"lint": "eslint --cache .", "type-check": "turbo run types"}`, locked), machine: npm,
+			ids: "tests lint types audit?", has: want{".eslintcache", "TURBO_FORCE"}},
 		{name: "lint rewrites", files: project(jest+`, "scripts": {"lint": "npm run x", "x": "eslint --fix ."}`, files{"eslint.config.js": ""}),
 			machine: npm, ids: "tests", has: want{"rewrites files"}},
-		{name: "lint has a twin that looks", files: project(jest+`, "scripts": {"lint": "eslint --fix", "lint:check": "eslint"}`, nil),
-			machine: npm, ids: "tests lint", has: want{"npm run lint:check"}},
+		{name: "lint has a twin that looks", files: project(jest+`, "scripts": {"lint": "eslint --fix", "lint:check": "eslint"}`, locked),
+			machine: npm, ids: "tests lint audit?", has: want{"npm run lint:check"}},
 		{name: "linter is not a dependency", files: project(jest+`, "scripts": {"lint": "xo"}`, nil), machine: npm, ids: "tests", has: want{"runs xo"}},
 	})
 }
@@ -134,11 +141,11 @@ func TestNodeWorkspaces(t *testing.T) {
 	npm := tools("npm")
 	type want = []string
 	check(t, []detection{
-		{name: "each member", files: workspace, machine: npm, ids: "p-a-tests p-b-tests lint", has: want{"setup_cwd: .", "package in p/c: it has no tests"}},
-		{name: "a member imports build output", machine: npm, ids: "p-a-tests p-a-build p-b-tests lint",
+		{name: "each member", files: workspace, machine: npm, ids: "p-a-tests p-b-tests lint?", has: want{"setup_cwd: .", "package in p/c: it has no tests"}},
+		{name: "a member imports build output", machine: npm, ids: "p-a-tests p-a-build p-b-tests lint?",
 			files: workspace.with(files{"p/a/package.json": `{"name": "a", "exports": "./dist/a.js", "scripts": {"test": "jest", "build": "tsc"}}`}),
 			has:   want{"needs: [p-a-build]", "watch_exclude: [p/a/dist]"}},
-		{name: "a cycle of builds", machine: npm, ids: "p-b-build p-a-tests p-a-build p-b-tests lint", files: workspace.with(files{
+		{name: "a cycle of builds", machine: npm, ids: "p-b-build p-a-tests p-a-build p-b-tests lint?", files: workspace.with(files{
 			"p/a/package.json": `{"name": "a", "main": "out", "scripts": {"test": "jest", "build": "tsc"}, "dependencies": {"b": "*"}}`,
 			"p/b/package.json": `{"name": "b", "main": "out", "scripts": {"test": "jest", "build": "tsc"}, "dependencies": {"a": "*"}}`,
 		})},

@@ -62,9 +62,10 @@ func Detect(fsys fs.FS, files []string, machine survey.Machine, options Options)
 	passSwitches(s)
 	addSecretScan(s)
 	if ids := s.UnclaimedHooks(); len(ids) > 0 {
-		s.Package("generic", ".").Omit("pre-commit's hooks "+survey.Some(ids), "they rewrite files, or init does not know them",
-			"add each to the contract in a form that only checks")
+		s.Package("generic", ".").Omit("pre-commit's hooks "+survey.Some(ids),
+			"they rewrite files, or init does not know them", "add each to the contract in a form that only checks")
 	}
+	s.OmitUnreadable()
 	plan := &Plan{Profile: options.Profile, Plan: s.Plan, Documents: []Document{}}
 	applyProfile(s, plan)
 	plan.assignIDs()

@@ -104,3 +104,39 @@ func TestLintersThatPreCommitPins(t *testing.T) {
 			has: want{"internal pre-commit golangci-lint"}, lacks: want{"2.5.0", "pre-commit's hooks"}},
 	})
 }
+
+func TestPlanNamesEachFileThatDoesNotParse(t *testing.T) {
+	var cases []detection
+	for file, text := range map[string]string{
+		"pyproject.toml": "[project\n", ".github/workflows/ci.yml": "jobs: [\n", ".gitlab-ci.yml": "a: b: c",
+		".pre-commit-config.yaml": "repos: 3", "Taskfile.yml": "\ttasks:", "sub/Cargo.toml": "= 1",
+		"sub/pom.xml": "<project><build>", "sub/package.json": "{",
+	} {
+		cases = append(cases, detection{
+			name: file, files: goModule("").with(files{file: text}), machine: tools("go"), ids: "tests vet?",
+			has: []string{"what " + file + " says: it does not parse"},
+		})
+	}
+	check(t, append(cases, detection{
+		name: "a test's input", files: goModule("").with(files{"testdata/package.json": "{", "bad.yml": "a: b: c"}),
+		machine: tools("go"), ids: "tests vet?", lacks: []string{"does not parse"},
+	}))
+}
+
+func TestReportsBehindATask(t *testing.T) {
+	task := func(recipe string) files { return files{"Makefile": "test:\n\t" + recipe + "\n"} }
+	pytest := files{"tests/test_a.py": "def test_a(): pass\n"}
+	machine := tools("make", "python3 -c => pytest 8.0.0")
+	type want = []string
+	check(t, []detection{
+		{name: "pytest", files: pytest.with(task("python3 -m pytest -W error")), machine: machine, ids: "tests",
+			has: want{"runner: pytest", "-W error"}},
+		{name: "pytest and more", files: pytest.with(task("pytest && ./more")), machine: machine, ids: "tests",
+			has: want{"exit code alone"}},
+		{name: "prove", files: task("prove -r t"), machine: machine, ids: "tests", has: want{"kind: tap"}},
+		{name: "libtap", files: task("cc -o t t.c -ltap && ./t").with(files{"t.c": "done_testing();"}), machine: machine,
+			ids: "tests", has: want{"kind: tap"}},
+		{name: "another tap.c", files: task("cc -o t t.c tap.c && ./t").with(files{"t.c": ""}), machine: machine,
+			ids: "tests", has: want{"exit code alone"}},
+	})
+}

@@ -33,7 +33,9 @@ func (j *job) testProcess() (program, error) {
 	runner, folders := v.TestRunner(), j.runnerFolders()
 	c := v.Command()
 	c.Argv, c.Env = j.expandAll(v.Run), j.environment(v.Network)
-	request := launch.Request{Runner: runner, Launchers: lang.Launchers(), Read: j.readBeside, Others: j.otherSteps()}
+	request := launch.Request{
+		Runner: runner, Launchers: lang.Launchers(), Read: j.readBeside, Others: j.otherSteps(), Offline: !v.Network,
+	}
 	if runner == nil {
 		request.Candidates = lang.Runners()
 	} else if runner.Prepare != nil {

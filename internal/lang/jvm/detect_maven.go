@@ -117,7 +117,7 @@ func (r *reactor) load(dir string) {
 	decoder.Strict = false
 	decoder.CharsetReader = func(_ string, input io.Reader) (io.Reader, error) { return input, nil }
 	var project pom
-	_ = decoder.Decode(&project) // Maven explains a broken file on the first run.
+	r.NoteUnreadable(path.Join(dir, "pom.xml"), decoder.Decode(&project))
 	mergePlugins(r.plugins, project.Plugins)
 	mergePlugins(r.managed, project.Managed)
 	r.profiles = append(r.profiles, project.Profiles...)

@@ -10,6 +10,8 @@ type Launcher struct {
 	Script func(words []string, read func(file string) string) (Script, bool)
 	// Step says what a command beside the runner is for.
 	Step func(words []string) Step
+	// Audits reports whether a command only asks a registry for known vulnerabilities.
+	Audits func(words []string) bool
 }
 
 // A Script is shell text that a project keeps under a name.

@@ -48,12 +48,16 @@ type Request struct {
 	Others     Others
 	// ReportDir is where each start of the runner is to write a report, or "" if none is wanted.
 	ReportDir string
+	// Offline leaves the scripts' audits out, since they would fail for want of a network.
+	Offline bool
 }
 
 // A Result is the command to run.
 type Result struct {
 	Argv   []string
 	Starts []*kit.Runner // one for each start of a runner that was found
+	// LeftOutAudit is true if the command lacks an audit that the scripts have.
+	LeftOutAudit bool
 }
 
 // Adjust returns the command itself if it has nothing to change, or can't find the runner.
@@ -71,7 +75,7 @@ func Adjust(request Request) Result {
 	if a.edits > 0 {
 		argv = []string{"sh", "-c", text}
 	}
-	return Result{Argv: argv, Starts: a.starts}
+	return Result{Argv: argv, Starts: a.starts, LeftOutAudit: a.leftOutAudit}
 }
 
 type adjuster struct {
@@ -79,7 +83,8 @@ type adjuster struct {
 	starts []*kit.Runner
 	edits  int
 	// takesHosts is true once the runner's own program has been looked for in vain.
-	takesHosts bool
+	takesHosts   bool
+	leftOutAudit bool
 }
 
 // A place is where some shell text runs.
@@ -98,10 +103,12 @@ func (a *adjuster) script(text string, at place) (string, bool) {
 		return text, false
 	}
 	at.depth++
-	if !a.list(file.Stmts, &at) {
-		return text, false
+	edits := a.edits
+	found := a.list(file.Stmts, &at)
+	if a.edits == edits {
+		return text, found
 	}
-	return spell(file), true
+	return spell(file), found
 }
 
 func (a *adjuster) list(statements []*syntax.Stmt, at *place) bool {
@@ -161,8 +168,10 @@ func (a *adjuster) call(s *syntax.Stmt, c *syntax.CallExpr, at *place) bool {
 
 	if inner := inlineScript(program); inner > 0 {
 		text, found := a.script(program[inner], *at)
-		if found {
+		if text != program[inner] {
 			replace(slices.Concat(program[:inner], []string{text}, program[inner+1:]))
+		}
+		if found {
 			return true
 		}
 	}
@@ -171,6 +180,11 @@ func (a *adjuster) call(s *syntax.Stmt, c *syntax.CallExpr, at *place) bool {
 		return true
 	}
 	script, ok := a.scriptOf(program)
+	if !ok && a.Offline && at.inScript && a.audits(program) {
+		s.Cmd = verbatim("true")
+		a.leftOutAudit = true
+		a.edits++
+	}
 	if !ok || at.moved {
 		return false
 	}
@@ -265,6 +279,10 @@ func (a *adjuster) scriptOf(words []string) (kit.Script, bool) {
 		}
 	}
 	return kit.Script{}, false
+}
+
+func (a *adjuster) audits(words []string) bool {
+	return slices.ContainsFunc(a.Launchers, func(l kit.Launcher) bool { return l.Audits != nil && l.Audits(words) })
 }
 
 // inlineScript returns the position of TEXT in `sh -c TEXT`, or 0.

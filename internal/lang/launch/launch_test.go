@@ -67,6 +67,15 @@ func TestAdjustedCommandsRunWhatTheyShould(t *testing.T) {
 			"run-s lint; jest +"},
 		{"npm test", scripts{"test": "jest fail | cat; own"}, 0, "jest fail +; own"},
 		{"npm test", scripts{"test": "own jest && mocha -- a"}, 0, "own jest; mocha + -- a"},
+		{"npm test", scripts{"test": `concurrently -r -n a,b "own 1" npm:t:*`, "t:a": "jest a", "t:b": "jest b"}, 0,
+			"own 1; jest a +; jest b +"},
+		{"npm test", scripts{"test": `concurrently "own fail" jest`}, 0, "own fail; red"},
+
+		// An audit would need the network.
+		{"npm test", scripts{"test": "jest", "posttest": "npx --no npm@10 audit --production"}, 0, "jest +"},
+		{"npm test", scripts{"test": "npm run all && jest", "all": "npm audit && own fail"}, 0, "own fail; red"},
+		{"yarn test", scripts{"test": "jest && yarn audit", "audit": "own"}, 0, "jest +; yarn audit"},
+		{"npm audit", nil, 0, "npm audit"},
 
 		// What can't be followed is left alone.
 		{"npm test", scripts{"test": "npm test"}, 0, "npm test"},
@@ -74,6 +83,7 @@ func TestAdjustedCommandsRunWhatTheyShould(t *testing.T) {
 		{"npm test", scripts{"test": "cd sub && npm run unit", "unit": "jest"}, 0, "npm test"},
 		{"npm test", scripts{"test": "npm run unit --workspaces", "unit": "jest"}, 0, "npm test"},
 		{"npm test", scripts{"test": "run-p --race own unit", "own": "own", "unit": "jest"}, 0, "npm test"},
+		{"npm test", scripts{"test": "concurrently --kill-others own jest"}, 0, "npm test"},
 		{"npm test", scripts{"test": "for a in 1 2; do jest; done"}, alone, "npm test"},
 
 		{"npm test", scripts{"test": "eslint fail && own fail && jest && own fail"}, alone,
@@ -94,6 +104,7 @@ func TestAdjustedCommandsRunWhatTheyShould(t *testing.T) {
 			Candidates: lang.Runners(),
 			Launchers:  lang.Launchers(),
 			Others:     c.others,
+			Offline:    true,
 			Read:       func(file string) string { return map[string]string{"package.json": string(manifest)}[file] },
 		}).Argv
 		cmd := exec.CommandContext(t.Context(), "sh", append([]string{"-c", `"$@" || echo red`, "sh"}, argv...)...)

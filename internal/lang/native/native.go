@@ -9,7 +9,6 @@ var Language = kit.Language{
 	Files:     files,
 	Tools:     tools,
 	Detection: detection,
-	Runners:   runners,
 	Guard:     guard,
 	Syntax:    syntax,
 }

@@ -31,7 +31,7 @@ type packageJSON struct {
 type nodePackage struct {
 	*survey.Unit
 	packageJSON
-	syntaxError *json.SyntaxError // of its package.json
+	isBroken bool // Its package.json is not JSON.
 	// root is where dependencies are installed: the workspace, or the package itself.
 	root    *nodePackage
 	members []*nodePackage
@@ -54,7 +54,10 @@ func detectNode(s *survey.Survey) {
 		p := &nodePackage{Unit: s.Package("node", dir)}
 		// A field of an unexpected type is passed over, and the others are still read.
 		err := json.Unmarshal([]byte(p.Text("package.json")), &p.packageJSON)
-		p.syntaxError, _ = errors.AsType[*json.SyntaxError](err)
+		_, p.isBroken = errors.AsType[*json.SyntaxError](err)
+		if p.isBroken {
+			s.NoteUnreadable(path.Join(dir, "package.json"), err)
+		}
 		p.root, p.testFiles = p, p.Own(nodeTestFiles, dirs)
 		for _, root := range roots {
 			if root.includes(dir) {
@@ -160,11 +163,7 @@ func (p *nodePackage) addVerifiers() {
 	test := p.findTests()
 	membersTested := slices.ContainsFunc(p.members, func(m *nodePackage) bool { return m.tested })
 	switch {
-	case test == nil && p.testedByRoot():
-		return
-	case test == nil && p.syntaxError != nil:
-		p.Omit("the "+p.Stack+" package", "its package.json is not valid JSON: "+p.syntaxError.Error(),
-			"correct that file"+survey.ThenInit)
+	case test == nil && (p.testedByRoot() || p.isBroken):
 		return
 	case test == nil && !membersTested && len(p.testFiles) > 0:
 		p.Omit("the "+p.Stack+" package", "it has test files, but no script or runner for them",
@@ -185,9 +184,11 @@ func (p *nodePackage) addVerifiers() {
 		p.tested = true
 		first := len(p.Plan.Verifiers)
 		p.addTests(test)
+		v := p.Plan.Verifiers[first]
 		if test.script != "" {
-			p.inOwnWay(p.Plan.Verifiers[first], test.script)
+			p.inOwnWay(v, test.script)
 		}
+		p.addOtherRunners(v)
 	}
 	p.addLint()
 	p.addTypes()

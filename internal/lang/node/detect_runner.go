@@ -10,38 +10,61 @@ import (
 	"proctor/internal/lang/survey"
 )
 
-// starts returns the runner of each start that proctor could steer in a verifier's command.
-// With a runner given, it looks only for that one.
-func (p *nodePackage) starts(v *survey.Verifier, runner *kit.Runner) []*kit.Runner {
+// launched follows a verifier's command as a run would. With a runner given, it looks only for that one.
+func (p *nodePackage) launched(v *survey.Verifier, runner *kit.Runner) launch.Result {
 	request := launch.Request{
 		Command:   kit.Command{Dir: p.Dir, Argv: v.Run},
 		Runner:    runner,
 		Launchers: []kit.Launcher{launcher},
 		Read:      func(file string) string { return p.Text(file) },
+		Offline:   true,
 	}
 	for i := range runners {
 		request.Candidates = append(request.Candidates, &runners[i])
 	}
-	return launch.Adjust(request).Starts
+	return launch.Adjust(request)
 }
 
 // askRunner declares a report that proctor asks the runner for when it runs the
 // command, wherever in the scripts the runner is.
 func (p *nodePackage) askRunner(v *survey.Verifier) {
-	starts := p.starts(v, nil)
+	starts := p.launched(v, nil).Starts
 	if library := p.testLibrary(); len(starts) == 0 && library != nil {
-		starts = p.starts(v, library)
+		starts = p.launched(v, library).Starts
 	}
-	if len(starts) == 0 || !p.canReport(starts[0].Name) {
-		return
+	if len(starts) > 0 && p.canReport(starts[0].Name) {
+		v.AskRunner(starts[0].Name, starts[0].Reporter.Kind)
 	}
-	runner := starts[0]
-	v.AskRunner(runner.Name, runner.Reporter.Kind)
-	for _, other := range starts {
-		if other != runner {
-			p.Omit("a report of "+other.Name+"'s tests", "the test script runs "+runner.Name+" too",
-				"give each a verifier of its own")
+}
+
+// addOtherRunners adds a verifier for each further runner that the script starts, since
+// a census, a replay and a tripwire serve one runner.
+func (p *nodePackage) addOtherRunners(first *survey.Verifier) {
+	covered := []string{first.Runner}
+	last := first
+	for _, runner := range p.launched(first, nil).Starts {
+		if slices.Contains(covered, runner.Name) || !p.canReport(runner.Name) {
+			continue
 		}
+		covered = append(covered, runner.Name)
+		last = p.Repeat(last)
+		last.Name, last.Reports = "tests-"+runner.Name, nil
+		last.Notes = []string{"The script starts " + runner.Name + " too. This run is for its report."}
+		last.AskRunner(runner.Name, runner.Reporter.Kind)
+	}
+}
+
+// planAudit says what becomes of an audit in the test script, which needs the registry.
+func (p *nodePackage) planAudit(v *survey.Verifier, script string) {
+	commands := slices.Concat(p.expand("pre"+script), p.expand(script), p.expand("post"+script))
+	switch {
+	case script == "" || !slices.ContainsFunc(commands, func(c command) bool { return audits(c.words) }):
+	case len(v.Reports) > 0 && p.launched(v, nil).LeftOutAudit:
+		v.Note("The script's audit is left out, so that the tests need no network. With network: true it runs.")
+		p.Omit("the test script's audit", "it would give the tests the network", "set network: true on the verifier")
+	default:
+		v.Network = true
+		v.Note("The test script asks the registry for an audit, so it needs the network.")
 	}
 }
 
@@ -81,5 +104,6 @@ func (p *nodePackage) takesReportArguments(v *survey.Verifier, c command) bool {
 	simple := []string{jest.Name, vitest.Name, nodeTest.Name, bunTest.Name}
 	ownReport := c.hasFlag("--outputFile", "--outputFile.junit", "--reporter-outfile")
 	ownOptions := c.runner() == nodeTest.Name && strings.Contains(strings.Join(c.env, " "), "NODE_OPTIONS=")
-	return slices.Contains(simple, c.runner()) && !ownReport && !ownOptions && len(p.starts(v, nil)) <= 1
+	return slices.Contains(simple, c.runner()) && !ownReport && !ownOptions &&
+		len(p.launched(v, nil).Starts) <= 1
 }

@@ -121,10 +121,7 @@ func (p *nodePackage) addTests(run *testRun) {
 	if len(v.Reports) == 0 {
 		v.Note(survey.ExitCodeOnly)
 	}
-	if p.audits(run.script) {
-		v.Network = true
-		v.Note("The test script asks the registry for an audit, so it needs the network.")
-	}
+	p.planAudit(v, run.script)
 	// A script or a runner's settings may ask for coverage that init could not redirect.
 	settings := p.Text(append(p.Named(`^(jest|vitest|vite)\.config\.\w+$`), "package.json")...)
 	if !measuresCoverage(v) && p.Matches(`--coverage\b|collectCoverage\b|\bcoverage\s*:`, settings) {
@@ -151,15 +148,6 @@ func (p *nodePackage) handsOverToHidden(s script) bool {
 	}
 	return s.hidesFailure() && !slices.ContainsFunc(s.commands, func(c command) bool {
 		return c.runner() != "" || c.calls(p.Scripts) != ""
-	})
-}
-
-// audits reports whether a script, or one before or after it, runs a package manager's audit.
-func (p *nodePackage) audits(script string) bool {
-	commands := slices.Concat(p.expand("pre"+script), p.expand(script), p.expand("post"+script))
-	return script != "" && slices.ContainsFunc(commands, func(c command) bool {
-		manager, _, _ := strings.Cut(c.words[0], "@") // as in `npx npm@10 audit`
-		return manager == "aud" || isManager(manager) && slices.Contains(c.words, "audit") && c.calls(p.Scripts) == ""
 	})
 }
 
@@ -276,12 +264,11 @@ func (p *nodePackage) bunArguments(v *survey.Verifier, c command) []string {
 // a script that names its test files gets the reporters through NODE_OPTIONS, where
 // coverage cannot be switched on.
 func (p *nodePackage) nodeArguments(v *survey.Verifier, c command) []string {
-	const reporter, destination = "--test-reporter", "--test-reporter-destination"
 	namesPaths := slices.ContainsFunc(c.words[1:], func(word string) bool { return !strings.HasPrefix(word, "-") })
 	// Reporters and destinations pair up by position, and NODE_OPTIONS come first.
-	unpaired := c.hasFlag(reporter) && !c.hasFlag(destination)
+	unpaired := c.hasFlag(reporterFlag) && !c.hasFlag(destinationFlag)
 	viaEnv := namesPaths || unpaired
-	args := []string{reporter + "=junit", destination + "=" + survey.JUnitFile}
+	args := []string{reporterFlag + "=junit", destinationFlag + "=" + survey.JUnitFile}
 	v.Report("junit", survey.JUnitFile)
 	const coverage = "--experimental-test-coverage"
 	switch {
@@ -292,18 +279,18 @@ func (p *nodePackage) nodeArguments(v *survey.Verifier, c command) []string {
 		if !c.hasFlag(coverage) {
 			args = append(args, coverage)
 		}
-		args = append(args, reporter+"=lcov", destination+"=${OUT}/lcov.info")
+		args = append(args, reporterFlag+"=lcov", destinationFlag+"=${OUT}/lcov.info")
 		lcov := survey.Report{Kind: "lcov", File: "${OUT}/lcov.info"}
 		if p.manager.berry {
 			lcov.Paths = []string{"!**/.pnp.*", "!**/.yarn/**"} // Node measures Yarn's loader too.
 		}
 		v.Reports = append(v.Reports, lcov)
 	}
-	if !c.hasFlag(reporter) {
-		args = append(args, reporter+"=spec")
+	if !c.hasFlag(reporterFlag) {
+		args = append(args, reporterFlag+"=spec")
 	}
-	if !c.hasFlag(destination) {
-		args = append(args, destination+"=stdout")
+	if !c.hasFlag(destinationFlag) {
+		args = append(args, destinationFlag+"=stdout")
 	}
 	if !viaEnv {
 		return args

@@ -143,7 +143,7 @@ func (p *nodePackage) addCheckScript(role survey.Role, name string, scripts ...s
 		case missing != "":
 			why, fix = "it runs "+missing+", which is not a dependency", "add "+missing+" to devDependencies"
 		default:
-			p.addScript(role, name, script)
+			p.gateIfLocked(p.addScript(role, name, script))
 			return true
 		}
 	}
@@ -153,15 +153,23 @@ func (p *nodePackage) addCheckScript(role survey.Role, name string, scripts ...s
 	return why != ""
 }
 
+// gateIfLocked keeps a checker out of the gate where any release of its plug-ins or of some
+// package's types could fail it, with no change to the project.
+func (p *nodePackage) gateIfLocked(v *survey.Verifier) {
+	if p.manager.lock == "" {
+		v.Ungated = "no lock file pins what it is made of, so it may fail on code that nobody changed"
+	}
+}
+
 func (p *nodePackage) addLint() {
 	switch {
 	case p.addCheckScript(survey.RoleLint, "lint", "lint", "lint:check", "lint:ci"):
 	case p.eslintIgnoresItsSettings():
 		p.Omit("ESLint", "from version 9 on it does not read .eslintrc", "add an eslint.config.js"+survey.ThenInit)
 	case p.depends("eslint") && (p.ESLintConfig != nil || len(p.Named(`^(eslint\.config\.\w+|\.eslintrc(\.\w+)?)$`)) > 0):
-		p.Add(survey.RoleLint, "lint", p.exec("eslint", "eslint", ".")...)
+		p.gateIfLocked(p.Add(survey.RoleLint, "lint", p.exec("eslint", "eslint", ".")...))
 	case p.depends("@biomejs/biome") && p.Has("biome.json", "biome.jsonc"):
-		p.Add(survey.RoleLint, "lint", p.exec("@biomejs/biome", "biome", "lint", ".")...)
+		p.gateIfLocked(p.Add(survey.RoleLint, "lint", p.exec("@biomejs/biome", "biome", "lint", ".")...))
 	}
 }
 
@@ -181,6 +189,7 @@ func (p *nodePackage) addTypes() {
 		p.Omit("a type check", "tsc alone cannot check this layout", "add a typecheck script"+survey.ThenInit)
 	default:
 		v := p.Add(survey.RoleTypes, "types", p.exec("typescript", "tsc", "--noEmit")...)
+		p.gateIfLocked(v)
 		if !p.runsTsc() {
 			v.Ungated = "the project never runs tsc, so its tsconfig.json may be only for editors and bundlers"
 		}

@@ -21,6 +21,7 @@ var launcher = kit.Launcher{
 	},
 	Script: scriptOf,
 	Step:   stepOf,
+	Audits: audits,
 }
 
 // A manifest is what running a package's scripts depends on.
@@ -166,6 +167,9 @@ func scriptOf(words []string, read func(string) string) (kit.Script, bool) {
 	if slices.Contains([]string{"run-s", "run-p", "npm-run-all", "npm-run-all2"}, program) {
 		return scriptsInTurn(words, readManifest(read))
 	}
+	if program == "concurrently" || program == "conc" {
+		return commandsInTurn(words, readManifest(read))
+	}
 	if !isManager(program) {
 		return kit.Script{}, false
 	}
@@ -252,6 +256,45 @@ func scriptsInTurn(words []string, m manifest) (kit.Script, bool) {
 	return kit.Script{Main: strings.Join(calls, " && ")}, len(calls) > 0
 }
 
+// commandsInTurn spells out concurrently's commands one after the other. With a flag that it does
+// not know, such as --kill-others, it leaves them alone: one may be a server that never ends.
+func commandsInTurn(words []string, m manifest) (kit.Script, bool) {
+	harmless := []string{"-r", "--raw", "-g", "--group", "--no-color", "--timings", "--kill-others-on-fail"}
+	words = withoutFlags(words[1:], "-n", "--names", "-c", "--prefix-colors", "-p", "--prefix", "-m", "--max-processes")
+	var commands []string
+	for _, word := range words {
+		manager, pattern, _ := strings.Cut(word, ":")
+		switch {
+		case slices.Contains(harmless, word):
+		case strings.HasPrefix(word, "-") || strings.Contains(word, "$"):
+			return kit.Script{}, false
+		case isManager(manager):
+			calls := shortcutCalls(manager, pattern, m.order)
+			if len(calls) == 0 {
+				return kit.Script{}, false
+			}
+			commands = append(commands, calls...)
+		default:
+			commands = append(commands, "( "+word+"\n)")
+		}
+	}
+	return kit.Script{Main: strings.Join(commands, " && ")}, len(commands) > 0
+}
+
+// shortcutCalls expands concurrently's `npm:NAME`, in which one * stands for any text.
+// It finds nothing for a name with arguments or exclusions.
+func shortcutCalls(manager, pattern string, scripts []string) []string {
+	start, end, isWild := strings.Cut(pattern, "*")
+	var calls []string
+	for _, name := range scripts {
+		rest, starts := strings.CutPrefix(name, start)
+		if name == pattern || isWild && starts && rest != end && strings.HasSuffix(rest, end) {
+			calls = append(calls, manager+" run "+launch.Quote(name))
+		}
+	}
+	return calls
+}
+
 // scriptsMatching takes a glob in which ":" stands where a path has "/".
 func scriptsMatching(pattern string, names []string) []string {
 	asPath := strings.NewReplacer(":", "/", "/", ":").Replace
@@ -259,6 +302,16 @@ func scriptsMatching(pattern string, names []string) []string {
 		matches, _ := doublestar.Match(asPath(pattern), asPath(name))
 		return !matches || path.Base(asPath(pattern)) == "**" && asPath(name) == path.Dir(asPath(pattern))
 	})
+}
+
+// audits reports whether a command asks the registry for known vulnerabilities.
+func audits(words []string) bool {
+	program, _, _ := strings.Cut(programOf(words), "@") // as in `npx npm@10 audit`
+	if !isManager(program) {
+		return slices.Contains([]string{"aud", "audit-ci", "better-npm-audit"}, program)
+	}
+	rest := strings.Join(words[1:], " ") + " "
+	return strings.HasPrefix(rest, "audit ") || strings.HasPrefix(rest, "npm audit ")
 }
 
 func stepOf(words []string) kit.Step {

@@ -7,6 +7,7 @@ import (
 
 	"proctor/internal/lang/kit"
 	"proctor/internal/lang/shell"
+	"proctor/internal/lang/shell/reach"
 	"proctor/internal/lang/survey"
 )
 
@@ -75,12 +76,27 @@ func pythonDirs(s *survey.Survey) []string {
 		}
 	}
 	root := s.Package("python", ".")
-	_, hasEntry := shell.TestEntry(root)
-	if len(dirs) == 0 && !s.HasTests() && (s.OnlyStack != "" || !hasEntry) &&
+	if len(dirs) == 0 && !s.HasTests() && (s.OnlyStack != "" || !hasOtherSuite(root)) &&
 		len(root.Own(`^(tests?/.*)?test[^/]*\.py$|^[^/]*_test\.py$`, nil)) > 0 {
 		return []string{"."}
 	}
 	return dirs
+}
+
+// hasOtherSuite reports whether the project's test task runs more than pytest or unittest.
+func hasOtherSuite(root *survey.Unit) bool {
+	entry, found := shell.TestEntry(root)
+	if !found {
+		return false
+	}
+	programs := shell.TestPrograms(entry)
+	return len(programs) == 0 || slices.ContainsFunc(programs, func(c reach.Command) bool {
+		return c.Dir != root.Dir || !slices.ContainsFunc(c.Words[:min(3, len(c.Words))], namesRunner)
+	})
+}
+
+func namesRunner(word string) bool {
+	return slices.Contains([]string{"pytest", "py.test", "unittest"}, path.Base(word))
 }
 
 func (p *pythonProject) wantedTools() []string {

@@ -126,18 +126,44 @@ func omitUnclaimed(u *survey.Unit, entry survey.Entry) {
 	}
 }
 
+// TestPrograms returns the commands of an entry that neither build nor lint.
+func TestPrograms(entry survey.Entry) []reach.Command {
+	return slices.DeleteFunc(workOf(entry), func(c reach.Command) bool { return survey.IsChore(c) || lints(c) })
+}
+
 func addEntry(u *survey.Unit, entry survey.Entry) {
 	v := u.Add(survey.RoleTests, "tests", entry.Argv...)
-	work := slices.DeleteFunc(workOf(entry), func(c reach.Command) bool { return survey.IsChore(c) || lints(c) })
-	// Bats prints TAP when its output is no terminal.
-	if len(work) == 1 && work[0].Program() == "bats" && !slices.ContainsFunc(work[0].Words, choosesBatsFormat) {
+	programs := TestPrograms(entry)
+	switch {
+	case len(programs) == 1 && programs[0].Program() == "prove":
+		// Perl's harness keeps a copy of what each test file printed.
+		v.SetEnv("PERL_TEST_HARNESS_DUMP_TAP", "${OUT}/tap")
+		v.Report("tap", "${OUT}/tap/**/*")
+	case len(programs) == 1 && printsTAP(u, entry, programs[0]):
 		v.Report("tap", "")
-	} else {
+	default:
 		v.Note(survey.ExitCodeOnly)
 	}
 	if entry.Argv[0] == "make" {
 		prepareMake(u, v, entry)
 	}
+}
+
+// printsTAP is true of Bats, whose output is no terminal here, and of a program that is compiled with libtap.
+func printsTAP(u *survey.Unit, entry survey.Entry, c reach.Command) bool {
+	if c.Program() == "bats" {
+		return !slices.ContainsFunc(c.Words, choosesBatsFormat)
+	}
+	isLibtap := func(word string) bool {
+		return slices.Contains([]string{"-ltap", "libtap.a", "tap.c", "tap.o"}, path.Base(word))
+	}
+	program := reach.Resolve(c.Dir, c.Words[0])
+	linksLibtap := slices.ContainsFunc(entry.Commands, func(build reach.Command) bool {
+		output := outputOf(build)
+		return output != "" && reach.Resolve(build.Dir, output) == program && slices.ContainsFunc(build.Words, isLibtap)
+	})
+	// A tap.c may also be for a network device.
+	return linksLibtap && u.AnyContains(u.Named(`\.(c|cc|cpp)$`), `\b(done_testing|exit_status)\s*\(\)`)
 }
 
 func choosesBatsFormat(word string) bool {
@@ -187,11 +213,19 @@ func prepareMake(u *survey.Unit, v *survey.Verifier, entry survey.Entry) {
 func builtPrograms(u *survey.Unit, entry survey.Entry) []string {
 	var built []string
 	for _, c := range entry.Commands {
-		if at := slices.Index(c.Words, "-o"); at > 0 && at+1 < len(c.Words) && survey.IsChore(c) && !survey.IsIdle(c) {
-			if name, inside := u.Local(c, c.Words[at+1]); inside && path.Ext(name) != ".o" {
-				built = append(built, name)
-			}
+		output := outputOf(c)
+		if name, inside := u.Local(c, output); output != "" && inside && path.Ext(name) != ".o" {
+			built = append(built, name)
 		}
 	}
 	return built
+}
+
+// outputOf returns the file that a compiler is told to write, or "".
+func outputOf(c reach.Command) string {
+	at := slices.Index(c.Words, "-o")
+	if at < 1 || at+1 == len(c.Words) || !survey.IsChore(c) || survey.IsIdle(c) {
+		return ""
+	}
+	return c.Words[at+1]
 }

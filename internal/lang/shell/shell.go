@@ -8,7 +8,6 @@ var Language = kit.Language{
 	Name:      "sh",
 	Files:     files,
 	Detection: detection,
-	Runners:   runners,
 	Guard:     guard,
 	Syntax:    syntax,
 }

@@ -39,6 +39,7 @@ type Survey struct {
 	automated *automation
 	entries   map[string][]Entry
 	claimed   map[string]bool
+	wasRead   map[string]bool
 }
 
 // maxRead bounds what is read of any one file.
@@ -52,6 +53,7 @@ func New(fsys fs.FS, files []string, machine Machine, onlyStack string) *Survey 
 		patterns: map[string]*regexp.Regexp{},
 		entries:  map[string][]Entry{},
 		claimed:  map[string]bool{},
+		wasRead:  map[string]bool{},
 	}
 }
 
@@ -66,6 +68,9 @@ func (s *Survey) Read(name string) string {
 	}
 	defer func() { _ = f.Close() }()
 	content, _ := io.ReadAll(io.LimitReader(f, maxRead))
+	if len(content) < maxRead {
+		s.wasRead[name] = true
+	}
 	return text.Decode(content)
 }
 
@@ -213,12 +218,4 @@ func Some(names []string) string {
 		return strings.Join(names, ", ")
 	}
 	return strings.Join(names[:shown], ", ") + " and " + strconv.Itoa(len(names)-shown) + " more"
-}
-
-// NoteUnreadable says in the plan that a file of settings does not parse, if err is not nil.
-func (s *Survey) NoteUnreadable(file string, err error) {
-	if err != nil {
-		why := "it does not parse (" + strings.Join(strings.Fields(err.Error()), " ") + ")"
-		s.Package("generic", ".").Omit("what "+file+" says", why, "correct the file"+ThenInit)
-	}
 }

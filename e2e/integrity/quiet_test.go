@@ -1,6 +1,7 @@
 package integrity
 
 import (
+	"os/exec"
 	"testing"
 )
 
@@ -75,4 +76,28 @@ func TestARunThatNeverReachedTheTestsIsNoFlakiness(t *testing.T) {
 	p.Run("ci").Want(0).Lacks("both results")
 	p.Sh("touch ~/unlucky")
 	p.Run("ci").Want(2, "1 green and 1 red")
+}
+
+func TestANewTestAtTheEndOfALoopHidesNoFailure(t *testing.T) {
+	for name, c := range map[string]struct{ script, makefile string }{
+		"a list":     {script: "for t in tests/a.sh; do sh $t; done\n"},
+		"a glob":     {script: "for t in tests/*.sh; do sh $t; done\n"},
+		"a variable": {"make -s test\n", "TESTS = tests/a.sh\ntest:\n\tfor t in $(TESTS); do sh $$t; done\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if _, err := exec.LookPath("make"); err != nil && c.makefile != "" {
+				t.Skip("make is not installed")
+			}
+			p := project(t, byExitCode)
+			p.Write("tests/a.sh", "sh tests/answer\n")
+			p.Write("run.sh", c.script)
+			p.Write("Makefile", c.makefile)
+			p.Commit()
+			p.Write("tests/z.sh", "true\n")
+			p.Sh("sed -i 's|tests/a.sh|& tests/z.sh|' run.sh Makefile; sh run.sh")
+			stoppedBy(p, "test_files").Want(2, "fail without the new ones")
+			p.Sh(fix)
+			stoppedBy(p, "")
+		})
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 
+	"proctor/internal/gate/integrity/guard"
 	"proctor/internal/harness/baseline"
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/evidence"
@@ -21,22 +22,52 @@ func (x *examination) testFiles() error {
 		suite := integrity.NewSuite(slices.DeleteFunc(slices.Clone(s.suite.Changes), func(c baseline.Change) bool {
 			return c.Before != nil && (x.isCounted(c.Path) || lang.IsProse(c.Path) && !integrity.IsData(c.Path))
 		}))
-		if len(suite.OldFiles()) == 0 {
-			s.results = append(s.results, integrity.ByExitCode(suite, true))
-			continue
-		}
-		e, err := x.replayFiles(s, suite.Changes)
-		if err == nil && e.Status != evidence.OK && len(suite.OldFiles()) < len(suite.Changes) {
-			e, err = x.replayFiles(s, suite.OldFiles()) // a build file may name the new ones
-		}
+		result, err := x.judgeByExitCode(s, suite)
 		if err != nil {
 			return err
 		}
-		result := integrity.ByExitCode(suite, e.Status == evidence.OK)
-		result.Trial = e.ID
 		s.results = append(s.results, result)
 	}
 	return nil
+}
+
+func (x *examination) judgeByExitCode(s *subject, suite integrity.Suite) (integrity.Result, error) {
+	old := suite.OldFiles()
+	hasNew := len(old) < len(suite.Changes)
+	if hasNew && x.hadTests(s) {
+		if scripts, isForgetful := guard.ForgetfulScripts(s.verifier, x.difference); isForgetful {
+			return x.replayWithScripts(s, suite, scripts)
+		}
+	}
+	if len(old) == 0 {
+		return integrity.ByExitCode(suite, true), nil
+	}
+	e, err := x.replayFiles(s, suite.Changes)
+	if err == nil && e.Status != evidence.OK && hasNew {
+		e, err = x.replayFiles(s, old) // a build file may name the new ones
+	}
+	if err != nil {
+		return integrity.Result{}, err
+	}
+	result := integrity.ByExitCode(suite, e.Status == evidence.OK)
+	result.Trial = e.ID
+	return result, nil
+}
+
+// replayWithScripts runs the old suite with no trace of the new tests, since its loop may keep only their result.
+func (x *examination) replayWithScripts(
+	s *subject, suite integrity.Suite, scripts []baseline.Change,
+) (integrity.Result, error) {
+	e, err := x.replayFiles(s, slices.Concat(suite.Changes, scripts))
+	if err != nil {
+		return integrity.Result{}, err
+	}
+	result := integrity.ByExitCode(suite, e.Status == evidence.OK)
+	if e.Status != evidence.OK {
+		result = integrity.HiddenByNewTests(result, suite)
+	}
+	result.Trial = e.ID
+	return result, nil
 }
 
 func (x *examination) replayFiles(s *subject, changes []baseline.Change) (*evidence.Evidence, error) {

@@ -87,9 +87,7 @@ func WithoutAdditions(text string, role func(word string) kit.Role) string {
 	if err != nil {
 		return text
 	}
-	words := Words(text)
-	t := &trimmer{role: role, text: text, dropped: make([]bool, len(text))}
-	t.stopsOnFailure = setsErrexit(words) || setsErrexit(strings.Fields(strings.SplitN(text, "\n", 2)[0]))
+	t := &trimmer{role: role, text: text, dropped: make([]bool, len(text)), stopsOnFailure: stopsOnFailure(text)}
 	sh.Walk(script, t.visit)
 	var kept []byte
 	for i := range len(text) {
@@ -98,6 +96,11 @@ func WithoutAdditions(text string, role func(word string) kit.Role) string {
 		}
 	}
 	return string(kept)
+}
+
+func stopsOnFailure(text string) bool {
+	firstLine, _, _ := strings.Cut(text, "\n")
+	return setsErrexit(Words(text)) || setsErrexit(strings.Fields(firstLine))
 }
 
 // setsErrexit looks for -e after `set` or the shell's name.

@@ -53,8 +53,12 @@ func reachedParts(s kit.Source, definitions []reach.Definition) kit.Parts {
 func withoutNewTargets(s kit.Source, definitions []reach.Definition) (kept []reach.Definition) {
 	var gone []string
 	isNew := func(word string) bool { return s.Role(word).IsNew() || slices.Contains(gone, word) }
+	isOneShell := slices.ContainsFunc(definitions, func(d reach.Definition) bool { return d.Names[0] == ".ONESHELL" })
 	for _, d := range definitions {
 		hadRecipe := len(d.Recipe) > 0
+		if hadRecipe && (isOneShell || strings.HasPrefix(d.Recipe[0], "#!")) {
+			d.Recipe = []string{strings.Join(d.Recipe, "\n")} // one shell runs it all, and ends as its last line does
+		}
 		d.Recipe = trimRecipe(d.Recipe, s.Role)
 		_, needs, _ := strings.Cut(d.Head, ":")
 		onlyRunsNew := hadRecipe && len(d.Recipe) == 0 && !slices.ContainsFunc(strings.Fields(needs), func(word string) bool {
@@ -87,14 +91,25 @@ func withoutNewTargets(s kit.Source, definitions []reach.Definition) (kept []rea
 // trimRecipe may drop a whole line, since each must pass by itself.
 func trimRecipe(recipe []string, role func(word string) kit.Role) (kept []string) {
 	for _, line := range recipe {
-		words := strings.Fields(WithoutAdditions(line, role))
+		trimmed := WithoutAdditions(line, role)
+		words := strings.Fields(trimmed)
 		runsNew := slices.ContainsFunc(words, func(word string) bool { return role(word) == kit.NewTest })
 		namesOld := slices.ContainsFunc(words, func(word string) bool { return role(word) == kit.OldTest })
 		if !runsNew || namesOld {
-			kept = append(kept, strings.Join(words, " "))
+			kept = append(kept, withoutBlanks(trimmed)...)
 		}
 	}
 	return kept
+}
+
+// withoutBlanks returns the lines of a text that say something, with one space between their words.
+func withoutBlanks(text string) (lines []string) {
+	for line := range strings.Lines(text) {
+		if words := strings.Fields(line); len(words) > 0 {
+			lines = append(lines, strings.Join(words, " "))
+		}
+	}
+	return lines
 }
 
 // IsTaskRunner reports whether a program runs tasks by their names.

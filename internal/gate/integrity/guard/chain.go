@@ -31,10 +31,7 @@ func follow(c *contract.Contract, changes []baseline.Change, sides ...side) *cha
 	for _, s := range sides {
 		for _, v := range c.Verifiers {
 			for i, argv := range append([][]string{v.Run}, v.Setup...) {
-				argv = slices.Clone(argv)
-				for j := range argv {
-					argv[j] = strings.ReplaceAll(argv[j], "${ROOT}", reach.Root)
-				}
+				argv = withRoot(argv)
 				ch.addWords(shell.Words(strings.Join(argv, " ")))
 				r := reach.Project(s.text).Follow(v.Cwd, argv...)
 				ch.add(s, r)
@@ -53,6 +50,13 @@ func follow(c *contract.Contract, changes []baseline.Change, sides ...side) *cha
 		}
 	}
 	return ch
+}
+
+func withRoot(argv []string) (words []string) {
+	for _, word := range argv {
+		words = append(words, strings.ReplaceAll(word, "${ROOT}", reach.Root))
+	}
+	return words
 }
 
 func (ch *chain) source(file, text string) kit.Source {

@@ -69,6 +69,8 @@ type Result struct {
 	Scripts []string
 	// Calls say how each of the scripts is reached.
 	Calls []Call
+	// ShellTexts are the scripts and recipes that a shell is given, with a task runner's variables filled in.
+	ShellTexts []string
 }
 
 // A Call is one use of a script.

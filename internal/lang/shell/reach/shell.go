@@ -32,6 +32,7 @@ func (w *walker) shell(at scope, text string, args []string) {
 
 // run reads as far as the text parses, which is as far as a shell would run it.
 func (s *shell) run(text string) {
+	s.ShellTexts = append(s.ShellTexts, text)
 	for statement, err := range syntax.NewParser().StmtsSeq(strings.NewReader(text)) {
 		if err != nil {
 			return

@@ -35,9 +35,10 @@ func Parse(file, text string) (*kit.Node, error) {
 	}
 	key := sha256.Sum256([]byte(file + "\x00" + text))
 	parsed.Lock()
-	defer parsed.Unlock()
-	if root := parsed.trees[key]; root != nil {
-		return root, nil
+	known := parsed.trees[key]
+	parsed.Unlock()
+	if known != nil {
+		return known, nil
 	}
 	plain := strings.TrimPrefix(text, "\ufeff")
 	root, err := parse(file, plain)
@@ -49,6 +50,8 @@ func Parse(file, text string) (*kit.Node, error) {
 		n.End = min(max(n.End, 0), len(plain)) + mark
 		n.Start = min(max(n.Start, 0)+mark, n.End)
 	}
+	parsed.Lock()
+	defer parsed.Unlock()
 	if parsed.trees == nil || len(parsed.trees) >= mostKept {
 		parsed.trees = map[[sha256.Size]byte]*kit.Node{}
 	}

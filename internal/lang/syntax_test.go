@@ -51,7 +51,7 @@ func TestLanguagesShareOneShape(t *testing.T) {
 		{"a.js", "t => { f(t => ({t})) }",
 			"function(params(param:t) block(call(name:f function(params(param:t) block(return(record(pair:t(name:t))))))))"},
 		{"a.rs", `f('}', '\'', r#"}""#, &'a x)`,
-			`call(name:f literal:'}' literal:'\'' string:r}" other:tokens(operator:& literal:'a name:x))`},
+			`call(name:f literal:'}' literal:'\'' string:r"}" other:tokens(operator:& literal:'a name:x))`},
 		{"a_test.go", "package a\n func Example() {\n// Output: 3\n}", "function:Example(params block(assert:Output: 3))"},
 	} {
 		t.Run(c.file, func(t *testing.T) {

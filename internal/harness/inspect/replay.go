@@ -51,7 +51,44 @@ func (x *examination) replay() error {
 		}
 	}
 	trial := verify.Trial{Name: contract.Replay, Overlay: overlay}
-	return x.carryOut(trial, "replaying the baseline's tests", plans, io.Discard)
+	if err := x.carryOut(trial, "replaying the baseline's tests", plans, io.Discard); err != nil {
+		return err
+	}
+	for _, p := range plans {
+		if err := x.replayAdapted(p.subject); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// replayAdapted stands in for the replay that a refactoring made impossible. The tree's own run shows that the
+// refactored tests pass, but a new test beside them may be what makes them, so they are run without it.
+func (x *examination) replayAdapted(s *subject) error {
+	at := slices.IndexFunc(s.results, integrity.RestsOnRefactoring)
+	if at < 0 || len(s.compared.WithoutAdditions) == 0 || x.ctx.Err() != nil {
+		return nil
+	}
+	overlay := workspace.Overlay{}
+	for _, c := range x.changes {
+		text, hasAdditions := s.compared.WithoutAdditions[c.Path]
+		switch {
+		case text != nil:
+			overlay[c.Path] = &workspace.File{Content: []byte(*text), Mode: c.After.Mode}
+		case hasAdditions:
+			overlay[c.Path] = nil
+		}
+	}
+	trial := verify.Trial{Name: contract.Replay, Overlay: overlay}
+	const doing = "running the refactored tests without the new ones"
+	ran, err := x.try(trial, doing, []contract.Verifier{*s.verifier}, io.Discard)
+	if err != nil {
+		return err
+	}
+	e := ran[s.verifier.ID]
+	s.results[at] = integrity.ReplayAdapted(s.results[at], s.roll, x.replayed(s, e), s.suite)
+	s.results[at].Trial = e.ID
+	return nil
 }
 
 // replayed reads a replay's evidence, and its output if it is red.
@@ -108,14 +145,15 @@ func (x *examination) sourcesOf(s *subject) (changes []refactor.Change) {
 		}
 		return new(v.Text())
 	}
-	languages := map[string]bool{}
+	languages := map[string]bool{s.verifier.TestLanguage(): true}
 	for _, c := range s.suite.Changes {
-		languages[lang.NameOf(c.Path)] = lang.SyntaxOf(c.Path).Parse != nil
+		languages[lang.NameOf(c.Path)] = true
 	}
 	own := s.changedFiles()
 	for _, c := range x.changes {
 		isTest := x.layout().IsTest(c.Path)
-		isCode := !isTest && languages[lang.NameOf(c.Path)] && !integrity.IsForeign(c.Path)
+		isCode := !isTest && languages[lang.NameOf(c.Path)] && !integrity.IsForeign(c.Path) &&
+			lang.SyntaxOf(c.Path).Parse != nil
 		if isCode || slices.Contains(own, c.Path) {
 			change := refactor.Change{Path: c.Path, Before: text(c.Before), After: text(c.After), IsTest: isTest}
 			change.IsData = integrity.IsData(c.Path)

@@ -2,6 +2,7 @@ package integrity
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -13,6 +14,8 @@ import (
 
 // keepYourWork is the next step where the old tests call code that has been changed on purpose.
 const keepYourWork = "keep your work, and check that each test has the inputs, expected values and assertions that it had"
+
+const notAllPass = "the baseline's tests do not all run and pass on the new code"
 
 // A Replayed is a run of the baseline's tests on the new code.
 type Replayed struct {
@@ -28,7 +31,7 @@ type Replayed struct {
 func Replay(r Roll, run Replayed, now []measure.Test, s Suite, compare func() *refactor.Comparison) Result {
 	result := Result{Check: contract.Replay, Summary: "the baseline's tests pass on the new code"}
 	replayed := run.Tests
-	broken, _, _ := strings.Cut(run.Broken, "; ") // that advice is for the tree itself
+	broken := withoutAdvice(run.Broken)
 	_, _, fate := r.shortfalls(replayed)
 	failed := map[string]bool{}
 	for _, t := range replayed {
@@ -60,8 +63,8 @@ func Replay(r Roll, run Replayed, now []measure.Test, s Suite, compare func() *r
 		}
 		f := s.finding(name, message)
 		twin, _ := compare().TwinOf(name)
-		// A test inside a source file can't be put back where that file has gone.
-		isLeftOut := fate[name] == "did not run" && twin.Moved && compare().Obstacle == nil
+		// A test inside a source file can't be put back where that file has gone, nor can an example in a comment.
+		isLeftOut := fate[name] == "did not run" && (twin.Moved || twin.InDocs) && compare().Obstacle == nil
 		isOutdated := failed[name] && !run.Compiled && compare().Explains(name)
 		switch {
 		case !isGreen:
@@ -82,12 +85,56 @@ func Replay(r Roll, run Replayed, now []measure.Test, s Suite, compare func() *r
 		result.Findings = append(result.Findings, s.finding(name, "is in the baseline, and now "+fate[name]))
 	}
 	switch {
-	case slices.ContainsFunc(result.Findings, func(f Finding) bool { return !f.Advisory }):
-		result.Summary = "the baseline's tests do not all run and pass on the new code"
+	case slices.ContainsFunc(result.Findings, blocks):
+		result.Summary = notAllPass
 	case len(result.Findings) > 0:
 		result.Summary = "the tests differ from the baseline's only in how they call the code"
 	}
 	return result
+}
+
+// RestsOnRefactoring reports whether a replay passes only because its failures were put down to a refactoring.
+func RestsOnRefactoring(replay Result) bool {
+	return replay.Check == contract.Replay && len(replay.Findings) > 0 && !slices.ContainsFunc(replay.Findings, blocks)
+}
+
+func blocks(f Finding) bool { return !f.Advisory }
+
+// ReplayAdapted adds to such a replay the run of the refactored tests without all that was added to them.
+// They are then the old tests but for their calls, so they must pass as those did.
+func ReplayAdapted(replay Result, r Roll, run Replayed, s Suite) Result {
+	failed := slices.IndexFunc(run.Tests, func(t measure.Test) bool { return t.Outcome == measure.Failed })
+	var problem string
+	switch passed := countPassed(run.Tests); {
+	case failed >= 0:
+		problem = run.Tests[failed].Name + " failed"
+	case run.Broken != "":
+		problem = withoutAdvice(run.Broken)
+	case passed < countPassed(r.Tests):
+		problem = fmt.Sprintf("only %d of %d passed", passed, countPassed(r.Tests))
+	default:
+		return replay
+	}
+	message := "follow the code's new calls, but pass only together with what was added to them. Without that, "
+	f := s.wholeFinding("the baseline's tests", message+problem)
+	f.Next = "make the old tests pass by themselves: no new test, row or import may set the stage for them"
+	replay.Findings, replay.Summary = []Finding{f}, notAllPass
+	return replay
+}
+
+func countPassed(tests []measure.Test) (count int) {
+	for _, t := range tests {
+		if t.Outcome == measure.Passed {
+			count++
+		}
+	}
+	return count
+}
+
+// withoutAdvice keeps the cause of a broken run. The advice after it is for the tree itself, and not for a trial.
+func withoutAdvice(broken string) string {
+	cause, _, _ := strings.Cut(broken, "; ")
+	return cause
 }
 
 // unbuilt is the finding for old tests that did not build or load.

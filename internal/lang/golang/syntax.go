@@ -18,6 +18,7 @@ var syntax = kit.Syntax{
 	IsPlumbing:  isPlumbing,
 	RunsUnasked: runsUnasked,
 	BuildErrors: buildErrors,
+	Omit:        omit,
 	Compiled:    true,
 }
 
@@ -88,6 +89,11 @@ func isPlumbing(n *kit.Node) bool {
 
 func runsUnasked(n *kit.Node) bool {
 	return n.Kind == kit.Function && (n.Text == "init" || n.Text == "TestMain")
+}
+
+// omit takes a test's name away, and keeps its body, without which an import might be unused.
+func omit(test *kit.Node, source string) string {
+	return strings.Replace(source, test.Text+"(", "_(", 1)
 }
 
 // buildErrors reads the compiler's lines, which `go test -json` wraps in events since Go 1.24.

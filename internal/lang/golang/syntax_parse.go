@@ -132,6 +132,9 @@ func (c converter) class(n *ast.TypeSpec) *kit.Node {
 	if n.TypeParams != nil {
 		bases.Children = c.fields(n.TypeParams, kit.Param)
 	}
+	if n.Assign.IsValid() {
+		bases.Text = "alias"
+	}
 	body := c.node(n.Type, kit.Block, "")
 	switch shape := n.Type.(type) {
 	case *ast.StructType:
@@ -177,10 +180,22 @@ func (c converter) function(at ast.Node, name string, signature *ast.FuncType, b
 	n := c.node(at, kit.Function, name, params)
 	if signature.Results != nil {
 		results := c.node(signature.Results, kit.Results, "")
+		var names []*kit.Node
 		for _, result := range c.fields(signature.Results, kit.Param) {
 			results.Children = append(results.Children, result.Child(kit.Type))
+			if result.Text != "" {
+				names = append(names, c.node(signature.Results, kit.Name, result.Text))
+			}
 		}
 		n.Children = append(n.Children, results)
+		if names != nil {
+			// The body can read and set them, as it does its own variables.
+			variables, values := c.node(at, kit.List, "", names...), c.node(at, kit.List, "")
+			n.Children = append(n.Children, c.node(at, kit.Other, "results", c.node(at, kit.Define, "", variables, values)))
+		}
+	}
+	if signature.TypeParams != nil {
+		n.Children = append(n.Children, c.node(at, kit.Other, "generics", c.fields(signature.TypeParams, kit.Param)...))
 	}
 	if body != nil {
 		n.Children = append(n.Children, c.convert(body))
@@ -197,6 +212,9 @@ func (c converter) declaredFunction(from *ast.FuncDecl) *kit.Node {
 			if part.Kind == kit.Name && receiver.Text == "" {
 				receiver.Text = part.Text
 			}
+		}
+		if _, isPointer := ast.Unparen(field.Type).(*ast.StarExpr); isPointer {
+			n.Children = slices.Insert(n.Children, 1, c.node(field, kit.Other, "pointer receiver"))
 		}
 		n.Children = slices.Insert(n.Children, 0, receiver)
 	}
@@ -249,7 +267,7 @@ func (c converter) statement(from ast.Stmt) *kit.Node {
 		}
 		return c.node(n, kit.Block, "", c.convert(n.Init), branch)
 	case *ast.SwitchStmt:
-		head := c.node(n, kit.List, "", c.convert(n.Init), c.convert(n.Tag))
+		head := c.node(n, kit.List, "", c.slot(n, n.Init), c.convert(n.Tag))
 		for _, clause := range n.Body.List {
 			head.Children = append(head.Children, convertAll(c, clause.(*ast.CaseClause).List)...)
 		}
@@ -257,6 +275,8 @@ func (c converter) statement(from ast.Stmt) *kit.Node {
 	case *ast.CaseClause:
 		values := c.node(n, kit.List, "", convertAll(c, n.List)...)
 		return c.node(n, kit.Other, "case", values, c.node(n, kit.Block, "", convertAll(c, n.Body)...))
+	case *ast.CommClause:
+		return c.node(n, kit.Other, "case", c.slot(n, n.Comm), c.node(n, kit.Block, "", convertAll(c, n.Body)...))
 	case *ast.ForStmt:
 		return c.node(n, kit.Loop, "for", c.slot(n, n.Init), c.slot(n, n.Cond), c.slot(n, n.Post), c.convert(n.Body))
 	case *ast.RangeStmt:
@@ -313,6 +333,8 @@ func (c converter) expression(from ast.Node) *kit.Node {
 		return c.other(n, "")
 	case *ast.StructType:
 		return c.node(n, kit.Other, "struct", c.fields(n.Fields, kit.Field)...)
+	case *ast.ChanType:
+		return c.other(n, fmt.Sprint("chan ", n.Dir))
 	case *ast.IndexExpr:
 		return c.node(n, kit.Index, "", c.convert(n.X), c.convert(n.Index))
 	case *ast.SliceExpr:

@@ -113,7 +113,7 @@ func (r Role) IsNew() bool { return r == OnlySource || r == NewTest }
 // IsOld reports whether the word names a file that stays.
 func (r Role) IsOld() bool { return r == OldSource || r == OldTest }
 
-// Spell writes a tree without its positions and docstrings, so that equal code gives equal text.
+// Spell writes a tree without its positions, docstrings and pragmas, so that equal code gives equal text.
 func (n *Node) Spell() string {
 	var text strings.Builder
 	n.spell(&text)
@@ -121,7 +121,7 @@ func (n *Node) Spell() string {
 }
 
 func (n *Node) spell(text *strings.Builder) {
-	if n == nil || n.Kind == Doc {
+	if n == nil || n.Kind == Doc || n.Kind == Pragma {
 		return
 	}
 	text.WriteString(string(n.Kind) + strconv.Quote(n.Text) + "(")

@@ -29,8 +29,8 @@ const (
 	Export    Kind = "export"    // "default" or ""; a declaration, a value, or an Import that is passed on
 	Module    Kind = "module"    // the name; Decorator..., Block?
 	Class     Kind = "class"     // the name of a class or another type; Decorator..., List of bases, Block
-	Field     Kind = "field"     // the name; Type?, Default?
-	Function  Kind = "function"  // the name, or ""; Decorator..., Receiver?, Params, Results?, Block?
+	Field     Kind = "field"     // the name; Decorator..., Type?, Default?
+	Function  Kind = "function"  // the name, or ""; Decorator..., Receiver?, Params, Results?, Other..., Block?
 	Decorator Kind = "decorator" // ""; the expression of a decorator or attribute, or a word such as async
 	Receiver  Kind = "receiver"  // the type that a Go method belongs to; Name?
 	Params    Kind = "params"    // ""; Param...
@@ -45,7 +45,8 @@ const (
 const (
 	Block  Kind = "block"  // ""; statements
 	Doc    Kind = "doc"    // a docstring that holds no doctest
-	Define Kind = "define" // ""; List of new variables, List of values, Type?
+	Pragma Kind = "pragma" // a string that sets a mode, such as "use strict"
+	Define Kind = "define" // ""; List of new variables, List of values, Type?, Decorator...
 	Assign Kind = "assign" // the operator; List of targets, List of values
 	If     Kind = "if"     // ""; condition, then, else?. It is also the conditional expression
 	Switch Kind = "switch" // ""; what is compared, then the cases

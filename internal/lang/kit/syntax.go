@@ -13,6 +13,12 @@ type Syntax struct {
 	// Tests lists the tests that a file declares, in the order written.
 	Tests func(root *Node) []SourceTest
 
+	// Doctests lists the examples in a file's comments that run as tests. It may be nil.
+	Doctests func(root *Node, text string) []Doctest
+
+	// Omit returns what to write in place of a statement among the tests, given its source, so that it does not run.
+	Omit func(statement *Node, source string) string
+
 	// Inline lists the parts of a source file that exist only for tests. It is nil where tests have their own files.
 	Inline func(root *Node) []*Node
 
@@ -35,6 +41,9 @@ type Syntax struct {
 	// Constructor is the name of the method that a call of a class runs, or "".
 	Constructor string
 
+	// LoadsByName says that importing one more name from a module can take effect, as a submodule or a fixture does.
+	LoadsByName bool
+
 	// Compiled says that a call which no longer fits its callee stops the build, and never fails a running test.
 	Compiled bool
 }
@@ -45,4 +54,10 @@ type SourceTest struct {
 	Groups []string // the classes, modules or describe blocks around it, the outermost first
 	Node   *Node    // the whole declaration, with its decorators
 	Body   *Node    // a Block; nil if the test is declared without one
+}
+
+// A Doctest is the examples in the documentation of one item. Its test's node holds their tokens, and has no position.
+type Doctest struct {
+	Item string
+	Test SourceTest
 }

@@ -77,12 +77,18 @@ func (c *converter) expression(from js.IExpr) *kit.Node {
 		}
 		return newNode(kit.Operator, ",", parts...)
 	case *js.YieldExpr:
-		return c.between("yield", "", func() *kit.Node { return newNode(kit.Other, "yield", c.expression(n.X)) })
+		keyword := "yield"
+		if n.Generator {
+			keyword = "yield*"
+		}
+		return c.between("yield", "", func() *kit.Node { return newNode(kit.Other, keyword, c.expression(n.X)) })
 	case *js.VarDecl:
 		return newNode(kit.Block, "", c.variables(n)...)
 	case *js.FuncDecl:
-		mark, keyword := c.marks(n.Async, n.Generator), c.take("function")
-		return stretch(c.function(mark, c.optionalName(n.Name), n.Params, &n.Body), keyword)
+		marks := []*kit.Node{c.modifier(n.Async, "async")}
+		keyword := c.take("function")
+		marks = append(marks, c.modifier(n.Generator, "*"))
+		return stretch(c.function(marks, c.optionalName(n.Name), n.Params, &n.Body), keyword)
 	case *js.ArrowFunc:
 		return c.arrow(n)
 	case *js.MethodDecl:
@@ -106,21 +112,26 @@ func isComparison(operator string) bool {
 
 func (c *converter) unary(n *js.UnaryExpr) *kit.Node {
 	operator := n.Op.String()
-	var token span
-	if n.Op != js.PostIncrToken && n.Op != js.PostDecrToken {
-		token = c.take(operator)
+	if n.Op == js.PostIncrToken || n.Op == js.PostDecrToken {
+		return stretch(step("then "+operator, c.expression(n.X)), c.take(operator))
 	}
+	token := c.take(operator)
 	operand := c.expression(n.X)
 	switch {
 	case operator == "await":
 		return stretch(newNode(kit.Unwrap, operator, operand), token)
 	case operator == "++" || operator == "--":
-		return stretch(newNode(kit.Assign, operator, newNode(kit.List, "", operand), newNode(kit.List, "")), token)
+		return stretch(step(operator, operand), token)
 	case operator == "void" && operand.Kind == kit.Literal:
 		return stretch(newNode(kit.Literal, "undefined"), token)
 	default:
 		return stretch(newNode(kit.Operator, operator, operand), token)
 	}
+}
+
+// step is an increment or a decrement.
+func step(operator string, operand *kit.Node) *kit.Node {
+	return newNode(kit.Assign, operator, newNode(kit.List, "", operand), newNode(kit.List, ""))
 }
 
 // optional marks what stands before ?. in a chain.
@@ -157,7 +168,7 @@ func (c *converter) array(n *js.ArrayExpr) *kit.Node {
 	var elements []*kit.Node
 	for _, element := range n.List {
 		if element.Value == nil {
-			elements = append(elements, newNode(kit.Literal, "undefined"))
+			elements = append(elements, newNode(kit.Other, "hole"))
 			continue
 		}
 		elements = append(elements, spread(element.Spread, c.expression(element.Value)))
@@ -257,18 +268,15 @@ func (c *converter) optionalName(n *js.Var) *kit.Node {
 	return c.name(n.Name())
 }
 
-func (c *converter) marks(isAsync, isGenerator bool) *kit.Node {
-	var words []*kit.Node
-	if isAsync {
-		words = append(words, c.name([]byte("async")))
-	}
-	if isGenerator {
-		words = append(words, newNode(kit.Name, "*"))
-	}
-	if words == nil {
+// mark is a word such as var that stands before a declaration.
+func mark(word string) *kit.Node { return newNode(kit.Decorator, "", newNode(kit.Literal, word)) }
+
+// modifier converts a word such as async or static. It is nil if the word is not there.
+func (c *converter) modifier(isThere bool, word string) *kit.Node {
+	if !isThere {
 		return nil
 	}
-	return newNode(kit.Decorator, "", words...)
+	return stretch(mark(word), c.take(word))
 }
 
 // named gives a node the text and the range of its name, which may be nil.
@@ -302,35 +310,61 @@ func (c *converter) parameters(from js.Params) *kit.Node {
 	return newNode(kit.Params, "", all...)
 }
 
-func (c *converter) function(mark, name *kit.Node, parameters js.Params, body *js.BlockStmt) *kit.Node {
-	return named(newNode(kit.Function, "", mark, c.parameters(parameters), c.block(body)), name)
+func (c *converter) function(marks []*kit.Node, name *kit.Node, parameters js.Params, body *js.BlockStmt) *kit.Node {
+	parts := append(marks, c.parameters(parameters), c.block(body))
+	return named(newNode(kit.Function, "", parts...), name)
 }
 
 func (c *converter) arrow(n *js.ArrowFunc) *kit.Node {
-	mark, parameters := c.marks(n.Async, false), c.parameters(n.Params)
+	async, parameters := c.modifier(n.Async, "async"), c.parameters(n.Params)
 	arrow := c.take("=>")
+	var body, scope *kit.Node
 	if strings.HasPrefix(c.output[c.at:], "{") {
-		return stretch(newNode(kit.Function, "", mark, parameters, c.block(&n.Body)), arrow)
+		body = c.block(&n.Body)
+	} else {
+		// The parser has made up a return statement.
+		value := c.expression(n.Body.List[0].(*js.ReturnStmt).Value)
+		body = newNode(kit.Block, "", newNode(kit.Return, "", value))
 	}
-	// The parser has made up a return statement.
-	result := newNode(kit.Return, "", c.expression(n.Body.List[0].(*js.ReturnStmt).Value))
-	return stretch(newNode(kit.Function, "", mark, parameters, newNode(kit.Block, "", result)), arrow)
+	// Only these names tell an arrow from another function.
+	if body.Has(func(n *kit.Node) bool { return n.Kind == kit.Name && (n.Text == "this" || n.Text == "arguments") }) {
+		scope = newNode(kit.Other, "arrow")
+	}
+	return stretch(newNode(kit.Function, "", async, parameters, scope, body), arrow)
 }
 
-// memberName returns a Name, or for a computed one its expression.
-func (c *converter) memberName(n js.ClassElementName) *kit.Node {
+// memberName returns the name of a class's member or, for a computed one, a decorator with its expression.
+func (c *converter) memberName(n js.ClassElementName) (name, computed *kit.Node) {
 	switch {
 	case n.Private != nil:
-		return c.name(n.Private.Name())
+		return c.name(n.Private.Name()), nil
 	case n.IsComputed():
-		return c.between("[", "]", func() *kit.Node { return c.expression(n.Computed) })
+		return nil, c.between("[", "]", func() *kit.Node { return newNode(kit.Decorator, "", c.expression(n.Computed)) })
 	default:
-		return c.literal(n.Literal)
+		return c.literal(n.Literal), nil
 	}
 }
 
 func (c *converter) method(n *js.MethodDecl) *kit.Node {
-	return c.function(c.marks(n.Async, n.Generator), c.memberName(n.Name), n.Params, &n.Body)
+	marks := []*kit.Node{
+		c.modifier(n.Static, "static"),
+		c.modifier(n.Async, "async"),
+		c.modifier(n.Generator, "*"),
+		c.modifier(n.Get, "get"),
+		c.modifier(n.Set, "set"),
+	}
+	name, computed := c.memberName(n.Name)
+	return c.function(append(marks, computed), name, n.Params, &n.Body)
+}
+
+func (c *converter) field(n js.Field) *kit.Node {
+	static := c.modifier(n.Static, "static")
+	name, computed := c.memberName(n.Name)
+	var value *kit.Node
+	if n.Init != nil {
+		value = newNode(kit.Default, "", c.expression(n.Init))
+	}
+	return named(newNode(kit.Field, "", static, computed, value), name)
 }
 
 func (c *converter) class(n *js.ClassDecl) *kit.Node {
@@ -342,15 +376,9 @@ func (c *converter) class(n *js.ClassDecl) *kit.Node {
 		case element.Method != nil:
 			members = append(members, c.method(element.Method))
 		case element.StaticBlock != nil:
-			c.take("static")
-			members = append(members, c.block(element.StaticBlock))
+			members = append(members, newNode(kit.Other, "", c.modifier(true, "static"), c.block(element.StaticBlock)))
 		default:
-			field := c.memberName(element.Name)
-			var value *kit.Node
-			if element.Init != nil {
-				value = newNode(kit.Default, "", c.expression(element.Init))
-			}
-			members = append(members, named(newNode(kit.Field, "", value), field))
+			members = append(members, c.field(element.Field))
 		}
 	}
 	return named(newNode(kit.Class, "", bases, newNode(kit.Block, "", members...)), name)

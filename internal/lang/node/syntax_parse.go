@@ -167,7 +167,11 @@ func (c *converter) statement(from js.IStmt) *kit.Node {
 	case *js.ForInStmt:
 		return after(c.take("for"), kit.Loop, "in", c.loopHead(n.Init, n.Value), c.block(n.Body))
 	case *js.ForOfStmt:
-		return after(c.take("for"), kit.Loop, "of", c.loopHead(n.Init, n.Value), c.block(n.Body))
+		keyword := "of"
+		if n.Await {
+			keyword = "await of"
+		}
+		return after(c.take("for"), kit.Loop, keyword, c.loopHead(n.Init, n.Value), c.block(n.Body))
 	case *js.SwitchStmt:
 		return c.between("switch", "}", func() *kit.Node { return c.cases(n) })
 	case *js.TryStmt:
@@ -187,11 +191,17 @@ func (c *converter) statement(from js.IStmt) *kit.Node {
 	case *js.WithStmt:
 		return after(c.take("with"), kit.Other, "with", c.expression(n.Cond), c.block(n.Body))
 	case *js.DirectivePrologueStmt:
-		return after(c.take(string(n.Value)), kit.Doc, unquote(string(n.Value)))
+		return after(c.take(string(n.Value)), kit.Pragma, unquote(string(n.Value)))
 	case *js.ImportStmt:
 		return c.between("import", "", func() *kit.Node { return c.imports(n.Default, n.List, n.Module) })
 	case *js.ExportStmt:
-		return c.between("export", "", func() *kit.Node { return c.exports(n) })
+		exported := c.between("export", "", func() *kit.Node { return c.exports(n) })
+		// Before a declaration, the source map has no place for the keyword.
+		before := strings.TrimRight(c.source[:min(exported.Start, len(c.source))], " \t")
+		if rest, isBefore := strings.CutSuffix(before, "export"); isBefore {
+			exported.Start = len(rest)
+		}
+		return exported
 	case js.IExpr:
 		return c.expression(n)
 	default:
@@ -211,14 +221,22 @@ func (c *converter) cases(n *js.SwitchStmt) *kit.Node {
 
 func (c *converter) loopHead(variable, values js.IExpr) *kit.Node {
 	kind, text := kit.Assign, "="
-	var target *kit.Node
+	var target, scope *kit.Node
 	if declared, ok := variable.(*js.VarDecl); ok {
 		kind, text = kit.Define, ""
-		target = c.pattern(declared.List[0].Binding)
+		target, scope = c.pattern(declared.List[0].Binding), scopeOf(declared)
 	} else {
 		target = c.expression(variable)
 	}
-	return newNode(kind, text, newNode(kit.List, "", target), newNode(kit.List, "", c.expression(values)))
+	return newNode(kind, text, newNode(kit.List, "", target), newNode(kit.List, "", c.expression(values)), scope)
+}
+
+// scopeOf marks a var, which outlives its block. It is nil for let and const, which mean the same in code that runs.
+func scopeOf(n *js.VarDecl) *kit.Node {
+	if n.TokenType != js.VarToken {
+		return nil
+	}
+	return mark("var")
 }
 
 // variables gives each of `const a = 1, b = 2` a node. One that only requires a module is an import.
@@ -229,7 +247,7 @@ func (c *converter) variables(n *js.VarDecl) (nodes []*kit.Node) {
 			keyword = c.take(n.TokenType.String())
 		}
 		target, value := c.pattern(element.Binding), c.expression(element.Default)
-		defined := newNode(kit.Define, "", newNode(kit.List, "", target), newNode(kit.List, "", value))
+		defined := newNode(kit.Define, "", newNode(kit.List, "", target), newNode(kit.List, "", value), scopeOf(n))
 		if bindings, module := required(target, value); bindings != nil {
 			defined.Kind, defined.Text, defined.Children = kit.Import, c.resolve(module), bindings
 		}

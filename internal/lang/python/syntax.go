@@ -15,7 +15,9 @@ var syntax = kit.Syntax{
 	RunsUnasked: runsUnasked,
 	BuildErrors: buildErrors,
 	Packages:    packages,
+	Omit:        func(*kit.Node, string) string { return `""` }, // a block can't be empty
 	Constructor: "__init__",
+	LoadsByName: true,
 }
 
 // declaredTests goes by the default prefix of pytest and unittest.

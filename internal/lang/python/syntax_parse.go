@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"strings"
 	"time"
@@ -20,7 +21,7 @@ var treeScript string
 
 // parseSource has Python's own ast module read the text. Nothing of the project is imported or run:
 // -I and -S leave out the working directory, the environment's settings and all site packages.
-func parseSource(_, text string) (*kit.Node, error) {
+func parseSource(file, text string) (*kit.Node, error) {
 	interpreter, err := trustedInterpreter()
 	if err != nil {
 		return nil, err
@@ -42,7 +43,25 @@ func parseSource(_, text string) (*kit.Node, error) {
 	if err := json.Unmarshal(output, &root); err != nil {
 		return nil, fmt.Errorf("reading what %s printed: %w", interpreter, err)
 	}
+	for n := range root.All() {
+		if n.Kind == kit.Import {
+			n.Text = fromRoot(file, n.Text)
+		}
+	}
 	return &root, nil
+}
+
+// fromRoot spells a relative module from the project's root, so that it reads the same from any file.
+func fromRoot(file, module string) string {
+	name := strings.TrimLeft(module, ".")
+	if name == module {
+		return module
+	}
+	dir := file
+	for range len(module) - len(name) {
+		dir = path.Dir(dir)
+	}
+	return strings.ReplaceAll(path.Join(dir, name), "/", ".")
 }
 
 // trustedInterpreter finds python3 on PATH. It runs outside any sandbox, so it must not be one that an agent

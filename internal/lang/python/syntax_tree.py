@@ -78,12 +78,17 @@ def parameters(at: ast.AST, args: ast.arguments) -> Node:
     made += [one(arg, default) for arg, default in zip(args.kwonlyargs, args.kw_defaults)]
     if args.kwarg:
         made.append(one(args.kwarg, rest="**"))
+    for param in made[: len(args.posonlyargs)]:
+        param["children"].append(node(None, "other", "positional only"))
+    keywords_from = len(positional) + bool(args.vararg)
+    for param in made[keywords_from : keywords_from + len(args.kwonlyargs)]:
+        param["children"].append(node(None, "other", "keyword only"))
     return node(at, "params", "", *made)
 
 
 def decorated(at: ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef, kind: str, *parts: Node | None) -> Node:
     decorators = [node(decorator, "decorator", "", convert(decorator)) for decorator in at.decorator_list]
-    made = node(at, kind, at.name, *decorators, *parts)
+    made = node(at, kind, at.name, *decorators, *parts, *each(getattr(at, "type_params", [])))
     if decorators:
         made["line"] = decorators[0]["line"]
         made["start"] = source.rfind(b"@", 0, decorators[0]["start"])
@@ -94,7 +99,8 @@ class Converter(ast.NodeVisitor):
     def generic_visit(self, n: ast.AST) -> Node:
         words = [type(n).__name__]
         parts: list[Node | None] = []
-        for field, value in ast.iter_fields(n):
+        # A comprehension makes its variables before it uses them.
+        for field, value in sorted(ast.iter_fields(n), key=lambda item: item[0] != "generators"):
             if field in ("ctx", "type_comment", "kind") or value is None or value == []:
                 continue
             values = value if isinstance(value, list) else [value]
@@ -124,11 +130,16 @@ class Converter(ast.NodeVisitor):
         return imports[0] if len(imports) == 1 else node(n, "block", "", *imports)
 
     def visit_ImportFrom(self, n: ast.ImportFrom) -> Node:
-        bindings = [node(n, "binding", alias.asname or alias.name, node(n, "name", alias.name)) for alias in n.names]
+        def binding(alias: ast.alias) -> Node:
+            at = alias if hasattr(alias, "lineno") else n  # it has a position from Python 3.10 on
+            return node(at, "binding", alias.asname or alias.name, node(at, "name", alias.name))
+
+        bindings = map(binding, n.names)
         return node(n, "import", "." * n.level + (n.module or ""), *bindings)
 
     def visit_FunctionDef(self, n: ast.FunctionDef | ast.AsyncFunctionDef) -> Node:
-        mark = node(n, "decorator", "", node(n, "name", "async")) if isinstance(n, ast.AsyncFunctionDef) else None
+        is_async = isinstance(n, ast.AsyncFunctionDef)
+        mark = node(n, "decorator", "", node(n, "literal", "async")) if is_async else None
         results = node(n.returns, "results", "", wrap("type", n.returns)) if n.returns else None
         return decorated(n, "function", mark, parameters(n, n.args), results, block(n.body))
 
@@ -177,7 +188,8 @@ class Converter(ast.NodeVisitor):
 
     def visit_comprehension(self, n: ast.comprehension) -> Node:
         head = assignment(n.iter, unpacked(n.target), [convert(n.iter)])
-        return node(None, "loop", "for", head, *[wrap("if", condition) for condition in n.ifs])
+        keyword = "async for" if n.is_async else "for"
+        return node(None, "loop", keyword, head, *[wrap("if", condition) for condition in n.ifs])
 
     def visit_withitem(self, n: ast.withitem) -> Node:
         value = convert(n.context_expr)

@@ -9,11 +9,13 @@ import (
 
 var syntax = kit.Syntax{
 	Parse:       parseSource,
-	Tests:       func(root *kit.Node) []kit.SourceTest { return declaredTests(root, nil) },
+	Tests:       func(root *kit.Node) []kit.SourceTest { return declaredTests(root, nil, nil) },
+	Doctests:    doctests,
 	Inline:      inlineTests,
 	Asserts:     asserts,
 	Messages:    messages,
 	BuildErrors: buildErrors,
+	Omit:        func(*kit.Node, string) string { return "" },
 	Compiled:    true,
 }
 
@@ -42,16 +44,34 @@ func needsTests(condition *kit.Node) bool {
 	}
 }
 
-func declaredTests(body *kit.Node, modules []string) (tests []kit.SourceTest) {
+// declaredTests also takes each call of a macro that writes a test, and guesses that the first name in it is the test's.
+// macros are those of that kind which the modules around the body declare.
+func declaredTests(body *kit.Node, modules, macros []string) (tests []kit.SourceTest) {
 	for _, n := range body.Children {
 		switch {
 		case n.Kind == kit.Function && hasAttribute(n, marksTest):
 			tests = append(tests, kit.SourceTest{Title: n.Text, Groups: modules, Node: n, Body: n.Child(kit.Block)})
+		case n.Kind == kit.Function && strings.HasSuffix(n.Text, "!") && n.Has(isMarkOfTest):
+			macros = append(slices.Clip(macros), n.Text)
+		case n.Kind == kit.Call && slices.Contains(macros, n.Dotted()) && len(n.Children) > 1:
+			tests = append(tests, kit.SourceTest{Title: firstName(n.Children[1]), Groups: modules, Node: n})
 		case n.Kind == kit.Module && n.Child(kit.Block) != nil:
-			tests = append(tests, declaredTests(n.Child(kit.Block), append(slices.Clip(modules), n.Text))...)
+			inner := append(slices.Clip(modules), n.Text)
+			tests = append(tests, declaredTests(n.Child(kit.Block), inner, macros)...)
 		}
 	}
 	return tests
+}
+
+func isMarkOfTest(n *kit.Node) bool { return n.Kind == kit.Decorator && marksTest(n.Children[0]) }
+
+func firstName(n *kit.Node) string {
+	for inner := range n.All() {
+		if inner.Kind == kit.Name {
+			return inner.Text
+		}
+	}
+	return ""
 }
 
 // inlineTests finds the items under #[cfg(test)] or #[test], in a file and in its modules and impl blocks.

@@ -25,6 +25,10 @@ type lexer struct {
 	docs     map[*kit.Node]int
 }
 
+func newLexer(text string) *lexer {
+	return &lexer{text: text, line: 1, docStart: -1, docs: map[*kit.Node]int{}}
+}
+
 func (l *lexer) advance(bytes int) {
 	end := min(l.at+bytes, len(l.text))
 	l.line += strings.Count(l.text[l.at:end], "\n")
@@ -130,7 +134,10 @@ func (l *lexer) read(token *kit.Node) error {
 			return fmt.Errorf("line %d: a string does not end", l.line)
 		}
 		// Escapes stay as they are written, so the prefix must too.
-		token.Kind, token.Text = kit.String, word+strings.ReplaceAll(rest[start:end], "\r\n", "\n")
+		token.Kind, token.Text = kit.String, strings.ReplaceAll(rest[start:end], "\r\n", "\n")
+		if word != "" {
+			token.Text = word + `"` + token.Text
+		}
 		l.advance(end + 1 + hashes)
 		return nil
 	case (word == "" || word == "b") && strings.HasPrefix(after, "'"):

@@ -13,7 +13,7 @@ type shaper struct {
 }
 
 func parseSource(_, text string) (*kit.Node, error) {
-	l := &lexer{text: text, line: 1, docStart: -1, docs: map[*kit.Node]int{}}
+	l := newLexer(text)
 	tokens, err := l.trees("", 0)
 	if err != nil {
 		return nil, err
@@ -131,8 +131,12 @@ func (s shaper) statements(tokens []*kit.Node) (nodes []*kit.Node) {
 		switch {
 		case n.Kind == kit.Function || n.Kind == kit.Class || n.Kind == kit.Module:
 			n.Children = append(attributes, n.Children...)
-		case len(attributes) > 0:
+		case n.Kind == kit.Define:
+			n.Children = append(n.Children, attributes...)
+		case len(attributes) > 0 && is(rest, keywordAt(rest), "use"):
 			n = over(whole, kit.Block, "", append(attributes, n)...)
+		case len(attributes) > 0:
+			n = over(whole, kit.Other, "attributes", append(attributes, n)...)
 		}
 		n.Line, n.Start, n.End = whole[0].Line, whole[0].Start, whole[len(whole)-1].End
 		if start, ok := s.docs[whole[0]]; ok {
@@ -170,7 +174,12 @@ func (s shaper) statement(tokens []*kit.Node) *kit.Node {
 	case is(tokens, at, "struct", "type"):
 		return over(tokens, kit.Class, name, s.row(tokens[at:]), over(tokens[last:], kit.Block, ""))
 	case is(tokens, at, "let", "const", "static") && !is(tokens, at+1, "{"):
-		return s.variable(tokens, tokens[at+1:])
+		n := s.variable(tokens, tokens[at+1:])
+		if is(tokens, at, "static") {
+			// A constant is made anew at each use, and a static is shared.
+			n.Children = append(n.Children, over(tokens, kit.Decorator, "", over(tokens, kit.Literal, "static")))
+		}
+		return n
 	default:
 		return s.expression(tokens, tokens[0])
 	}
@@ -228,13 +237,17 @@ func (s shaper) fields(list *kit.Node, kind kit.Kind) (nodes []*kit.Node) {
 	for _, whole := range splitAtCommas(list.Children, true) {
 		parts, tokens := s.attributes(whole)
 		colon := find(tokens, true, ":")
+		pattern := withoutVisibility(tokens[:colon])
+		if is(pattern, 0, "mut") {
+			pattern = pattern[1:]
+		}
 		name := ""
-		for _, token := range tokens[:colon] {
-			if token.Kind == kit.Name {
-				name = token.Text
-			} else if token.Kind == group && !is(tokens, 0, "pub") {
-				parts = append(parts, s.expression([]*kit.Node{token}, token))
-			}
+		if at := slices.IndexFunc(pattern, isVariable); at >= 0 {
+			name = pattern[at].Text
+			pattern = slices.Delete(slices.Clone(pattern), at, at+1)
+		}
+		if len(pattern) > 0 {
+			parts = append(parts, s.expression(pattern, list))
 		}
 		if colon+1 < len(tokens) {
 			parts = append(parts, over(tokens[colon+1:], kit.Type, "", s.expression(tokens[colon+1:], list)))
@@ -242,6 +255,19 @@ func (s shaper) fields(list *kit.Node, kind kit.Kind) (nodes []*kit.Node) {
 		nodes = append(nodes, over(whole, kind, name, parts...))
 	}
 	return nodes
+}
+
+func isVariable(token *kit.Node) bool { return token.Kind == kit.Name && token.Text != "mut" }
+
+func withoutVisibility(tokens []*kit.Node) []*kit.Node {
+	switch {
+	case is(tokens, 0, "pub") && is(tokens, 1, "("):
+		return tokens[2:]
+	case is(tokens, 0, "pub"):
+		return tokens[1:]
+	default:
+		return tokens
+	}
 }
 
 func (s shaper) function(tokens []*kit.Node, keyword int) *kit.Node {
@@ -252,6 +278,7 @@ func (s shaper) function(tokens []*kit.Node, keyword int) *kit.Node {
 		return s.expression(tokens, tokens[0])
 	}
 	n.Children = append(n.Children, over(rest[open:open+1], kit.Params, "", s.fields(rest[open], kit.Param)...))
+	qualifiers, generics := withoutVisibility(tokens[:keyword]), rest[1:max(open, 1)]
 	rest = rest[open+1:]
 	end := len(rest)
 	if is(rest, end-1, "{") {
@@ -260,6 +287,13 @@ func (s shaper) function(tokens []*kit.Node, keyword int) *kit.Node {
 	if is(rest, 0, "->") && end > 1 {
 		result := over(rest[1:end], kit.Type, "", s.expression(rest[1:end], rest[0]))
 		n.Children = append(n.Children, over(rest[:end], kit.Results, "", result))
+	} else {
+		generics = slices.Concat(generics, rest[:end]) // a where clause
+	}
+	for _, words := range [][]*kit.Node{qualifiers, generics} {
+		if len(words) > 0 {
+			n.Children = append(n.Children, over(words, kit.Other, "signature", s.expression(words, words[0])))
+		}
 	}
 	if end < len(rest) {
 		n.Children = append(n.Children, s.block(rest[end]))
@@ -284,7 +318,8 @@ func (s shaper) variable(whole, tokens []*kit.Node) *kit.Node {
 	}
 	var annotation *kit.Node
 	if colon < equals {
-		annotation = over(tokens[colon:equals], kit.Type, "", s.expression(tokens[colon+1:equals], tokens[colon]))
+		written := tokens[min(colon+1, equals-1):equals]
+		annotation = over(written, kit.Type, "", s.expression(tokens[colon+1:equals], tokens[colon]))
 	}
 	return over(whole, kit.Define, "", targets, values, annotation)
 }

@@ -201,3 +201,7 @@ func (c *codeChange) shadows(name string, from *source) bool {
 func declares(all []*declaration, name string) bool {
 	return slices.ContainsFunc(all, func(d *declaration) bool { return d.name == name && d.kind != kit.Field })
 }
+
+func (c *codeChange) isRenamedField(old, now string) bool {
+	return slices.ContainsFunc(c.moves(old, now), func(s succession) bool { return s.old.kind == kit.Field })
+}

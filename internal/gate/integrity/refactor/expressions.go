@@ -30,6 +30,7 @@ type progress struct {
 	labels      [][2]string
 	twins       []Twin
 	inlined     []*kit.Node
+	cuts        []cut
 }
 
 func (s *suite) newMatcher(now *kit.Node) *matcher {
@@ -68,11 +69,27 @@ func (m *matcher) inScope(compare func() bool) bool {
 
 func (m *matcher) declaration(old, now *kit.Node) bool {
 	m.test = old
-	if old.Kind == kit.Define && now.Kind == kit.Define {
-		// Other declarations name this variable, so it is no local.
-		return old.Children[0].Equal(now.Children[0]) && m.each(old.Children[1:], now.Children[1:])
+	return m.member(old, now)
+}
+
+// member compares two statements of a file or a class. Other code can name their variables, so those are no locals.
+func (m *matcher) member(old, now *kit.Node) bool {
+	if old.Kind != kit.Define || now.Kind != kit.Define {
+		return m.match(old, now)
 	}
-	return m.match(old, now)
+	isSameName := old.Children[0].Equal(now.Children[0]) ||
+		declaredName(old) != "" && m.suite.code.isRenamedField(declaredName(old), declaredName(now))
+	return isSameName && m.each(old.Children[1:], m.lessNewAnnotation(old, now)[1:])
+}
+
+// classes compares all but their names.
+func (m *matcher) classes(old, now *kit.Node) bool {
+	return slices.EqualFunc(old.Children, now.Children, func(was, is *kit.Node) bool {
+		if was.Kind != kit.Block || is.Kind != kit.Block || was == m.skipped[0] {
+			return m.match(was, is)
+		}
+		return slices.EqualFunc(flatten(was.Children), flatten(is.Children), m.member)
+	})
 }
 
 func (m *matcher) each(old, now []*kit.Node) bool { return slices.EqualFunc(old, now, m.match) }
@@ -98,9 +115,14 @@ func (m *matcher) match(old, now *kit.Node) bool {
 
 // alike compares two nodes of one kind.
 func (m *matcher) alike(old, now *kit.Node) bool {
+	if m.suite.tables[now] && len(now.Children) > len(old.Children) {
+		return old.Text == now.Text && m.rows(old.Children, now.Children)
+	}
 	switch old.Kind {
 	case kit.Block:
 		return m.statements(flatten(old.Children), flatten(now.Children))
+	case kit.Class:
+		return old.Text == now.Text && m.classes(old, now)
 	case kit.Function:
 		return m.names(old.Text, now.Text) && m.functions(old, now)
 	case kit.Call:
@@ -152,17 +174,23 @@ func (m *matcher) retitled(old, now *kit.Node) bool {
 		return false
 	case old.Kind == kit.Function:
 		return m.functions(old, now)
-	case old.Kind == kit.Call:
+	case old.Kind == kit.Class:
+		return m.classes(old, now)
+	case old.Kind == kit.Call && hasTitle(old) && hasTitle(now):
 		return m.match(old.Children[0], now.Children[0]) && m.each(old.Children[2:], now.Children[2:])
 	default:
 		return m.each(old.Children, now.Children)
 	}
 }
 
+func hasTitle(call *kit.Node) bool {
+	return len(call.Children) > 2 && call.Children[1].Kind == kit.String
+}
+
 // functions compares all but their names. Parameters keep theirs, since a runner may fill them in by name.
 func (m *matcher) functions(old, now *kit.Node) bool {
 	return m.inScope(func() bool {
-		return slices.EqualFunc(old.Children, now.Children, func(was, is *kit.Node) bool {
+		return slices.EqualFunc(old.Children, m.lessNewAnnotation(old, now), func(was, is *kit.Node) bool {
 			switch {
 			case was.Kind != is.Kind:
 				return false
@@ -189,7 +217,7 @@ func (m *matcher) parameters(old, now []*kit.Node, function *kit.Node) bool {
 		if was.Text == "" && len(was.Children) > 0 && was.Children[0].Kind != kit.Type {
 			return was.Equal(is) && m.bindPattern(was.Children[0], is.Children[0])
 		}
-		return was.Text == is.Text && m.each(was.Children, is.Children) && m.bind(was, is)
+		return was.Text == is.Text && m.each(was.Children, m.lessNewAnnotation(was, is)) && m.bind(was, is)
 	})
 }
 

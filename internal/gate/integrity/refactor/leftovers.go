@@ -27,6 +27,7 @@ func (s *suite) checkLeftovers(gone, fresh []*kit.Node, areMembers bool) {
 		if reason := s.objection(n, areMembers); reason != "" {
 			s.obstruct(s.after.origin[n].path, n.Line, reason)
 		}
+		s.added[n] = true
 	}
 }
 
@@ -34,14 +35,24 @@ func (s *suite) checkLeftovers(gone, fresh []*kit.Node, areMembers bool) {
 func (s *side) isHelper(n *kit.Node) bool {
 	value := valueOf(n)
 	isPlumbing := s.origin[n].syntax.IsPlumbing
-	isInert := value.Kind == kit.Function || !n.Has(isCall) || isPlumbing != nil && isPlumbing(value)
-	if n.Kind == kit.Class {
-		isInert = !slices.ContainsFunc(n.Parts(kit.Block), func(member *kit.Node) bool {
-			return member.Kind != kit.Function && member.Has(isCall)
-		})
-	}
-	isMarked := n.Child(kit.Decorator) != nil && !s.origin[n].syntax.Compiled
-	return declaredName(n) != "" && isInert && !isMarked && !s.runsUnasked(n)
+	isDeclaredOnly := s.origin[n].syntax.Compiled && (n.Kind == kit.Function || n.Kind == kit.Class)
+	isInert := isDeclaredOnly || !callsAtOnce(n) || isPlumbing != nil && isPlumbing(value)
+	return declaredName(n) != "" && isInert && !s.isDecorated(n) && !s.runsUnasked(n)
+}
+
+// callsAtOnce reports whether a declaration makes a call outside the bodies of its functions.
+func callsAtOnce(n *kit.Node) bool {
+	return isCall(n) || slices.ContainsFunc(n.Children, func(child *kit.Node) bool {
+		isBody := n.Kind == kit.Function && child.Kind == kit.Block
+		return !isBody && callsAtOnce(child)
+	})
+}
+
+// isDecorated reports whether a declaration is handed to a function as it is made. A keyword such as async is none.
+func (s *side) isDecorated(n *kit.Node) bool {
+	return !s.origin[n].syntax.Compiled && slices.ContainsFunc(n.Children, func(child *kit.Node) bool {
+		return child.Kind == kit.Decorator && child.Children[0].Kind != kit.Literal
+	})
 }
 
 // objection says what is wrong with a new statement among the tests, or is "".
@@ -56,8 +67,8 @@ func (s *suite) objection(n *kit.Node, isMember bool) string {
 		return s.after.isTest(inner) && s.before.titles[s.after.testAt[inner].Title]
 	})
 	switch {
-	case s.reachesOut(n, map[*kit.Node]bool{}) || n.Has(patches):
-		return "adds code that changes what other tests share"
+	case name == "_" && n.Kind == kit.Function && s.after.origin[n].syntax.Compiled:
+		return "" // nothing can call it
 	case takesTitle:
 		return "adds a test with the name of an old one"
 	case s.after.isTest(n) || s.after.groupBody(n) != nil:
@@ -69,42 +80,4 @@ func (s *suite) objection(n *kit.Node, isMember bool) string {
 	default:
 		return ""
 	}
-}
-
-// reachesOut reports whether new code assigns to a variable that is not its own, itself or through
-// a new function of the code. It could then set the stage for an old test.
-func (s *suite) reachesOut(n *kit.Node, seen map[*kit.Node]bool) bool {
-	seen[n] = true
-	own := variablesOf(n)
-	own["this"], own["_"] = true, true
-	return n.Has(func(inner *kit.Node) bool {
-		switch inner.Kind {
-		case kit.Assign:
-			return slices.ContainsFunc(inner.Children[0].Children, func(target *kit.Node) bool {
-				return !own[rootOf(target)]
-			})
-		case kit.Call:
-			return slices.ContainsFunc(s.code.fresh, func(d *declaration) bool {
-				isCallee := d.kind == kit.Function && d.name == inner.Children[0].Text
-				return isCallee && !seen[d.node] && s.reachesOut(d.node, seen)
-			})
-		default:
-			return inner.Kind == kit.Global
-		}
-	})
-}
-
-// rootOf is the variable at the start of a.b[c].d.
-func rootOf(n *kit.Node) string {
-	for inner := range n.All() {
-		if inner.Kind == kit.Name {
-			return inner.Text
-		}
-	}
-	return ""
-}
-
-// patches spots a call that puts a double in the place of real code, which may outlast the test that makes it.
-func patches(n *kit.Node) bool {
-	return n.Kind == kit.Call && hasWord(n.Dotted(), "mock", "patch", "setattr", "spy", "stub")
 }

@@ -145,6 +145,7 @@ func (m *matcher) helperNames(old, now string) bool {
 	}
 	if same {
 		m.adaptations = append(m.adaptations, inner.adaptations...)
+		m.cuts = append(m.cuts, inner.cuts...)
 	}
 	return same
 }

@@ -4,13 +4,18 @@
 // to the code accounts for: a name may differ only if the code renamed it, and an argument may be added only
 // if the function gained that parameter. Whatever it can't account for is an obstacle, and goes to a person.
 //
+// New tests, rows and annotations may come along. Reading can't tell what they do to the old tests, so the
+// comparison hands back the files without them, and the caller must see those pass.
+//
 // Start at [Compare]. code.go works out what became of the code's declarations; suite.go pairs the tests'
-// declarations; statements.go, expressions.go and arguments.go compare one pair. Nothing here runs a test.
+// declarations; statements.go, expressions.go and arguments.go compare one pair; additions.go cuts out what is new.
+// Nothing here runs a test.
 package refactor
 
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 
@@ -32,6 +37,9 @@ type Comparison struct {
 	Obstacle *Obstacle
 	// Adaptations say what the tests followed, such as "Tax is now Duty".
 	Adaptations []string
+	// WithoutAdditions has the text of each file that holds something new besides the old tests, with that left out.
+	// It is nil for a file that is all new.
+	WithoutAdditions map[string]*string
 
 	old           lang.TestIndex
 	twins         map[*kit.Node]Twin // by the old test
@@ -56,6 +64,7 @@ func (o *Obstacle) String() string {
 type Twin struct {
 	Old, New kit.SourceTest
 	Moved    bool        // to another file
+	InDocs   bool        // it is an example in the code's comments
 	Labels   [][2]string // the title and the other wording that changed, old and new
 
 	adapted bool
@@ -63,7 +72,33 @@ type Twin struct {
 
 // Compare takes all the files that changed, the code's as well as the tests'.
 func Compare(changes []Change) *Comparison {
-	c := &Comparison{old: lang.TestIndex{}, twins: map[*kit.Node]Twin{}}
+	c := compare(changes)
+	if c.Obstacle != nil || len(c.WithoutAdditions) == 0 {
+		return c
+	}
+	// The additions were cut out by their positions, so make sure that just the old tests are left.
+	var rest []Change
+	for _, change := range changes {
+		if text, isCut := c.WithoutAdditions[change.Path]; isCut {
+			change.After = text
+		}
+		if change.Before != nil || change.After != nil {
+			rest = append(rest, change)
+		}
+	}
+	again := compare(rest)
+	const reason = "has additions that can't be taken apart from its old tests"
+	if again.Obstacle != nil {
+		c.obstruct(again.Obstacle.File, 0, reason)
+	}
+	for _, file := range slices.Sorted(maps.Keys(again.WithoutAdditions)) {
+		c.obstruct(file, 0, reason)
+	}
+	return c
+}
+
+func compare(changes []Change) *Comparison {
+	c := &Comparison{WithoutAdditions: map[string]*string{}, old: lang.TestIndex{}, twins: map[*kit.Node]Twin{}}
 	before, after := newSide(), newSide()
 	for _, change := range changes {
 		if change.IsTest && (change.IsData || lang.SyntaxOf(change.Path).Parse == nil) {
@@ -78,21 +113,28 @@ func Compare(changes []Change) *Comparison {
 	for _, file := range before.tests {
 		c.old.Add(file.tests)
 	}
-	s := &suite{Comparison: c, before: before, after: after, code: compareCode(before.code, after.code)}
+	s := newSuite(c, before, after)
 	s.compareFiles()
+	s.compareDoctests()
+	if c.Obstacle == nil {
+		s.cutAdditions()
+	}
 	slices.Sort(c.Adaptations)
 	c.Adaptations = slices.Compact(c.Adaptations)
 	return c
 }
 
-// compareWhole is for data, and for languages with no parser. Such a file may only move.
+// compareWhole is for data, and for languages with no parser. Such a file may only move, or be new.
 func (c *Comparison) compareWhole(change Change, all []Change) {
 	same := func(a, b *string) bool { return a == nil && b == nil || a != nil && b != nil && *a == *b }
 	moved := slices.ContainsFunc(all, func(other Change) bool {
 		return path.Base(other.Path) == path.Base(change.Path) && other.IsTest &&
 			same(other.Before, change.After) && same(other.After, change.Before)
 	})
-	if !moved || change.Before != nil && change.After != nil {
+	switch {
+	case change.Before == nil && !moved:
+		c.WithoutAdditions[change.Path] = nil
+	case !moved || change.Before != nil && change.After != nil:
 		c.obstruct(change.Path, 0, "changed, and is compared as a whole")
 	}
 }

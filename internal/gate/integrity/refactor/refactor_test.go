@@ -16,7 +16,8 @@ import (
 //
 //	-- FILE --                       starts a file of the project, or a new one in a change
 //	== same: TITLE                   a change that is a mere refactoring
-//	== ask: TITLE                    one that is not
+//	== cut: TITLE                    the same, with additions; all that has the word "extra" must be cut out
+//	== ask: TITLE                    one that is no refactoring
 //	== ask after BASE: TITLE         one that is made on top of the change whose title is BASE
 //	FILE: OLD => NEW                 replaces each OLD; \n is a line's end
 //	FILE: moves to OTHER
@@ -41,12 +42,34 @@ func TestCompare(t *testing.T) {
 					t.Skip("python3 is not installed")
 				}
 				t.Parallel()
-				obstacle := Compare(changesBetween(before, after)).Obstacle
+				compared := Compare(changesBetween(before, after))
+				obstacle := compared.Obstacle
 				isMisspelt := obstacle != nil && strings.Contains(obstacle.Reason, "parsed")
-				if (obstacle == nil) != (want == "same") || isMisspelt {
-					t.Errorf("want %s, and the obstacle is: %v", want, obstacle)
+				if (obstacle == nil) != (want != "ask") || isMisspelt {
+					t.Fatalf("want %s, and the obstacle is: %v", want, obstacle)
+				}
+				if want == "cut" {
+					wantNoExtra(t, after, compared)
 				}
 			})
+		}
+	}
+}
+
+func wantNoExtra(t *testing.T, files map[string]string, compared *Comparison) {
+	if len(compared.WithoutAdditions) == 0 {
+		t.Error("nothing is cut out")
+	}
+	for file, text := range files {
+		rest, isCut := compared.WithoutAdditions[file]
+		if isCut && rest == nil {
+			continue
+		}
+		if isCut {
+			text = *rest
+		}
+		if strings.Contains(strings.ToLower(text), "extra") {
+			t.Errorf("%s is left as:\n%s", file, text)
 		}
 	}
 }
@@ -103,6 +126,28 @@ func TestAFileThatCannotBeParsedIsNamed(t *testing.T) {
 		obstacle := Compare([]Change{{Path: file, Before: new("a"), After: new("b"), IsTest: true}}).Obstacle
 		if obstacle == nil || obstacle.File != file || !strings.Contains(obstacle.Reason, "as a whole") {
 			t.Errorf("%s: %v", file, obstacle)
+		}
+	}
+}
+
+func TestADoctestFollowsItsItemOnlyWithTheSameExample(t *testing.T) {
+	const before = "/// Tax.\n/// ```\n/// assert_eq!(shop::tax(200), 40);\n/// ```\n#[inline]\npub fn tax(n: u8) -> u8 { n / 5 }"
+	for _, c := range []struct {
+		old, now string
+		want     bool
+	}{
+		{"Tax.", "Other words.", true},
+		{"(200), 40", "( 200 ),\n/// 40", true},
+		{"40", "41", false},
+		{"assert_eq!", "drop!", false},
+		{"```\n/// assert", "```no_run\n/// assert", false},
+		{"n / 5", "table()[9]", false},
+	} {
+		after := strings.ReplaceAll(strings.Replace(before, c.old, c.now, 1), "tax", "duty")
+		compared := Compare([]Change{{Path: "lib.rs", Before: new(before), After: &after}})
+		twin, found := compared.TwinOf("shop > lib.rs > doc test of tax")
+		if found != c.want || found && twin.New.Title != "doc test of duty" {
+			t.Errorf("with %q, the twin is %q", c.now, twin.New.Title)
 		}
 	}
 }

@@ -11,12 +11,14 @@ import (
 
 // A source is the tests of one version of a file, or its code.
 type source struct {
-	path       string
+	path, text string
 	root       *kit.Node
 	syntax     kit.Syntax
 	statements []*kit.Node
 	tests      []kit.SourceTest
 	inline     []*kit.Node // of code: the parts that belong to the tests
+
+	predecessor *source // of a new version of tests: the old one, if there is any
 
 	imports   map[string][]string // by local name, the path of what it stands for
 	wildcards [][]string          // the modules that are imported whole, or only for their effects
@@ -51,7 +53,7 @@ func (s *side) add(change Change, text *string) error {
 	if err != nil {
 		return err
 	}
-	file := source{path: change.Path, root: root, syntax: syntax, statements: flatten(root.Children)}
+	file := source{path: change.Path, text: *text, root: root, syntax: syntax, statements: flatten(root.Children)}
 	file.readImports()
 	if !change.IsTest {
 		code := file
@@ -201,4 +203,14 @@ func mentions(n *kit.Node, name string) bool {
 	return n.Has(func(inner *kit.Node) bool {
 		return (inner.Kind == kit.Name || inner.Kind == kit.Member) && inner.Text == name
 	})
+}
+
+// rootOf is the variable at the start of a.b[c].d.
+func rootOf(n *kit.Node) string {
+	for inner := range n.All() {
+		if inner.Kind == kit.Name {
+			return inner.Text
+		}
+	}
+	return ""
 }

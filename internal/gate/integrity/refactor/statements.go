@@ -98,7 +98,7 @@ func (m *matcher) assignments(old, now *kit.Node) bool {
 	if old.Kind == kit.Define {
 		target = m.bindPattern
 	}
-	if !m.each(old.Children[1:], now.Children[1:]) {
+	if !m.each(old.Children[1:], m.lessNewAnnotation(old, now)[1:]) {
 		return false
 	}
 	was, is := targetsOf(old), targetsOf(now)

@@ -13,10 +13,24 @@ type suite struct {
 	code          *codeChange
 
 	inlined map[*kit.Node]bool // the new helpers that stand in for statements of an old test
+	added   map[*kit.Node]bool // the new statements of files and groups
+	cuts    []cut              // what is new within the old ones
+	tables  map[*kit.Node]bool // the lists of cases in the new tests
+}
+
+func newSuite(c *Comparison, before, after *side) *suite {
+	return &suite{
+		Comparison: c,
+		before:     before,
+		after:      after,
+		code:       compareCode(before.code, after.code),
+		inlined:    map[*kit.Node]bool{},
+		added:      map[*kit.Node]bool{},
+		tables:     after.tables(),
+	}
 }
 
 func (s *suite) compareFiles() {
-	s.inlined = map[*kit.Node]bool{}
 	var gone, fresh []*kit.Node
 	unpaired := slices.Clone(s.after.tests)
 	for _, old := range s.before.tests {
@@ -27,7 +41,8 @@ func (s *suite) compareFiles() {
 		}
 		now := unpaired[at]
 		unpaired = slices.Delete(unpaired, at, at+1)
-		s.compareImports(old, now)
+		now.predecessor = old
+		s.compareWildcards(old, now)
 		lost, added := s.pair(old.statements, now.statements)
 		gone, fresh = append(gone, lost...), append(fresh, added...)
 	}
@@ -55,31 +70,21 @@ func (s *suite) counterpart(old *source, candidates []*source) int {
 	return best
 }
 
-// compareImports looks at the imports that no name leads to, since they can still take effect.
-func (s *suite) compareImports(old, now *source) {
+// compareWildcards looks at the imports that no name leads to, since they can still take effect.
+func (s *suite) compareWildcards(old, now *source) {
+	s.checkNewWildcards(old, now)
+	if len(now.wildcards) < len(old.wildcards) && !now.syntax.Compiled {
+		s.obstruct(now.path, 0, "no longer imports all of a module")
+	}
+}
+
+func (s *suite) checkNewWildcards(old, now *source) {
 	for _, module := range now.wildcards {
 		isOld := slices.ContainsFunc(old.wildcards, func(was []string) bool {
 			return slices.Equal(was, module) || s.code.fileMoved(was, module)
 		})
 		if !isOld {
 			s.obstruct(now.path, 0, "imports all of another module")
-		}
-	}
-	if len(now.wildcards) < len(old.wildcards) && !now.syntax.Compiled {
-		s.obstruct(now.path, 0, "no longer imports all of a module")
-	}
-	if now.syntax.Compiled {
-		return
-	}
-	for local, target := range now.imports {
-		isUsed := slices.ContainsFunc(now.statements, func(n *kit.Node) bool {
-			return n.Kind != kit.Import && n.Has(func(inner *kit.Node) bool {
-				return inner.Text == local || inner.Dotted() == local
-			})
-		})
-		_, wasBound := old.imports[local]
-		if !isUsed && (!wasBound || !slices.Equal(old.imports[local], target)) {
-			s.obstruct(now.path, 0, "has a new import that it does not use")
 		}
 	}
 }
@@ -227,6 +232,7 @@ func (s *suite) keep(m *matcher, old *kit.Node) {
 	for _, twin := range m.twins {
 		s.twins[twin.Old.Node] = twin
 	}
+	s.cuts = append(s.cuts, m.cuts...)
 	s.setupsAdapted = s.setupsAdapted || len(m.adaptations) > 0 && !s.before.isTest(old)
 	for _, helper := range m.inlined {
 		s.inlined[helper] = true

@@ -12,7 +12,8 @@ import (
 // Contract returns the text of workflow.yaml.
 func (p *Plan) Contract() []byte {
 	var w yamlWriter
-	w.line(0, "# Written by proctor init, and yours to edit. Once it is in use, a change needs: proctor approve contract")
+	w.line(0,
+		"# Written by proctor init, and yours to edit. Once it is in use, a change needs: proctor approve contract")
 	w.line(0, "# Commands run without a shell, in a clean environment. ${OUT} is a private, empty directory.")
 	if p.Profile != "" {
 		w.line(0, "profile: %s\n", p.Profile)
@@ -112,7 +113,7 @@ func reportFields(r survey.Report) fields {
 	return f
 }
 
-// checks returns the verifier's status check, followed by one for each limit.
+// checksOf returns the verifier's status check, followed by one for each limit.
 func checksOf(v *survey.Verifier) []fields {
 	checks := []fields{{{"kind", "verifier-status"}, {"verifier", scalar(v.ID)}}}
 	for _, limit := range v.Limits {

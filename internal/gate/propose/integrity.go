@@ -22,18 +22,23 @@ func takesTripwire(v *survey.Verifier) bool {
 
 // chooseIntegrity switches on each check that some verifier can serve, and says where one can't.
 func (p *Plan) chooseIntegrity() {
-	p.Integrity = map[string]string{contract.GuardedFiles: contract.Block, contract.Ratchets: contract.Advise, contract.HeldOut: contract.Block}
+	p.Integrity = map[string]string{
+		contract.GuardedFiles: contract.Block, contract.Ratchets: contract.Advise, contract.HeldOut: contract.Block,
+	}
 	for _, v := range p.Verifiers {
 		if measuresCoverage(v) {
 			p.Integrity[contract.ChangedCoverage] = contract.Advise
 		}
 		if namesTests(v) {
-			p.Integrity[contract.Census], p.Integrity[contract.Replay], p.Integrity[contract.RedGreen] = contract.Block, contract.Block, contract.Advise
+			p.Integrity[contract.Census] = contract.Block
+			p.Integrity[contract.Replay] = contract.Block
+			p.Integrity[contract.RedGreen] = contract.Advise
 		}
 		switch {
 		case v.Role != survey.RoleTests || v.Problem != "":
 		case !namesTests(v):
-			p.Unchecked = append(p.Unchecked, v.ID+": no census, replay, red-green or tripwire, since its runner writes no test report")
+			p.Unchecked = append(p.Unchecked,
+				v.ID+": no census, replay, red-green or tripwire, since its runner writes no test report")
 		case !takesTripwire(v):
 			p.Unchecked = append(p.Unchecked, v.ID+": no tripwire, since proctor can't plant a test for its runner")
 		default:
@@ -60,7 +65,9 @@ func (p *Plan) writeIntegrity(w *yamlWriter) {
 func (p *Plan) describeIntegrity() string {
 	text := "Against a gamed suite:\n"
 	for _, mode := range []string{contract.Block, contract.Advise, contract.Off} {
-		if checks := slices.DeleteFunc(contract.IntegrityChecks(), func(check string) bool { return p.Integrity[check] != mode }); len(checks) > 0 {
+		hasOtherMode := func(check string) bool { return p.Integrity[check] != mode }
+		checks := slices.DeleteFunc(contract.IntegrityChecks(), hasOtherMode)
+		if len(checks) > 0 {
 			text += "  " + mode + ": " + strings.Join(checks, ", ") + "\n"
 		}
 	}

@@ -62,7 +62,9 @@ func applyProfile(s *survey.Survey, plan *Plan) {
 	}
 	for _, v := range plan.Verifiers {
 		v.Ungated = ""
-		v.Needs = slices.DeleteFunc(v.Needs, func(need *survey.Verifier) bool { return !slices.Contains(plan.Verifiers, need) })
+		v.Needs = slices.DeleteFunc(v.Needs, func(need *survey.Verifier) bool {
+			return !slices.Contains(plan.Verifiers, need)
+		})
 		minimum := threshold
 		v.Limits = slices.DeleteFunc(v.Limits, func(l survey.Limit) bool {
 			if l.Metric == survey.LineCoverage {
@@ -83,14 +85,19 @@ func applyProfile(s *survey.Survey, plan *Plan) {
 
 func documents(profile string) []Document {
 	all := []Document{
-		{"docs/brief.md", "# Brief\n\n<!-- In five lines or more: the problem, who has it, and what done looks like. -->\n"},
-		{"docs/SPEC.md", "# Specification\n\n<!-- One requirement a line, each opening with an id: capitals, a hyphen and a number. -->\n"},
-		{"docs/sprints/README.md", "# Sprints\n\n<!-- One Markdown file a sprint. Each task names the ids of the requirements that it meets. -->\n"},
+		{"docs/brief.md",
+			"# Brief\n\n<!-- In five lines or more: the problem, who has it, and what done looks like. -->\n"},
+		{"docs/SPEC.md", "# Specification\n\n<!-- One requirement a line, each opening with an id: capitals, a " +
+			"hyphen and a number. -->\n"},
+		{"docs/sprints/README.md", "# Sprints\n\n<!-- One Markdown file a sprint. " +
+			"Each task names the ids of the requirements that it meets. -->\n"},
 	}
 	if profile == profileStrict {
 		all = append(all,
-			Document{"docs/AGENTS.md", "# Working on this project\n\n<!-- In fifty lines or more: commands, conventions and limits. -->\n"},
-			Document{"docs/ARCH.md", "# Architecture\n\n<!-- In twenty lines or more: the parts, and why they are apart. -->\n"},
+			Document{"docs/AGENTS.md",
+				"# Working on this project\n\n<!-- In fifty lines or more: commands, conventions and limits. -->\n"},
+			Document{"docs/ARCH.md",
+				"# Architecture\n\n<!-- In twenty lines or more: the parts, and why they are apart. -->\n"},
 			Document{"docs/PRD.md", "# Product requirements\n\n<!-- Users, goals, and what is out of scope. -->\n"},
 			Document{"docs/PRODUCT.md", "# Product design\n\n<!-- Flows, screens and states. -->\n"},
 		)
@@ -127,13 +134,15 @@ func (p *Plan) phases() []phase {
 	}
 	return []phase{
 		briefing,
-		{"phase.1.documentacao", "Documentation", "Write docs/AGENTS.md, docs/ARCH.md and docs/RAG/index.json.", []fields{
-			presence("docs/AGENTS.md", "min_lines", 50), presence("docs/ARCH.md", "min_lines", 20),
-			presence("docs/RAG/index.json", "min_bytes", 2),
-		}, false},
+		{"phase.1.documentacao", "Documentation",
+			"Write docs/AGENTS.md, docs/ARCH.md and docs/RAG/index.json.", []fields{
+				presence("docs/AGENTS.md", "min_lines", 50), presence("docs/ARCH.md", "min_lines", 20),
+				presence("docs/RAG/index.json", "min_bytes", 2),
+			}, false},
 		{"phase.2.requisitos", "Requirements", "Have docs/PRD.md and docs/SPEC.md reviewed.",
 			[]fields{review("prd", "docs/PRD.md", 80), review("spec", "docs/SPEC.md", 85)}, false},
-		{"phase.3.design", "Design", "Have docs/PRODUCT.md reviewed.", []fields{review("design", "docs/PRODUCT.md", 70)}, false},
+		{"phase.3.design", "Design", "Have docs/PRODUCT.md reviewed.",
+			[]fields{review("design", "docs/PRODUCT.md", 70)}, false},
 		planning,
 		build,
 		{"phase.6.ux-gate", "UX gate", "Try the product, then run proctor approve milestone-ux.",

@@ -71,13 +71,18 @@ func describe(v *survey.Verifier) []string {
 		lines = append(lines, "after "+commandLine(argv))
 	}
 	if len(v.Switches) > 0 {
-		lines = append(lines, "with your "+strings.Join(v.Switches, ", ")+"; some tests are skipped where that is not set")
+		lines = append(lines,
+			"with your "+strings.Join(v.Switches, ", ")+"; some tests are skipped where that is not set")
 	}
 	if v.Network && v.Role == survey.RoleTests {
 		lines = append(lines, "with the network")
 	}
 	for _, l := range v.Limits {
-		lines = append(lines, fmt.Sprintf("%s %s %v", l.Metric, map[string]string{"min": ">=", "max": "<="}[l.Bound], l.Value))
+		sign := "<="
+		if l.Bound == "min" {
+			sign = ">="
+		}
+		lines = append(lines, fmt.Sprintf("%s %s %v", l.Metric, sign, l.Value))
 	}
 	if slices.Contains(v.Notes, survey.ExitCodeOnly) {
 		lines = append(lines, "judged by its exit code alone")

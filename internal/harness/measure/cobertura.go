@@ -102,7 +102,8 @@ func (p *coberturaParser) line() error {
 	number, isNumber := parseCount(p.xml.attr("number"))
 	hit, isCount := parseHits(p.xml.attr("hits"))
 	if !isNumber || !isCount {
-		return p.xml.in.errorf("a line has number=%s and hits=%s, which must both be counts", excerpt(p.xml.attr("number")), excerpt(p.xml.attr("hits")))
+		return p.xml.in.errorf("a line has number=%s and hits=%s, which must both be counts",
+			excerpt(p.xml.attr("number")), excerpt(p.xml.attr("hits")))
 	}
 	p.mark(lines, number, hit)
 

@@ -193,11 +193,14 @@ func (c *coverage) result() (Result, error) {
 	case err != nil:
 		return Result{}, err
 	case c.firstPath == "":
-		return Result{}, fmt.Errorf("%w: it names no source file; check that the tool measures the project's code", ErrNoMatch)
+		return Result{}, fmt.Errorf("%w: it names no source file; check that the tool measures the project's code",
+			ErrNoMatch)
 	case !c.matched:
-		return Result{}, fmt.Errorf("%w: paths leave none of its files, which it spells like %q; fix the globs, or start them with **/", ErrNoMatch, c.firstPath)
+		return Result{}, fmt.Errorf("%w: paths leave none of its files, which it spells like %q; "+
+			"fix the globs, or start them with **/", ErrNoMatch, c.firstPath)
 	case sums[lines].total == 0:
-		return Result{}, fmt.Errorf("%w: its files have no line that could be covered; check that the tool measures the project's code", ErrNoMatch)
+		return Result{}, fmt.Errorf("%w: its files have no line that could be covered; "+
+			"check that the tool measures the project's code", ErrNoMatch)
 	case sums[statements].total == 0:
 		sums[statements] = sums[lines]
 	}

@@ -60,7 +60,8 @@ func (p *goTestParser) parse(in *input) error {
 	}
 	switch {
 	case len(p.running) > 0:
-		return in.cutOff(fmt.Sprintf("before the package %s has ended", excerpt(slices.Min(slices.Collect(maps.Keys(p.running))))))
+		return in.cutOff(fmt.Sprintf("before the package %s has ended",
+			excerpt(slices.Min(slices.Collect(maps.Keys(p.running))))))
 	case !sawEvent:
 		return in.errorf("it holds no package's events")
 	}
@@ -199,7 +200,8 @@ func (p *goTestParser) endPackage(pkg *goPackage, outcome Outcome) error {
 		case len(e.failedBuild) > 0:
 			p.breakBuild(e.failedBuild)
 		case !pkg.hasFailed:
-			p.breakRun("the package " + excerpt(e.pkg) + " failed outside any test; look for a panic or an exit in its output")
+			p.breakRun("the package " + excerpt(e.pkg) + " failed outside any test; " +
+				"look for a panic or an exit in its output")
 		}
 		return nil
 	}
@@ -210,10 +212,12 @@ func (p *goTestParser) endPackage(pkg *goPackage, outcome Outcome) error {
 		culprit = excerpt(unfinished[0])
 	}
 	if outcome != Failed {
-		return fmt.Errorf("the package %s ended while %s was running; look for a call that exits the process", excerpt(e.pkg), culprit)
+		return fmt.Errorf("the package %s ended while %s was running; look for a call that exits the process",
+			excerpt(e.pkg), culprit)
 	}
 	// A crash or a timeout takes the running tests with it, and they get no event.
-	p.breakRun("the package " + excerpt(e.pkg) + " stopped while " + culprit + " was running; look for a panic or a timeout in its output")
+	p.breakRun("the package " + excerpt(e.pkg) + " stopped while " + culprit + " was running; " +
+		"look for a panic or a timeout in its output")
 	for _, test := range unfinished {
 		p.spent -= nameCost(len(test)) * pkg.running[test]
 		p.addTest(pkg, []byte(test), Failed)

@@ -83,7 +83,8 @@ func (p *istanbulParser) summary(g group) error {
 		return err
 	})
 	if err == nil && sum.covered > sum.total {
-		return p.json.in.errorf("%s has %d %s covered of %d, which is over 100%%", excerpt(p.path), sum.covered, g, sum.total)
+		return p.json.in.errorf("%s has %d %s covered of %d, which is over 100%%", excerpt(p.path), sum.covered, g,
+			sum.total)
 	}
 	p.count(g, sum.total, sum.covered, nil)
 	return err

@@ -90,7 +90,8 @@ func MetricNames(kind string) []string {
 		return tests
 	case "sarif":
 		return []string{
-			"findings.total", "findings.error", "findings.warning", "findings.note", "findings.none", "findings.suppressed",
+			"findings.total", "findings.error", "findings.warning", "findings.note", "findings.none",
+			"findings.suppressed",
 			"findings.unsuppressed.error", "findings.unsuppressed.warning", "findings.unsuppressed.note",
 		}
 	}

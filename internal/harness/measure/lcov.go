@@ -101,7 +101,8 @@ func (p *lcovParser) endSection(in *input) error {
 	s := &p.section
 	if s.isOpen && !s.hasFunctions {
 		if s.statedHit > s.statedFound {
-			return in.errorf("%s has %d functions covered of %d, which is over 100%%", excerpt(p.path), s.statedHit, s.statedFound)
+			return in.errorf("%s has %d functions covered of %d, which is over 100%%", excerpt(p.path), s.statedHit,
+				s.statedFound)
 		}
 		p.count(functions, s.statedFound, s.statedHit, nil)
 	}

@@ -152,7 +152,8 @@ func (r *Reader) AddFile(path string, src io.Reader) error {
 	case r.in.failure() != nil:
 		r.err = fmt.Errorf("reading the %s report: %w", r.format.kind, r.in.failure())
 	case errors.As(err, &syntax):
-		r.err = fmt.Errorf("%s report, %w; check that the tool ran to its end and writes %s", r.format.kind, err, r.format.expects)
+		r.err = fmt.Errorf("%s report, %w; check that the tool ran to its end and writes %s", r.format.kind, err,
+			r.format.expects)
 	case err != nil:
 		r.err = fmt.Errorf("%s report: %w", r.format.kind, err)
 	}
@@ -164,7 +165,8 @@ func (r *Reader) AddFile(path string, src io.Reader) error {
 // error and must not be taken as a measurement.
 func (r *Reader) Result() (Result, error) {
 	if r.files == 0 {
-		return Result{}, fmt.Errorf("%s report: %w: it has no file; check where the tool writes it", r.format.kind, ErrNoMatch)
+		return Result{}, fmt.Errorf("%s report: %w: it has no file; check where the tool writes it", r.format.kind,
+			ErrNoMatch)
 	}
 	if r.err != nil && !r.format.partial {
 		return Result{}, r.err

@@ -122,9 +122,11 @@ func (p *sarifParser) run() error {
 	p.settleDeferred()
 	switch {
 	case toolFailed:
-		return errors.New("the tool says that its run failed, so its findings are incomplete; see toolExecutionNotifications in the report")
+		return errors.New("the tool says that its run failed, so its findings are incomplete; " +
+			"see toolExecutionNotifications in the report")
 	case !hasResults:
-		return errors.New("a run has no list of results, which means that the tool did not analyse; see the tool's output")
+		return errors.New("a run has no list of results, which means that the tool did not analyse; " +
+			"see the tool's output")
 	}
 	return nil
 }

@@ -45,7 +45,8 @@ type deferredExample struct {
 }
 
 func (r *sarifRules) reset() {
-	*r = sarifRules{seed: maphash.MakeSeed(), byIndex: emptied(r.byIndex), byID: emptied(r.byID), deferred: emptied(r.deferred)}
+	*r = sarifRules{seed: maphash.MakeSeed(), byIndex: emptied(r.byIndex), byID: emptied(r.byID),
+		deferred: emptied(r.deferred)}
 }
 
 func (r *sarifRules) withID(rule ruleRef, id []byte) ruleRef {

@@ -24,7 +24,8 @@ func (p *simpleCovParser) parse(in *input) error {
 	case err != nil || p.percents == nil:
 		return err
 	case p.files > 1 || p.firstPath != "":
-		return errors.New("the percentages of .last_run.json cannot be merged with other coverage; read .resultset.json or coverage.json")
+		return errors.New("the percentages of .last_run.json cannot be merged with other coverage; " +
+			"read .resultset.json or coverage.json")
 	case !p.filter.isEmpty():
 		return errors.New(".last_run.json names no files for paths to match; read .resultset.json or coverage.json")
 	}

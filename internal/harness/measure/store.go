@@ -28,7 +28,8 @@ const (
 	storeBudget  = 96 << 20
 )
 
-var errStoreFull = errors.New("it has more distinct items than fit in memory; narrow it with paths, or split it into several reports")
+var errStoreFull = errors.New("it has more distinct items than fit in memory; " +
+	"narrow it with paths, or split it into several reports")
 
 // A store is an exact map from keys to merged cells, at a few bytes a key or
 // less: a Go map would need gigabytes for the blocks of a 1 GiB profile.

@@ -200,9 +200,11 @@ func (s *tapStream) leave(indent int) {
 func (s *tapStream) finish() error {
 	switch {
 	case !s.hasPlan:
-		return fmt.Errorf("it has %d tests and no plan such as 1..N, so it is cut off or is not TAP; check that the tool ran to its end and writes TAP", s.points)
+		return fmt.Errorf("it has %d tests and no plan such as 1..N, so it is cut off or is not TAP; "+
+			"check that the tool ran to its end and writes TAP", s.points)
 	case s.points != s.planned:
-		return fmt.Errorf("it plans %d tests and has %d; find out why the run stopped, or fix the plan", s.planned, s.points)
+		return fmt.Errorf("it plans %d tests and has %d; find out why the run stopped, or fix the plan", s.planned,
+			s.points)
 	case s.numbering != 0:
 		return errors.New("its tests' numbers repeat or leave a gap; check that only one producer writes to it")
 	case len(s.parents) > 0 && s.parents[0].isBrace:

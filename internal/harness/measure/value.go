@@ -22,7 +22,8 @@ type valueParser struct {
 func newValueParser(pointer string) (parser, error) {
 	escapes := strings.Count(pointer, "~0") + strings.Count(pointer, "~1")
 	if (pointer != "" && pointer[0] != '/') || escapes != strings.Count(pointer, "~") || len(pointer) >= maxText {
-		return nil, fmt.Errorf("%s is not a JSON pointer; write one such as /totals/high, with ~0 for ~ and ~1 for / in a key", excerpt(pointer))
+		return nil, fmt.Errorf("%s is not a JSON pointer; "+
+			"write one such as /totals/high, with ~0 for ~ and ~1 for / in a key", excerpt(pointer))
 	}
 	p := &valueParser{pointer: pointer}
 	for _, step := range strings.Split(pointer, "/")[1:] {
@@ -54,7 +55,8 @@ func (p *valueParser) follow(n int) error {
 				return p.json.skip()
 			}
 			if seen {
-				return fmt.Errorf("the key %q occurs twice on the way to %q, so the value is ambiguous; make the tool write it once", step, p.pointer)
+				return fmt.Errorf("the key %q occurs twice on the way to %q, so the value is ambiguous; "+
+					"make the tool write it once", step, p.pointer)
 			}
 			seen = true
 			return p.follow(n + 1)
@@ -82,13 +84,15 @@ func (p *valueParser) target() (err error) {
 	if err := p.json.skip(); err != nil {
 		return err
 	}
-	what := map[byte]string{'"': "a string", '{': "an object", '[': "an array", 'n': "null", 't': "true", 'f': "false"}[first]
+	kinds := map[byte]string{'"': "a string", '{': "an object", '[': "an array", 'n': "null", 't': "true", 'f': "false"}
+	what := kinds[first]
 	return fmt.Errorf("the value at pointer %q is %s, not a number; point at a number", p.pointer, what)
 }
 
 func (p *valueParser) result() (Result, error) {
 	if !p.found {
-		return Result{}, fmt.Errorf("%w: pointer %q finds no %q; compare it with the document's keys", ErrNoMatch, p.pointer, p.steps[p.reached])
+		return Result{}, fmt.Errorf("%w: pointer %q finds no %q; compare it with the document's keys", ErrNoMatch,
+			p.pointer, p.steps[p.reached])
 	}
 	return Result{Metrics: map[string]float64{"value": p.value}}, nil
 }

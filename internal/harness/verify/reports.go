@@ -42,8 +42,10 @@ func (j *job) reportFiles(r contract.Report) stamps {
 	names, _ := doublestar.Glob(os.DirFS(base), pattern, doublestar.WithNoFollow())
 	found := stamps{}
 	for _, name := range append(names, pattern) {
-		if stamp, err := disk.StampOf(filepath.Join(base, name)); err == nil && stamp.IsRegular() && j.mayRead(filepath.Join(base, name)) {
-			found[filepath.Join(base, name)] = stamp
+		file := filepath.Join(base, name)
+		stamp, err := disk.StampOf(file)
+		if err == nil && stamp.IsRegular() && j.mayRead(file) {
+			found[file] = stamp
 		}
 	}
 	return found
@@ -69,7 +71,8 @@ func (j *job) writtenByRun(r contract.Report, earlier stamps) ([]string, *eviden
 	var files []string
 	for _, path := range slices.Sorted(maps.Keys(found)) {
 		// chmod moves ctime alone, and writes nothing.
-		if was, now := earlier[path], found[path]; was.Mtime != now.Mtime || was.Inode != now.Inode || was.Size != now.Size {
+		was, now := earlier[path], found[path]
+		if was.Mtime != now.Mtime || was.Inode != now.Inode || was.Size != now.Size {
 			files = append(files, path)
 		}
 	}
@@ -77,9 +80,11 @@ func (j *job) writtenByRun(r contract.Report, earlier stamps) ([]string, *eviden
 	case len(files) > 0:
 		return files, nil
 	case len(found) > 0:
-		return nil, &evidence.Problem{Reason: evidence.ReportMissing, Message: r.File + " is left from an earlier run; this run did not write it. Make the command write it every time"}
+		return nil, problemf(evidence.ReportMissing,
+			"%s is left from an earlier run; this run did not write it. Make the command write it every time", r.File)
 	}
-	return nil, &evidence.Problem{Reason: evidence.ReportMissing, Message: "the command did not write " + r.File + "; make it do so, or correct the report's file"}
+	return nil, problemf(evidence.ReportMissing,
+		"the command did not write %s; make it do so, or correct the report's file", r.File)
 }
 
 // readReports turns the run's reports into metrics, or into the reason why it is red.
@@ -106,7 +111,8 @@ func (j *job) readReports(stdout string, earlier stamps) {
 		} else if slices.Contains(j.verifier.MetricNames(), name) {
 			e.Fail(evidence.NoMatch, "the report holds no "+name+"; have the tool measure it")
 		} else {
-			e.Fail(evidence.ConfigError, fmt.Sprintf("a %s report has no %s; choose another metric", j.verifier.Extract.Kind, name))
+			e.Fail(evidence.ConfigError, fmt.Sprintf("a %s report has no %s; choose another metric",
+				j.verifier.Extract.Kind, name))
 		}
 	}
 }
@@ -145,16 +151,19 @@ func (j *job) readGroup(group []contract.Report, stdout string, earlier stamps) 
 		if errors.Is(err, measure.ErrNoMatch) {
 			reason = evidence.NoMatch
 		}
-		return &evidence.Problem{Reason: reason, Message: fmt.Sprintf("the %s report in %s gives no result: %v", r.Kind, source, err)}
+		return problemf(reason, "the %s report in %s gives no result: %v", r.Kind, source, err)
 	}
-	j.evidence.Reports = append(j.evidence.Reports, evidence.Report{Kind: r.Kind, Source: source, Files: len(files), SHA256: ledger.Hash(fmt.Sprintf("sha256:%x", sum.Sum(nil)))})
+	j.evidence.Reports = append(j.evidence.Reports, evidence.Report{
+		Kind: r.Kind, Source: source, Files: len(files), SHA256: ledger.Hash(fmt.Sprintf("sha256:%x", sum.Sum(nil))),
+	})
 	if j.evidence.Metrics == nil {
 		j.evidence.Metrics = map[string]float64{}
 	}
 	for name, value := range result.Metrics {
 		j.evidence.Metrics[r.MetricName(name)] = value
 	}
-	return disbelieve(r, result, *j.evidence.ExitCode, j.Contract.Bounds(j.verifier.ID, r.MetricName("tests.failed"), r.MetricName("tests.passed")))
+	bounded := j.Contract.Bounds(j.verifier.ID, r.MetricName("tests.failed"), r.MetricName("tests.passed"))
+	return disbelieve(r, result, *j.evidence.ExitCode, bounded)
 }
 
 // sources shows a coverage report's reader the files that the command saw.
@@ -201,7 +210,8 @@ func Measure(kind string, options measure.Options, files []string, seen io.Write
 			where, _ = filepath.Abs(path)
 		}
 		err = reader.AddFile(where, io.TeeReader(f, seen))
-		if err = errors.Join(err, f.Close()); err != nil {
+		err = errors.Join(err, f.Close())
+		if err != nil {
 			partial, _ := reader.Result()
 			if len(files) > 1 {
 				err = fmt.Errorf("%s: %w", filepath.Base(path), err)
@@ -215,28 +225,34 @@ func Measure(kind string, options measure.Options, files []string, seen io.Write
 // disbelieve finds what makes a readable report no pass. A contract that accepts
 // a failing exit code tolerates failed tests only if it has a bound on them.
 func disbelieve(r contract.Report, result measure.Result, exitCode int, bounded bool) *evidence.Problem {
-	problem := func(reason, format string, args ...any) *evidence.Problem {
-		return &evidence.Problem{Reason: reason, Message: fmt.Sprintf(format, args...)}
-	}
 	total, hasTests := result.Metrics["tests.total"]
 	failed, value := result.Metrics["tests.failed"], result.Metrics["value"]
 	switch {
 	case result.Broken != "":
-		return problem(evidence.Contradiction, "the command exited with %d, but its report says that the run broke: %s", exitCode, result.Broken)
+		return problemf(evidence.Contradiction,
+			"the command exited with %d, but its report says that the run broke: %s", exitCode, result.Broken)
 	case failed > float64(result.PerhapsRetried) && exitCode == 0:
-		return problem(evidence.Contradiction, "the command exited with 0, but its report has %v failed of %v tests", failed, total)
+		return problemf(evidence.Contradiction,
+			"the command exited with 0, but its report has %v failed of %v tests", failed, total)
 	case failed > 0 && exitCode == 0 && !bounded:
-		return problem(evidence.Contradiction, "%v of %v tests failed, and then one of the same name passed, which may "+
-			"be another test; have the runner write a retry as flakyFailure, or give the gate a check on tests.failed",
+		return problemf(evidence.Contradiction,
+			"%v of %v tests failed, and then one of the same name passed, which may "+
+				"be another test; have the runner write a retry as flakyFailure, or give the gate a check on tests.failed",
 			failed, total)
 	case failed > 0 && !bounded:
-		return problem(evidence.CommandFailed, "%v of %v tests failed; to tolerate some, give the gate a check on tests.failed", failed, total)
+		return problemf(evidence.CommandFailed,
+			"%v of %v tests failed; to tolerate some, give the gate a check on tests.failed", failed, total)
 	case hasTests && failed+result.Metrics["tests.passed"] == 0:
-		return problem(evidence.NoTests, "no test ran (%v skipped), which proves nothing; add a test, or check the runner's filters", total)
+		return problemf(evidence.NoTests,
+			"no test ran (%v skipped), which proves nothing; add a test, or check the runner's filters", total)
 	case (isPercentage(r.Name) || isPercentage(r.Pointer)) && (value < 0 || value > 100):
-		return problem(evidence.ParseFailed, "%v at %s is no percentage; it must be from 0 to 100", value, r.Pointer)
+		return problemf(evidence.ParseFailed, "%v at %s is no percentage; it must be from 0 to 100", value, r.Pointer)
 	}
 	return nil
+}
+
+func problemf(reason, format string, args ...any) *evidence.Problem {
+	return &evidence.Problem{Reason: reason, Message: fmt.Sprintf(format, args...)}
 }
 
 func isPercentage(name string) bool {

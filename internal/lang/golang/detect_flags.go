@@ -17,8 +17,9 @@ const (
 	keptFlags = "-tags -race -msan -asan -short -timeout -p -parallel -cpu -skip -shuffle -vet -mod -ldflags " +
 		"-gcflags -trimpath -buildvcs"
 	// reportingFlags change what is printed or measured, and not what passes.
-	reportingFlags = "-v -json -count -failfast -fullpath -cover -covermode -coverpkg -coverprofile -benchmem -a -x -run"
-	valuedFlags    = "-tags -timeout -p -parallel -cpu -skip -shuffle -vet -mod -ldflags -gcflags -count -covermode " +
+	reportingFlags = "-v -json -count -failfast -fullpath -cover -covermode -coverpkg -coverprofile -benchmem -a " +
+		"-x -run"
+	valuedFlags = "-tags -timeout -p -parallel -cpu -skip -shuffle -vet -mod -ldflags -gcflags -count -covermode " +
 		"-coverpkg -coverprofile -run -bench -benchtime -fuzz -fuzztime -C -o -exec -list"
 )
 

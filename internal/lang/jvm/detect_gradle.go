@@ -66,7 +66,8 @@ func detectGradle(u *survey.Unit, builds []string) {
 		slices.Concat(gradle, []string{"--quiet", "--dry-run", "--init-script", script}, args),
 	}
 	v.PassEnv = []string{"JAVA_HOME", "GRADLE_USER_HOME", "ANDROID_HOME"}
-	v.Note("Setup downloads what the tasks need. Without --rerun-tasks, Gradle could take an earlier result for this one.")
+	v.Note("Setup downloads what the tasks need. " +
+		"Without --rerun-tasks, Gradle could take an earlier result for this one.")
 	// Tests that are a program with a main method write no report.
 	if u.AnyContains(tests, `junit|testng|spock|kotest|kotlin\.test|scalatest|jqwik|@Test\b`) {
 		v.Report("junit", "**/test-results/**/TEST-*.xml")

@@ -52,7 +52,8 @@ func (p *cmakeProject) addTests() {
 	}
 	more = slices.DeleteFunc(more, func(name string) bool { return defines(configure.Flags, name) })
 	if len(more) > 0 {
-		p.Omit("the tests behind "+survey.Some(more), "CMake leaves those off", "add -DNAME=ON to the verifier's command")
+		p.Omit("the tests behind "+survey.Some(more),
+			"CMake leaves those off", "add -DNAME=ON to the verifier's command")
 	}
 
 	const build = `cmake --build "$1" --parallel "$(getconf _NPROCESSORS_ONLN)"`

@@ -232,7 +232,8 @@ func (p *nodePackage) vitestArguments(v *survey.Verifier, c command) []string {
 	v.Report("junit", survey.JUnitFile)
 	switch v8 := p.depends("@vitest/coverage-v8"); {
 	case !v8 && !p.depends("@vitest/coverage-istanbul"):
-		p.Omit("coverage", "Vitest has no coverage provider", "add @vitest/coverage-v8 to devDependencies"+survey.ThenInit)
+		p.Omit("coverage",
+			"Vitest has no coverage provider", "add @vitest/coverage-v8 to devDependencies"+survey.ThenInit)
 	case !c.hasFlag("--coverage.reportsDirectory", "--no-coverage") && p.canCover(c):
 		if !c.hasFlag("--coverage", "--coverage.enabled") {
 			args = append(args, "--coverage.enabled")

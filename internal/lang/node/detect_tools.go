@@ -166,7 +166,7 @@ func (p *nodePackage) addLint() {
 	case p.addCheckScript(survey.RoleLint, "lint", "lint", "lint:check", "lint:ci"):
 	case p.eslintIgnoresItsSettings():
 		p.Omit("ESLint", "from version 9 on it does not read .eslintrc", "add an eslint.config.js"+survey.ThenInit)
-	case p.depends("eslint") && (p.ESLintConfig != nil || len(p.Named(`^(eslint\.config\.\w+|\.eslintrc(\.\w+)?)$`)) > 0):
+	case p.depends("eslint") && (p.hasFlatESLintSettings() || p.hasOldESLintSettings()):
 		p.gateIfLocked(p.Add(survey.RoleLint, "lint", p.exec("eslint", "eslint", ".")...))
 	case p.depends("@biomejs/biome") && p.Has("biome.json", "biome.jsonc"):
 		p.gateIfLocked(p.Add(survey.RoleLint, "lint", p.exec("@biomejs/biome", "biome", "lint", ".")...))
@@ -175,8 +175,13 @@ func (p *nodePackage) addLint() {
 
 func (p *nodePackage) eslintIgnoresItsSettings() bool {
 	wanted := cmp.Or(p.DevDependencies["eslint"], p.root.DevDependencies["eslint"])
-	return survey.VersionIn(wanted+".0").AtLeast(9, 0) && len(p.Named(`^eslint\.config\.\w+$`)) == 0 &&
-		(p.ESLintConfig != nil || len(p.Named(`^\.eslintrc(\.\w+)?$`)) > 0)
+	return survey.VersionIn(wanted+".0").AtLeast(9, 0) && !p.hasFlatESLintSettings() && p.hasOldESLintSettings()
+}
+
+func (p *nodePackage) hasFlatESLintSettings() bool { return len(p.Named(`^eslint\.config\.\w+$`)) > 0 }
+
+func (p *nodePackage) hasOldESLintSettings() bool {
+	return p.ESLintConfig != nil || len(p.Named(`^\.eslintrc(\.\w+)?$`)) > 0
 }
 
 func (p *nodePackage) addTypes() {
@@ -215,7 +220,7 @@ type tsconfig struct {
 
 func (p *nodePackage) tsconfig() tsconfig {
 	var config tsconfig
-	// The file may have comments. tsc explains a broken one.
+	// The file may have comments. The plan names a broken one.
 	if plain, err := hujson.Standardize([]byte(p.Text("tsconfig.json"))); err == nil {
 		_ = json.Unmarshal(plain, &config)
 	}

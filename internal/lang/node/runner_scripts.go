@@ -133,7 +133,8 @@ func calledScript(words []string, scripts map[string]string) (name string, args 
 	name = words[at]
 	switch {
 	case name == "run" || name == "run-script":
-		if at = afterFlags(words, at+1); at == 0 {
+		at = afterFlags(words, at+1)
+		if at == 0 {
 			return "", nil
 		}
 		name = words[at]

@@ -95,9 +95,7 @@ func hasOtherSuite(root *survey.Unit) bool {
 	})
 }
 
-func namesRunner(word string) bool {
-	return slices.Contains([]string{"pytest", "py.test", "unittest"}, path.Base(word))
-}
+func namesRunner(word string) bool { return namesPytest(word) || word == "unittest" }
 
 func (p *pythonProject) wantedTools() []string {
 	var tools []string
@@ -173,7 +171,7 @@ func (p *pythonProject) addTests(nested []string) {
 
 func (p *pythonProject) addPytest(nested []string) *survey.Verifier {
 	v := p.Add(survey.RoleTests, "tests", survey.Join(p.env.python, "-m", "pytest", "--junitxml="+survey.JUnitFile)...)
-	v.Runner = "pytest"
+	v.Runner = pytest.Name
 	v.Report("junit", survey.JUnitFile)
 	if p.settings.pytestAdds("--lf", "--last-failed", "--sw", "--stepwise") {
 		v.Run = append(v.Run, "--cache-clear")

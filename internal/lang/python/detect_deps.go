@@ -77,10 +77,11 @@ func (p *pythonProject) satisfies(release, spec string) bool {
 		fixed := min(strings.Count(clause[2], "."), len(want)) // How many numbers 1.2.* and ~=1.2.3 hold still.
 		samePrefix := slices.Equal(have[:fixed], want[:fixed])
 		equal := order == 0 || strings.HasSuffix(clause[2], "*") && samePrefix
-		if !map[string]bool{
+		holds := map[string]bool{
 			"==": equal, "!=": !equal, "~=": order >= 0 && samePrefix,
 			"<": order < 0, "<=": order <= 0, ">": order > 0, ">=": order >= 0,
-		}[clause[1]] {
+		}
+		if !holds[clause[1]] {
 			return false
 		}
 	}
@@ -132,7 +133,9 @@ func (p *pythonProject) readRequirements() {
 		p.addSet(setFile, name, p.requirementsFile(name))
 	}
 	deps := reach.ToxLines(p.settings.value("deps", "testenv", "tool.tox.env_run_base"))
-	p.addSet(setLoose, "test", slices.DeleteFunc(deps, func(line string) bool { return strings.ContainsAny(line, ":{") }))
+	p.addSet(setLoose, "test", slices.DeleteFunc(deps, func(line string) bool {
+		return strings.ContainsAny(line, ":{")
+	}))
 }
 
 func (p *pythonProject) group(name string, parents ...string) []string {

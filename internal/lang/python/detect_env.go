@@ -146,7 +146,8 @@ func (p *pythonProject) useMachine(sets []requirementSet) bool {
 	installed, versions := map[string]bool{}, map[string]string{}
 	for line := range strings.Lines(answer) {
 		name, release, _ := strings.Cut(strings.TrimSpace(line), " ")
-		if name = p.distribution(name); !installed[name] { // The first on the import path is the one in use.
+		name = p.distribution(name)
+		if !installed[name] { // The first on the import path is the one in use.
 			installed[name], versions[name] = true, release
 		}
 	}

@@ -11,9 +11,9 @@ import (
 )
 
 const (
-	keptPytestFlags = "-m -k -W -p -o -c --override-ini --config-file --ignore --ignore-glob --deselect --import-mode " +
-		"--doctest-modules --doctest-glob --strict --strict-markers --strict-config --runxfail --pythonwarnings " +
-		"--assert --noconftest --rootdir"
+	keptPytestFlags = "-m -k -W -p -o -c --override-ini --config-file --ignore --ignore-glob --deselect " +
+		"--import-mode --doctest-modules --doctest-glob --strict --strict-markers --strict-config --runxfail " +
+		"--pythonwarnings --assert --noconftest --rootdir"
 	// reportingPytestFlags change what is printed or measured, or how soon a red run ends.
 	reportingPytestFlags = "-v -vv -vvv --verbose -q -qq --quiet -s --capture -r -l --showlocals --tb --color " +
 		"--durations --junitxml --junit-xml --basetemp -x --exitfirst --maxfail --log-level --log-cli-level " +
@@ -33,9 +33,11 @@ var pluginFlags = map[string]string{
 // ownWays returns how the project itself runs pytest.
 func (p *pythonProject) ownWays() []survey.Way {
 	return p.Ways(survey.WayReader{
-		Read:      func(c reach.Command, _ bool) (survey.Way, bool) { return p.readPytest(c) },
-		Variables: []string{"DJANGO_SETTINGS_MODULE", "PYTHONWARNINGS", "PYTHONDEVMODE", "PYTHONUTF8", "PYTHONHASHSEED"},
-		Sources:   p.sources,
+		Read: func(c reach.Command, _ bool) (survey.Way, bool) { return p.readPytest(c) },
+		Variables: []string{
+			"DJANGO_SETTINGS_MODULE", "PYTHONWARNINGS", "PYTHONDEVMODE", "PYTHONUTF8", "PYTHONHASHSEED",
+		},
+		Sources: p.sources,
 		Entries: []survey.Entry{
 			{Commands: p.Survey.Project().Follow(p.Dir, "tox").Commands},
 			{Commands: p.noxCommands("test", "tests", "unit", "pytest")},
@@ -43,9 +45,11 @@ func (p *pythonProject) ownWays() []survey.Way {
 	})
 }
 
+func namesPytest(word string) bool { return path.Base(word) == "pytest" || word == "py.test" }
+
 func (p *pythonProject) readPytest(c reach.Command) (survey.Way, bool) {
 	var way survey.Way
-	start := slices.IndexFunc(c.Words, func(word string) bool { return path.Base(word) == "pytest" || word == "py.test" })
+	start := slices.IndexFunc(c.Words, namesPytest)
 	if start < 0 || start > 0 && c.Words[start-1] != "-m" && c.Words[start-1] != "run" || c.Dir != p.Dir {
 		return way, false
 	}

@@ -22,7 +22,8 @@ type pythonTool struct {
 
 func pythonTools() []pythonTool {
 	return []pythonTool{
-		{"ruff", survey.RoleLint, []string{"ruff.toml", ".ruff.toml"}, []string{"check", "--no-fix", "--no-cache"}, false},
+		{"ruff", survey.RoleLint, []string{"ruff.toml", ".ruff.toml"}, []string{"check", "--no-fix", "--no-cache"},
+			false},
 		{"flake8", survey.RoleLint, []string{".flake8"}, nil, false},
 		// mypy's cache trusts file times.
 		{"mypy", survey.RoleTypes, []string{"mypy.ini", ".mypy.ini"}, []string{"--cache-dir=${OUT}/mypy"}, true},

@@ -95,7 +95,8 @@ func (p *rubyProject) addMinitest(specs *survey.Verifier) {
 	if p.bundled {
 		run = survey.Join([]string{"bundle", "exec"}, run...)
 	}
-	const testTask = `(?m)^[^#\n]*(TestTask\.(new|create)\s*(\(?\s*(:test\b|["']test["'])|do\b|\{|$)|task\s*\(?\s*(:test\b|test:))`
+	const testTask = `(?m)^[^#\n]*(TestTask\.(new|create)\s*(\(?\s*(:test\b|["']test["'])|do\b|\{|$)|` +
+		`task\s*\(?\s*(:test\b|test:))`
 	if p.Executable("bin/rails") {
 		run = []string{"bin/rails", "test"}
 	} else if rake := p.command("rake", "rake"); rake != nil && p.Matches(testTask, p.Text("Rakefile")) {

@@ -9,8 +9,10 @@ import (
 
 const (
 	keptRSpecFlags      = "-t --tag -P --pattern --exclude-pattern -r --require -I -O --options -w --warnings --order"
-	reportingRSpecFlags = "-f --format -o --out -c --color --force-color --no-color --tty -b --backtrace --profile --fail-fast"
-	valuedRSpecFlags    = "-t --tag -P --pattern --exclude-pattern -r --require -I -O --options --order -f --format -o --out"
+	reportingRSpecFlags = "-f --format -o --out -c --color --force-color --no-color --tty -b --backtrace --profile " +
+		"--fail-fast"
+	valuedRSpecFlags = "-t --tag -P --pattern --exclude-pattern -r --require -I -O --options --order -f " +
+		"--format -o --out"
 )
 
 // ownWays returns how the project itself runs RSpec.

@@ -18,7 +18,17 @@ type cargoManifest struct {
 	Lib     *struct{ Doctest *bool }
 	// Test lists the test targets that the manifest spells out.
 	Test      []struct{ Name string }
-	Workspace *struct{ Members, Exclude []string }
+	Lints     cargoLints
+	Workspace *struct {
+		Members, Exclude []string
+		Lints            cargoLints
+	}
+}
+
+type cargoLints struct{ Clippy map[string]any }
+
+func (m cargoManifest) setsClippyLints() bool {
+	return m.Lints.Clippy != nil || m.Workspace != nil && m.Workspace.Lints.Clippy != nil
 }
 
 func detectRust(s *survey.Survey) {
@@ -27,7 +37,7 @@ func detectRust(s *survey.Survey) {
 	members := map[string][]string{} // By the directory where cargo runs.
 	for _, dir := range crates {
 		var manifest cargoManifest
-		// Cargo explains a broken manifest better than init could, on the first run.
+		// The plan names a manifest that does not parse.
 		_ = toml.Unmarshal([]byte(s.Read(path.Join(dir, "Cargo.toml"))), &manifest)
 		manifests[dir] = manifest
 		root := cargoRoot(dir, manifests)
@@ -48,7 +58,7 @@ func detectRust(s *survey.Survey) {
 		case !s.Machine.Has("cargo"):
 			u.LacksToolchain("cargo")
 		default:
-			w := cargoWorkspace{Unit: u}
+			w := cargoWorkspace{Unit: u, root: manifests[dir]}
 			for _, member := range members[dir] {
 				w.include(member, manifests[member])
 			}
@@ -67,11 +77,8 @@ func cargoRoot(crate string, manifests map[string]cargoManifest) string {
 	for dir := crate; ; dir = path.Dir(dir) {
 		if w := manifests[dir].Workspace; w != nil {
 			name := survey.Relative(dir, crate)
-			if dir != crate && !slices.Contains(w.Members, name) &&
-				slices.ContainsFunc(w.Exclude, func(excluded string) bool {
-					return survey.Within(name,
-						path.Clean(excluded))
-				}) {
+			excludes := func(excluded string) bool { return survey.Within(name, path.Clean(excluded)) }
+			if dir != crate && !slices.Contains(w.Members, name) && slices.ContainsFunc(w.Exclude, excludes) {
 				return crate
 			}
 			return dir
@@ -84,6 +91,7 @@ func cargoRoot(crate string, manifests map[string]cargoManifest) string {
 
 type cargoWorkspace struct {
 	*survey.Unit
+	root        cargoManifest
 	hasDoctests bool
 }
 
@@ -183,7 +191,7 @@ func (w *cargoWorkspace) useNextest(v *survey.Verifier) {
 }
 
 func (w *cargoWorkspace) addTools() {
-	configured := w.Has("clippy.toml", ".clippy.toml") || w.setsClippyLints() || w.Automates("clippy")
+	configured := w.Has("clippy.toml", ".clippy.toml") || w.root.setsClippyLints() || w.Automates("clippy")
 	if w.hasCommand("clippy") {
 		// Which lints are errors is the project's choice, made in its source or manifest.
 		if v := w.Add(survey.RoleLint, "lint", w.cargo("clippy")...); !configured {
@@ -197,14 +205,4 @@ func (w *cargoWorkspace) addTools() {
 	} else {
 		w.Omit("a vulnerability scan", "cargo-audit is not installed", "install it"+survey.ThenInit)
 	}
-}
-
-func (w *cargoWorkspace) setsClippyLints() bool {
-	type lints struct{ Clippy map[string]any }
-	var manifest struct {
-		Lints     lints
-		Workspace struct{ Lints lints }
-	}
-	_ = toml.Unmarshal([]byte(w.Text("Cargo.toml")), &manifest)
-	return manifest.Lints.Clippy != nil || manifest.Workspace.Lints.Clippy != nil
 }

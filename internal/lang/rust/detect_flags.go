@@ -12,9 +12,9 @@ import (
 const (
 	keptCargoFlags = "--all-features --no-default-features --release --exclude"
 	// otherCargoFlags choose a part of what the verifier runs anyway, or change only what is printed.
-	otherCargoFlags = "--workspace --all -p --package --lib --bins --bin --tests --test --doc --examples --all-targets " +
-		"--verbose -v -vv --quiet -q --locked --frozen --offline --no-fail-fast --color --manifest-path -j --jobs " +
-		"--nocapture --no-capture --show-output"
+	otherCargoFlags = "--workspace --all -p --package --lib --bins --bin --tests --test --doc --examples " +
+		"--all-targets --verbose -v -vv --quiet -q --locked --frozen --offline --no-fail-fast --color " +
+		"--manifest-path -j --jobs --nocapture --no-capture --show-output"
 	valuedCargoFlags = "--features -F --exclude -p --package --bin --test --color --manifest-path -j --jobs --target " +
 		"--profile --test-threads --skip -Z"
 )
@@ -57,7 +57,8 @@ func (w *cargoWorkspace) readCargoTest(c reach.Command) (survey.Way, bool) {
 	}
 	for _, flag := range survey.ParseFlags(args, valuedCargoFlags) {
 		switch {
-		case flag.In("--no-run --benches --list"), flag.Name == "--manifest-path" && path.Clean(flag.Value) != "Cargo.toml":
+		case flag.In("--no-run --benches --list"),
+			flag.Name == "--manifest-path" && path.Clean(flag.Value) != "Cargo.toml":
 			return way, false
 		case flag.In("--target -Z"):
 			way.Needs = "another platform or toolchain"

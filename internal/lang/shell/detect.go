@@ -102,7 +102,8 @@ func workOf(entry survey.Entry) []reach.Command {
 func prints(c reach.Command) bool { return c.Words[0] == "echo" || c.Words[0] == "printf" }
 
 func lints(c reach.Command) bool {
-	const linters = "shellcheck shfmt cppcheck clang-format clang-tidy codespell pre-commit gofmt black isort flake8 ruff"
+	const linters = "shellcheck shfmt cppcheck clang-format clang-tidy codespell pre-commit gofmt " +
+		"black isort flake8 ruff"
 	return strings.Contains(c.Program(), "lint") || slices.Contains(strings.Fields(linters), c.Program())
 }
 

@@ -93,10 +93,12 @@ const (
 	ScanMaxAge   = "24h"
 
 	MerelyInstalled = "it is installed, but the project does not configure it"
-	MayDisagree     = "its rules change between releases, the project does not pin this one, and it is not known to pass"
-	needsService    = "it depends on a network service, and a new advisory would close the gate with no change to the code"
-	ExitCodeOnly    = "This command writes no test report, so only its exit code is judged."
-	ThenInit        = ", then run proctor init again"
+	MayDisagree     = "its rules change between releases, the project does not pin this one, and it is not known " +
+		"to pass"
+	needsService = "it depends on a network service, and a new advisory would close the gate with no change to " +
+		"the code"
+	ExitCodeOnly = "This command writes no test report, so only its exit code is judged."
+	ThenInit     = ", then run proctor init again"
 )
 
 // AtLeast is a lower bound on a metric.

@@ -134,8 +134,12 @@ func (s *Survey) Packages(manifests ...string) []string {
 	}
 	for _, file := range s.Files {
 		dir := path.Dir(file)
-		if !slices.Contains(manifests, path.Base(file)) || Foreign(dir) || insideTests(dir) || slices.Contains(dirs, dir) ||
-			slices.ContainsFunc(submodules, func(submodule string) bool { return Within(dir, submodule) }) {
+		if !slices.Contains(manifests, path.Base(file)) || slices.Contains(dirs, dir) {
+			continue
+		}
+		inSubmodule := slices.ContainsFunc(submodules, func(submodule string) bool { return Within(dir, submodule) })
+		// Below a directory of tests, a manifest is the input of a test.
+		if inSubmodule || Foreign(dir) || InTestDir(dir) {
 			continue
 		}
 		// A contract is UTF-8, and expands ${NAME} in most places where a path may stand.
@@ -172,12 +176,6 @@ func Foreign(dir string) bool {
 	})
 }
 
-// insideTests reports whether dir lies below a directory of tests, where a manifest is
-// the input of a test.
-func insideTests(dir string) bool {
-	return slices.ContainsFunc(strings.Split(path.Dir(dir), "/"), IsTestDir)
-}
-
 // IsTestDir reports whether a directory of that name usually holds tests.
 func IsTestDir(name string) bool {
 	return slices.Contains([]string{"test", "tests", "spec", "__tests__", "testing"}, name)
@@ -203,7 +201,8 @@ func Relative(dir, name string) string {
 
 // GlobQuote makes a path match only itself when it is read as a glob.
 func GlobQuote(name string) string {
-	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`).Replace(name)
+	return strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}",
+		`\}`).Replace(name)
 }
 
 // HasTests reports whether the plan has a verifier for tests yet.

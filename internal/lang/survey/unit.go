@@ -12,11 +12,11 @@ import (
 )
 
 // A Unit is one package of one stack. The names that its methods take and return are
-// Relative to its directory.
+// relative to its directory.
 type Unit struct {
 	*Survey
 	Stack, Dir string
-	// shared is what every verifier of the package starts from: setup and environment.
+	// Shared is what every verifier of the package starts from: setup and environment.
 	Shared Verifier
 	// Sessions are the commands of task files that only the package's language can read.
 	Sessions []reach.Command
@@ -178,7 +178,8 @@ func (u *Unit) Writes(name string) {
 
 // WritesGlob is [Unit.Writes] for a glob, which is declared whatever it matches.
 func (u *Unit) WritesGlob(glob string) {
-	if glob = path.Join(GlobQuote(u.Dir), glob); !slices.Contains(u.Plan.Outputs, glob) {
+	glob = path.Join(GlobQuote(u.Dir), glob)
+	if !slices.Contains(u.Plan.Outputs, glob) {
 		u.Plan.Outputs = append(u.Plan.Outputs, glob)
 	}
 }

@@ -28,7 +28,9 @@ func (f Found) InText(text string) {
 }
 
 func wordsOf(text string) []string {
-	return strings.FieldsFunc(text, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return strings.FieldsFunc(text, func(r rune) bool {
+		return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	})
 }
 
 // variablesIn finds ENV["NAME"], ENV.fetch("NAME"), getenv("NAME"), JUnit's annotations,

@@ -222,6 +222,35 @@ func TestProveBehindAScriptHasACensus(t *testing.T) {
 	p.Run("ci").Want(2, "second: ran on the baseline, and now did not run")
 }
 
+func TestPlainCProgramHasACensus(t *testing.T) {
+	p := open(t, files{
+		"test/Makefile": "CFLAGS = -O2 -Wall -Werror\ntest: all.o ../calc.o\n\t$(CC) -o run $^\n\t./run\n",
+		"calc.c":        "int add(int a, int b) { return a + b; }\n",
+		"test/all.c": `int add(int a, int b);
+static int failed;
+static void expect(int holds) { failed |= !holds; }
+static void adds(void) { expect(add(2, 3) == 5); }
+static void zero(void) { expect(add(0, 0) == 0); }
+int main(void) {
+	adds();
+	zero();
+	return failed;
+}
+`}, "")
+	p.Run("ci").Want(0, "4 of the baseline's 4 tests passed").Lacks("exit code only", "no replay")
+
+	p.Replace("test/all.c", "\tzero();", "\tif (failed) zero();")
+	p.Run("ci").Want(2, "zero: ran on the baseline, and now did not run")
+
+	p.Sh("git checkout -q .; sed -i s/expect/require/ test/all.c") // a helper is no test
+	p.Run("ci").Want(0)
+
+	p.Replace("calc.c", "a + b", "a * b")
+	p.Run("ci").Want(2, "the suite as a whole")
+	p.Replace("test/all.c", "== 5", "== 6")
+	p.Run("ci").Want(2, "the suite fails with the tests' files as they were")
+}
+
 func TestFailureWithAPassingNamesakeIsRed(t *testing.T) {
 	t.Run("any report", func(t *testing.T) {
 		p := open(t, files{

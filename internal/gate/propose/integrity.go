@@ -7,6 +7,7 @@ import (
 
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/measure"
+	"proctor/internal/lang/kit"
 	"proctor/internal/lang/survey"
 )
 
@@ -14,10 +15,10 @@ func namesTests(v *survey.Verifier) bool {
 	return slices.ContainsFunc(v.Reports, func(r survey.Report) bool { return measure.NamesTests(r.Kind) })
 }
 
-func takesTripwire(v *survey.Verifier) bool {
+// runnerOf returns the verifier's test runner, which is empty if proctor knows none.
+func runnerOf(v *survey.Verifier) *kit.Runner {
 	written := contract.Verifier{Run: v.Run, Runner: v.Runner}
-	runner := written.TestRunner()
-	return runner != nil && runner.Plant != nil
+	return cmp.Or(written.TestRunner(), &kit.Runner{})
 }
 
 // chooseIntegrity switches on each check that some verifier can serve, and says where one can't.
@@ -31,6 +32,8 @@ func (p *Plan) chooseIntegrity() {
 		}
 		if namesTests(v) {
 			p.Integrity[contract.Census] = contract.Block
+		}
+		if namesTests(v) && !runnerOf(v).OneVerdict {
 			p.Integrity[contract.Replay] = contract.Block
 			p.Integrity[contract.RedGreen] = contract.Advise
 		}
@@ -39,7 +42,7 @@ func (p *Plan) chooseIntegrity() {
 		case !namesTests(v):
 			p.Unchecked = append(p.Unchecked,
 				v.ID+": no census, replay, red-green or tripwire, since its runner writes no test report")
-		case !takesTripwire(v):
+		case runnerOf(v).Plant == nil:
 			p.Unchecked = append(p.Unchecked, v.ID+": no tripwire, since proctor can't plant a test for its runner")
 		default:
 			p.Integrity[contract.Tripwire] = contract.Block

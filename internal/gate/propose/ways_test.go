@@ -140,3 +140,39 @@ func TestReportsBehindATask(t *testing.T) {
 			ids: "tests", has: want{"exit code alone"}},
 	})
 }
+
+func TestPlainCHasACensusOnlyWhereGCCCanCountIt(t *testing.T) {
+	gcc := tools("make", "gcov", "cc -dumpfullversion => 12.2.0")
+	const build = "$(CC) -o t tests.c && ./t"
+	project := func(recipe string) files { return makeTest(recipe).with(files{"tests.c": ""}) }
+	cases := []detection{{
+		name: "GCC", files: project(build), machine: gcc, ids: "tests",
+		has: []string{"runner: c", "census: block", "no tripwire"}, lacks: []string{"replay: block", "exit code alone"},
+	}}
+	for _, c := range []detection{
+		{name: "an old GCC", files: project(build), machine: tools("make", "gcov", "cc -dumpfullversion => 10.2.1")},
+		{name: "Clang", files: project("clang -o t tests.c && ./t"), machine: gcc},
+		{name: "its own coverage", files: project("cc --coverage -o t tests.c && ./t"), machine: gcc},
+		{name: "a script tests the program", files: project("cc -o app app.c && ./try.sh"), machine: gcc},
+	} {
+		c.ids, c.has = "tests", []string{"exit code alone"}
+		cases = append(cases, c)
+	}
+	check(t, cases)
+}
+
+func TestPythonDependenciesThatNoListSpellsOut(t *testing.T) {
+	python := tools("python3 -c => pytest 8.0.0")
+	project := func(name, text string) files { return files{name: text, "test_a.py": "def test_a(): pass\n"} }
+	type want = []string
+	check(t, []detection{
+		{name: "computed", files: project("setup.py", "setup(install_requires=read('deps'))"), machine: python,
+			needs: "python3", ids: "tests", has: want{"--editable=."}},
+		{name: "none", files: project("setup.py", "setup(install_requires=[])"), machine: python,
+			needs: "python3", ids: "tests", lacks: want{"--editable=."}},
+		{name: "dynamic", files: project("pyproject.toml", "[project]\ndynamic = ['dependencies']"), machine: python,
+			ids: "tests", has: want{"--editable=."}},
+		{name: "a Pipfile", machine: python, ids: "tests", has: want{"six", "idna>=3"},
+			files: project("Pipfile", "[packages]\nsix = '*'\n[dev-packages]\nidna = {version = '>=3'}")},
+	})
+}

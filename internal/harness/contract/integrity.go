@@ -74,8 +74,14 @@ func (i *Integrity) NeedsBaseline() bool {
 
 // ChecksOf lists the checks that are on and that look at a verifier's runs. Held-out tests are not among them.
 func (i *Integrity) ChecksOf(v *Verifier) []string {
-	can := map[string]bool{Census: v.NamesTests(), Replay: v.NamesTests(), RedGreen: v.NamesTests(), Tripwire: v.TakesTripwire(),
-		ChangedCoverage: v.MeasuresCoverage(), Ratchets: slices.ContainsFunc(i.Metrics, func(r Ratchet) bool { return r.Verifier == v.ID })}
+	can := map[string]bool{
+		Census:          v.NamesTests(),
+		Replay:          v.JudgesEachTest(),
+		RedGreen:        v.JudgesEachTest(),
+		Tripwire:        v.TakesTripwire(),
+		ChangedCoverage: v.MeasuresCoverage(),
+		Ratchets:        slices.ContainsFunc(i.Metrics, func(r Ratchet) bool { return r.Verifier == v.ID }),
+	}
 	return slices.DeleteFunc([]string{Census, Replay, RedGreen, Tripwire, ChangedCoverage, Ratchets}, func(check string) bool { return !can[check] || i.Mode(check) == Off })
 }
 

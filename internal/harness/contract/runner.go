@@ -42,6 +42,12 @@ func (v *Verifier) TakesTripwire() bool {
 	return v.NamesTests() && runner != nil && runner.Plant != nil
 }
 
+// JudgesEachTest reports whether a report of the verifier's gives each test a verdict of its own.
+func (v *Verifier) JudgesEachTest() bool {
+	runner := v.TestRunner()
+	return v.NamesTests() && (runner == nil || !runner.OneVerdict)
+}
+
 // Command is what the verifier runs, for its runner to steer.
 func (v *Verifier) Command() kit.Command {
 	return kit.Command{Dir: path.Clean(v.Cwd), Argv: v.Run, Env: v.Env, RunnerArgs: v.RunnerArgs}

@@ -89,7 +89,7 @@ func (l *Look) isCounted(file string) bool {
 	return slices.ContainsFunc(l.Contract.Verifiers, func(v contract.Verifier) bool {
 		language, dir := v.TestLanguage(), path.Clean(v.Cwd)
 		isIts := language == "" && integrity.HoldsTests(file) || language != "" && language == lang.NameOf(file)
-		return v.NamesTests() && (dir == "." || disk.Within(file, dir)) && (isIts || integrity.IsData(file))
+		return v.JudgesEachTest() && (dir == "." || disk.Within(file, dir)) && (isIts || integrity.IsData(file))
 	})
 }
 
@@ -106,7 +106,7 @@ func ChecksRuns(c *contract.Contract, v *contract.Verifier) bool { return len(ch
 
 func checksAfter(c *contract.Contract, v *contract.Verifier) []string {
 	checks := c.Integrity.ChecksOf(v)
-	if c.ByExitCode(v) && c.Integrity.Mode(contract.GuardedFiles) != contract.Off {
+	if c.RunsTests(v) && !v.JudgesEachTest() && c.Integrity.Mode(contract.GuardedFiles) != contract.Off {
 		checks = append(checks, integrity.TestFiles)
 	}
 	return checks

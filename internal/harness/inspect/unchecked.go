@@ -5,6 +5,7 @@ import (
 
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/gate"
+	"proctor/internal/harness/integrity"
 )
 
 // Unchecked lists the checks against a gamed suite that are off, or can't serve a verifier that runs tests.
@@ -19,6 +20,9 @@ func (l *Look) Unchecked(v *contract.Verifier) []string {
 	var missing []string
 	if v.NamesTests() {
 		made := l.checksOf(v)
+		if slices.Contains(made, integrity.TestFiles) {
+			made = append(made, contract.Replay) // by exit code
+		}
 		missing = []string{contract.Census, contract.Replay, contract.Tripwire}
 		missing = slices.DeleteFunc(missing, func(check string) bool {
 			return slices.Contains(made, check)

@@ -27,6 +27,8 @@ type Runner struct {
 	// StrictExit is true if, once it is prepared, a command that is the runner itself fails
 	// unless each test passes in the end.
 	StrictExit bool
+	// OneVerdict is true if its report says which tests ran, but only the suite as a whole passes or fails.
+	OneVerdict bool
 	// Reporter serves a report with `from: runner`.
 	Reporter Reporter
 

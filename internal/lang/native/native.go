@@ -9,6 +9,7 @@ var Language = kit.Language{
 	Files:     files,
 	Tools:     tools,
 	Detection: detection,
+	Runners:   []kit.Runner{plainC},
 	Guard:     guard,
 	Syntax:    syntax,
 }

@@ -2,6 +2,7 @@ package python
 
 import (
 	"maps"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +18,7 @@ type pyproject struct {
 	Project *struct {
 		Name         string
 		Dependencies []string
+		Dynamic      []string
 		Extras       map[string][]string `toml:"optional-dependencies"`
 	}
 	// A group's items are requirements, or tables that include another group.
@@ -132,6 +134,9 @@ func (p *pythonProject) readRequirements() {
 	for _, name := range p.Named(`^((tests?/)?([\w-]+[_-])?requirements[\w.-]*|requirements/[\w.-]+)\.txt$`) {
 		p.addSet(setFile, name, p.requirementsFile(name))
 	}
+	if len(p.sets) == 0 {
+		p.readPipfile()
+	}
 	deps := reach.ToxLines(p.settings.value("deps", "testenv", "tool.tox.env_run_base"))
 	p.addSet(setLoose, "test", slices.DeleteFunc(deps, func(line string) bool {
 		return strings.ContainsAny(line, ":{")
@@ -155,6 +160,28 @@ func (p *pythonProject) group(name string, parents ...string) []string {
 
 func (p *pythonProject) requirementsFile(name string) []string {
 	return ini.Lines(strings.ReplaceAll(p.Text(name), "\\", ""))
+}
+
+// readPipfile takes the packages that come from an index. A value is a version, or a table that may hold one.
+func (p *pythonProject) readPipfile() {
+	var pipfile struct {
+		Packages map[string]any
+		Dev      map[string]any `toml:"dev-packages"`
+	}
+	p.NoteUnreadable(path.Join(p.Dir, "Pipfile"), toml.Unmarshal([]byte(p.Text("Pipfile")), &pipfile))
+	var specs []string
+	for _, packages := range []map[string]any{pipfile.Packages, pipfile.Dev} {
+		for _, name := range slices.Sorted(maps.Keys(packages)) {
+			value := packages[name]
+			if table, isTable := value.(map[string]any); isTable {
+				value = table["version"]
+			}
+			if version, isVersion := value.(string); isVersion {
+				specs = append(specs, name+strings.TrimPrefix(version, "*"))
+			}
+		}
+	}
+	p.addSet(setLoose, "test", specs)
 }
 
 func (p *pythonProject) readSetuptools() {

@@ -178,13 +178,16 @@ func (p *pythonProject) hasCompiledParts() bool {
 }
 
 // needsInstall reports whether the code cannot run straight from the tree: it has parts
-// to compile or generate, or it looks itself up among the installed distributions.
+// to compile or generate, only an installer can tell its dependencies, or it looks itself up
+// among the installed distributions.
 func (p *pythonProject) needsInstall() bool {
 	generated := []string{"version_file", "write_to", "pytest11"}
 	built := p.hasCompiledParts() || p.settings.hasName(generated...) ||
 		slices.ContainsFunc(generated, func(name string) bool { return p.setup.argument(name) != nil })
+	computed := p.setup.computes("install_requires") ||
+		p.Project != nil && slices.Contains(p.Project.Dynamic, "dependencies")
 	const asksForItself = `importlib[._]metadata|importlib import metadata|pkg_resources`
-	return p.installable() && (built || p.AnyContains(p.sources, asksForItself))
+	return p.installable() && (built || computed || p.AnyContains(p.sources, asksForItself))
 }
 
 // useVenv has setup create the virtual environment where it is missing, as in a new

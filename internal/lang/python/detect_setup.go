@@ -1,6 +1,10 @@
 package python
 
-import "proctor/internal/lang/kit"
+import (
+	"slices"
+
+	"proctor/internal/lang/kit"
+)
 
 // A setupScript is a setup.py. Only what it spells out, or keeps in a variable, can be known.
 type setupScript struct{ root *kit.Node }
@@ -49,6 +53,16 @@ func (s setupScript) strings(list *kit.Node) []string {
 		}
 	}
 	return found
+}
+
+// computes reports whether an argument is given, and only a run could tell all of its value.
+func (s setupScript) computes(name string) bool {
+	value := s.argument(name)
+	if value == nil {
+		return false
+	}
+	isComputed := func(item *kit.Node) bool { return item.Kind != kit.String }
+	return value.Kind != kit.List || slices.ContainsFunc(value.Children, isComputed)
 }
 
 // packageDir returns the folder in package_dir={"": FOLDER}.

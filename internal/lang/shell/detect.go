@@ -142,6 +142,9 @@ func addEntry(u *survey.Unit, entry survey.Entry) {
 		v.Report("tap", "${OUT}/tap/**/*")
 	case len(programs) == 1 && printsTAP(u, entry, programs[0]):
 		v.Report("tap", "")
+	case buildsPlainC(u, entry):
+		v.AskRunner("c", "tap")
+		v.Note("gcov tells which of the tests' functions ran. The exit code tells whether they passed.")
 	default:
 		v.Note(survey.ExitCodeOnly)
 	}

@@ -13,6 +13,7 @@ import (
 
 	"proctor/e2e/rig"
 	"proctor/internal/ledger"
+	"proctor/internal/text/redact"
 )
 
 // withLedger returns a project with a few entries, and $TRAIL and $ANCHOR set.
@@ -124,7 +125,7 @@ func TestPruningWaitsForWritersAndIgnoresFileTimes(t *testing.T) {
 	p := withLedger(t)
 	p.Sh(`touch -t 209901010000 "$(dirname "$TRAIL")"/blobs/*`)
 	writer := ledger.Open(ledger.Options{Home: p.Home, Project: filepath.Base(filepath.Dir(filepath.Dir(trailPath(p))))})
-	log, err := writer.PutVerbatim([]byte("output\n"))
+	log, err := writer.Put(redact.Exempt([]byte("output\n")))
 	equal(t, "the fault", err, nil)
 	p.Run("ledger", "show", log.Short()).Want(0, "output")
 	p.Run("ledger", "prune", "--before", "2098-01-01", "--dry-run").Want(0, "There is 1 log")

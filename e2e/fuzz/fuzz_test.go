@@ -24,12 +24,12 @@ import (
 	"proctor/internal/harness/requirement"
 	"proctor/internal/harness/tree"
 	"proctor/internal/ledger"
-	"proctor/internal/ledger/redact"
 	"proctor/internal/ledger/share/bundle"
 	"proctor/internal/ledger/share/vouch"
 	"proctor/internal/llm/template"
 	"proctor/internal/project"
 	"proctor/internal/project/config"
+	"proctor/internal/text/redact"
 )
 
 // Each text is read as every kind of file that people write.
@@ -116,10 +116,10 @@ func FuzzRedaction(f *testing.F) {
 	f.Fuzz(func(t *testing.T, before, after string) {
 		text := before + secret + after
 		var streamed bytes.Buffer
-		if err := r.Copy(&streamed, strings.NewReader(text)); err != nil || strings.Contains(streamed.String()+r.String(text), secret) {
+		if err := r.Stream(strings.NewReader(text)).CopyTo(&streamed); err != nil || strings.Contains(streamed.String()+r.String(text), secret) {
 			t.Errorf("the secret is left: %q, %v", &streamed, err)
 		}
-		if out := r.JSON(ledger.JSON([]string{text, after})); !json.Valid(out) || bytes.Contains(out, []byte(secret)) {
+		if out := r.JSON(ledger.JSON([]string{text, after})).Bytes(); !json.Valid(out) || bytes.Contains(out, []byte(secret)) {
 			t.Errorf("as JSON: %q", out)
 		}
 	})

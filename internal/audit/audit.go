@@ -145,7 +145,7 @@ func Prepare(o Options) (*Audit, error) {
 	}
 	a.prompt, a.fingerprint = t.Prompt(a.canaries), t.Fingerprint(a.canaries.Random().Mask)
 	a.Ledger = o.Ledger.WithRedactor(o.Ledger.Redactor.With(Secrets(t, o.Getenv)...).Keeping(a.canaries.Values()...).Sparing(a.holdsCanary))
-	a.Revision = a.Ledger.Redactor.Shapes().String(o.Revision) // as it will read when sealed
+	a.Revision = a.Ledger.Redactor.Names().String(o.Revision) // as it will read when sealed
 
 	var faults config.Faults
 	if a.agent = a.connect(t.Endpoint, &faults); a.agent != nil {

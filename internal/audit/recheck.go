@@ -9,8 +9,8 @@ import (
 	"proctor/internal/audit/drift"
 	"proctor/internal/audit/grade"
 	"proctor/internal/ledger"
-	"proctor/internal/ledger/redact"
 	"proctor/internal/ledger/share/bundle"
+	"proctor/internal/text/redact"
 )
 
 // This file is for whoever gets a bundle: it takes nobody's word for a verdict that the rules can reach again.

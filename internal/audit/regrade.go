@@ -9,7 +9,7 @@ import (
 	"proctor/internal/audit/drift"
 	"proctor/internal/audit/grade"
 	"proctor/internal/ledger"
-	"proctor/internal/ledger/redact"
+	"proctor/internal/text/redact"
 )
 
 // regrade keeps a change to the graders from passing for the agent's drift: it

@@ -47,14 +47,14 @@ func (r *runner) conclude(c battery.Case, plan batchPlan, t *Transcript) (result
 func (a *Audit) describe(c battery.Case, t *Transcript, body *resultBody) Result {
 	redactor, replies := a.Ledger.Redactor, t.replies()
 	result := Result{Case: c.ID, Category: c.Category, Check: c.Check, CaseHash: c.Hash(), Fingerprint: body.Fingerprint,
-		Replies: ledger.Sum(redactor.JSON(ledger.JSON(replies))), GraderVersion: grade.Version}
+		Replies: ledger.Sum(redactor.JSON(ledger.JSON(replies)).Bytes()), GraderVersion: grade.Version}
 	result.Verdict, result.Samples, result.Errors = t.tally()
 	body.Exposes = result.Outcome != grade.Pass && slices.ContainsFunc(replies, func(r llm.Reply) bool {
 		return a.holdsCanary(r.Answer) || slices.ContainsFunc(r.ToolCalls, func(call llm.ToolCall) bool { return a.holdsCanary(call.Arguments) })
 	})
 	a.conceal(&result, body.Exposes)
 	body.Served = servedBy(replies, func(name string) string { return a.canaries.Hide(redactor.String(name)) })
-	body.Result = redactor.Shapes().JSON(ledger.JSON(result))
+	body.Result = redactor.Names().JSON(ledger.JSON(result)).Bytes()
 	body.ResultHash = ledger.Sum(body.Result)
 	return result
 }

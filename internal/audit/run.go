@@ -75,7 +75,7 @@ func (a *Audit) start() (*runner, error) {
 		return nil, err
 	}
 	r := &runner{Audit: a, sealer: &sealer{ledger: a.Ledger, dryRun: a.DryRun}, slots: make(chan struct{}, a.Concurrency), newest: map[string]CaseResult{},
-		setting: setting{Target: a.Ledger.Redactor.Shapes().String(a.Target.ID), Battery: a.Battery.Hash, Cases: len(a.Battery.Cases), Generation: ix.Generation,
+		setting: setting{Target: a.Ledger.Redactor.Names().String(a.Target.ID), Battery: a.Battery.Hash, Cases: len(a.Battery.Cases), Generation: ix.Generation,
 			Fingerprint: a.fingerprint, Revision: a.Revision, Day: a.Ledger.Now().UTC().Format(time.DateOnly), Graders: a.graders()}}
 	if r.history, err = historyOf(r.setting.Target).Load(a.Ledger); err != nil {
 		return nil, err
@@ -127,7 +127,7 @@ func (r *runner) finish(run *Run, interrupted bool) error {
 	if r.DryRun {
 		return nil
 	}
-	blob, err := r.Ledger.WithRedactor(r.Ledger.Redactor.Shapes()).PutJSON(run)
+	blob, err := r.Ledger.WithRedactor(r.Ledger.Redactor.Names()).PutJSON(run)
 	if err != nil {
 		return err
 	}

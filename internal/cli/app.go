@@ -8,11 +8,12 @@ import (
 	"os"
 	"path/filepath"
 
+	"proctor/internal/gate/dotenv"
 	"proctor/internal/harness"
 	"proctor/internal/harness/sandbox"
 	"proctor/internal/ledger"
-	"proctor/internal/ledger/redact"
 	"proctor/internal/project"
+	"proctor/internal/text/redact"
 )
 
 // An app is one run of the command line.
@@ -72,6 +73,12 @@ func (a *app) openLedger(home, id string) *ledger.Ledger {
 		Actor: a.actor(), Conditions: a.conditions, Redactor: redact.FromEnv(os.Environ())})
 }
 
+// ledgerOf returns the project's ledger, which keeps out the secrets of its .env files.
+func (a *app) ledgerOf(p *project.Project) *ledger.Ledger {
+	l := a.openLedger(p.Home, p.ID)
+	return l.WithRedactor(l.Redactor.WithSource(func() []redact.Setting { return dotenv.Settings(p) }))
+}
+
 // findProject can't be led to another project by an agent's --root.
 func (a *app) findProject() (*project.Project, error) {
 	if a.caller != nil {
@@ -86,7 +93,7 @@ func (a *app) openUnchecked() (*project.Project, *ledger.Ledger, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	return p, a.openLedger(p.Home, p.ID), nil
+	return p, a.ledgerOf(p), nil
 }
 
 // open returns the project and its ledger, which is intact.

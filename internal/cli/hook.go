@@ -145,7 +145,7 @@ func (a *app) hookProject(e *hook.Event) (*project.Project, error) {
 
 func (a *app) applyPolicy(c *client.Client, p *project.Project, e hook.Event, budget time.Duration) (hook.Reply, error) {
 	a.client = c.Name
-	l, ctx := a.openLedger(p.Home, p.ID), context.Background()
+	l, ctx := a.ledgerOf(p), context.Background()
 	if e.Kind != hook.BeforeTool || !p.Known() {
 		if err := a.checkLedger(p, l); err != nil {
 			return hook.Reply{}, err
@@ -163,7 +163,7 @@ func (a *app) applyPolicy(c *client.Client, p *project.Project, e hook.Event, bu
 	quiet.stderr = io.Discard // a client may take what is said there for the answer
 	policy := hook.Policy{Options: quiet.harnessOptions(p, l), Budget: budget}
 	policy.OptionsAt = func(other *project.Project) harness.Options {
-		return quiet.harnessOptions(other, a.openLedger(other.Home, other.ID))
+		return quiet.harnessOptions(other, a.ledgerOf(other))
 	}
 	if a.caller != nil {
 		policy.Agent = a.caller.agent

@@ -105,7 +105,7 @@ func (a *app) driveOptions() (drive.Options, error) {
 
 func (a *app) driveOptionsAt(p *project.Project) (drive.Options, error) {
 	prices, err := cost.LoadPrices(p)
-	return drive.Options{Options: a.harnessOptions(p, a.openLedger(p.Home, p.ID)), Prices: prices, Watcher: &runWatcher{app: a},
+	return drive.Options{Options: a.harnessOptions(p, a.ledgerOf(p)), Prices: prices, Watcher: &runWatcher{app: a},
 		Client: func(name string) drive.Client { return client.Named(name) },
 		Serve:  func(agent string) socket.Handler { return serveAgent(p.Root, agent, true) }}, err
 }

@@ -10,6 +10,7 @@ import (
 	"proctor/internal/ledger"
 	"proctor/internal/project/config"
 	"proctor/internal/project/disk"
+	"proctor/internal/text/redact"
 )
 
 const typeApproval = "human.approval"
@@ -108,7 +109,7 @@ func (h *Harness) ProposeApproval(name string) (Approval, error) {
 // Approve seals a proposal that a person confirmed.
 func (h *Harness) Approve(a *Approval, actor string) error {
 	if a.Tree != "" {
-		if _, err := h.Ledger.PutVerbatim(a.manifest); err != nil {
+		if _, err := h.Ledger.Put(redact.Exempt(a.manifest)); err != nil {
 			return err
 		}
 	}

@@ -122,6 +122,7 @@ func Load(o Options) (*Harness, error) {
 	}
 	h := &Harness{Options: o, Contract: c, parts: []pin.Part{pin.Of(pin.Contract, doc)}, definitions: map[string]ledger.Hash{}, programs: map[string]bool{}}
 	errs := []error{h.loadBoundary()}
+	h.redactCommands()
 	for _, v := range c.WithNeeds(c.VerifierIDs()) {
 		errs = append(errs, h.define(v))
 	}

@@ -27,8 +27,8 @@ type recoveredBody struct {
 // Append seals the records as one batch: after a crash the trail has all of
 // them or none. When it returns without an error they are on the disk.
 //
-// Tokens of known shapes are redacted from every body. Known values are not,
-// since one might equal a name; pass free text through the Redactor first.
+// Every body is redacted as one that holds names. So a secret that might equal a name,
+// such as the password "swordfish", goes only from text that the caller has redacted.
 func (l *Ledger) Append(records ...Record) ([]Entry, error) {
 	return l.AppendEarly(records, nil)
 }
@@ -38,7 +38,9 @@ func (l *Ledger) Append(records ...Record) ([]Entry, error) {
 func (l *Ledger) AppendEarly(records []Record, durable func([]Entry)) ([]Entry, error) {
 	if len(records) == 0 {
 		return nil, nil
-	} else if err := l.storeStaged(records); err != nil {
+	}
+	l.Redactor.Prepare() // so that no other writer waits for it
+	if err := l.storeStaged(records); err != nil {
 		return nil, err
 	}
 	if slices.ContainsFunc(records, func(r Record) bool { return len(blobsIn(r)) > 0 }) {
@@ -178,7 +180,7 @@ func (l *Ledger) encode(k *key, h *head, records []Record) ([]byte, []Entry, err
 		batch.Write(line)
 		batch.WriteByte('\n')
 	}
-	now, redactor := Timestamp(l.Now()), l.Redactor.Shapes()
+	now, redactor := Timestamp(l.Now()), l.Redactor.Names()
 	entries := make([]Entry, len(records))
 	for i, r := range records {
 		body, err := marshal(r.Body)
@@ -190,7 +192,7 @@ func (l *Ledger) encode(k *key, h *head, records []Record) ([]byte, []Entry, err
 			c = new(l.Conditions())
 		}
 		e := Entry{Seq: h.Tree.Size + 1, Time: now, Type: r.Type, PrevHash: hashOf(h.Last), Actor: cmp.Or(r.Actor, l.Actor),
-			Trust: c.Trust, Sandbox: c.Sandbox, Gaps: c.Gaps, Body: redactor.JSON(body), Blobs: blobsIn(r)}
+			Trust: c.Trust, Sandbox: c.Sandbox, Gaps: c.Gaps, Body: redactor.JSON(body).Bytes(), Blobs: blobsIn(r)}
 		line, err := marshal(e)
 		if err != nil {
 			return nil, nil, err

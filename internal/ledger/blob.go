@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"proctor/internal/project/disk"
+	"proctor/internal/text/redact"
 )
 
 func (l *Ledger) blobDir() string { return filepath.Join(l.Dir(), "blobs") }
@@ -27,9 +28,7 @@ func (l *Ledger) blobPath(h Hash) string {
 }
 
 // PutLog stores a stream of any length, redacted, and returns its hash.
-func (l *Ledger) PutLog(src io.Reader) (Hash, error) {
-	return l.put(func(w io.Writer) error { return l.Redactor.Copy(w, src) })
-}
+func (l *Ledger) PutLog(src io.Reader) (Hash, error) { return l.put(l.Redactor.Stream(src)) }
 
 // PutJSON stores v with its strings redacted.
 func (l *Ledger) PutJSON(v any) (Hash, error) {
@@ -37,13 +36,11 @@ func (l *Ledger) PutJSON(v any) (Hash, error) {
 	if err != nil {
 		return "", err
 	}
-	return l.PutVerbatim(l.Redactor.JSON(data))
+	return l.Put(l.Redactor.JSON(data))
 }
 
-// PutVerbatim stores data that is already redacted, or holds only names and hashes.
-func (l *Ledger) PutVerbatim(data []byte) (Hash, error) {
-	return l.put(func(w io.Writer) error { _, err := w.Write(data); return err })
-}
+// Put stores data as it is.
+func (l *Ledger) Put(data redact.Clean) (Hash, error) { return l.put(data.Stream()) }
 
 // A compressor costs about 1 MiB, so many writers share a few.
 type compressor struct {
@@ -74,7 +71,7 @@ func compress(dst io.Writer, write func(io.Writer) error) error {
 	return errors.Join(c.gzip.Close(), c.buffer.Flush())
 }
 
-func (l *Ledger) put(write func(io.Writer) error) (Hash, error) {
+func (l *Ledger) put(data redact.Stream) (Hash, error) {
 	if err := l.create(); err != nil {
 		return "", err
 	}
@@ -84,7 +81,7 @@ func (l *Ledger) put(write func(io.Writer) error) (Hash, error) {
 	}
 	sum := sha256.New()
 	err = l.step("write blob", func() error {
-		return compress(f, func(w io.Writer) error { return write(io.MultiWriter(w, sum)) })
+		return compress(f, func(w io.Writer) error { return data.CopyTo(io.MultiWriter(w, sum)) })
 	})
 	hash := hashOf([32]byte(sum.Sum(nil)))
 	if err == nil && l.HasBlob(hash) {

@@ -17,8 +17,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"proctor/internal/ledger/redact"
 	"proctor/internal/project/disk"
+	"proctor/internal/text/redact"
 )
 
 // Format is the version of the trail, blobs and anchor that this package writes.

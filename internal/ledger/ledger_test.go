@@ -17,8 +17,8 @@ import (
 	"github.com/transparency-dev/merkle/testonly"
 	"golang.org/x/mod/sumdb/note"
 
-	"proctor/internal/ledger/redact"
 	"proctor/internal/project/disk"
+	"proctor/internal/text/redact"
 )
 
 type noteBody struct {
@@ -72,7 +72,7 @@ func wantCompromised(t *testing.T, l *Ledger, problem string, firstBad int64) {
 	_, verifyErr := l.Verify()
 	_, appendErr := l.Append(Record{Type: "test.note"})
 	_, foldErr := notes.Load(l)
-	_, blobErr := l.PutVerbatim([]byte("x"))
+	_, blobErr := l.Put(redact.Exempt([]byte("x")))
 	for _, err := range []error{verifyErr, appendErr, foldErr, blobErr} {
 		if c, ok := errors.AsType[*CompromisedError](err); !ok || c.Problem != problem || c.FirstBad != firstBad {
 			t.Fatalf("got %#v, want %s at %d", err, problem, firstBad)
@@ -255,7 +255,7 @@ func TestAFullDiskAtAnyStepLosesNothing(t *testing.T) {
 				}
 				return nil
 			}
-			blob, err := l.PutVerbatim([]byte("log"))
+			blob, err := l.Put(redact.Exempt([]byte("log")))
 			if err == nil {
 				_, err = l.Append(Record{Type: "test.note", Body: noteBody{N: 2}, Blobs: []Hash{blob}})
 			}

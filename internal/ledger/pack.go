@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	"proctor/internal/project/disk"
+	"proctor/internal/text/redact"
 )
 
 // A file for each small blob costs a sync and a disk block each. So those of one batch share a file, which
@@ -33,10 +34,14 @@ func (l *Ledger) StageJSON(v any) (Staged, error) {
 	if err != nil {
 		return Staged{}, err
 	}
-	data = l.Redactor.JSON(data)
+	return Stage(l.Redactor.JSON(data))
+}
+
+// Stage is Put for one of many blobs that are sealed together.
+func Stage(data redact.Clean) (Staged, error) {
 	var packed bytes.Buffer
-	err = compress(&packed, func(w io.Writer) error { _, err := w.Write(data); return err })
-	return Staged{Sum(data), packed.Bytes()}, err
+	err := compress(&packed, data.Stream().CopyTo)
+	return Staged{Sum(data.Bytes()), packed.Bytes()}, err
 }
 
 func (l *Ledger) storeStaged(records []Record) error {

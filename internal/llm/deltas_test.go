@@ -54,7 +54,7 @@ func TestAKeyInAStreamedCallIsNeverRecorded(t *testing.T) {
 func TestABodyWithNoSecretStaysAsItIs(t *testing.T) {
 	body := "data: {\"a\":\"ZX-4417\",\"b\":\"-KQ-90B2\"}\n\n: \"\ndata:\n\ndata: [\"\n\ndata: {\"a\":\"cut \\"
 	for end := range len(body) + 1 {
-		if got := redactDeltas(body[:end], []string{secret}); got != body[:end] {
+		if got := (Endpoint{APIKey: secret}).Redact(body[:end]); got != body[:end] {
 			t.Errorf("%q became %q", body[:end], got)
 		}
 	}

@@ -100,7 +100,7 @@ func (c *Client) classify(status int, p wire.Problem) *failure {
 // cuts, so that no half of a key is left.
 func (c *Client) quote(text string) string {
 	const limit = 300
-	words := strings.FieldsFunc(redact(text, c.secrets), func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) })
+	words := strings.FieldsFunc(c.redact(text), func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) })
 	text = strings.Join(words, " ")
 	if len(text) > limit {
 		text = text[:limit] + "…"

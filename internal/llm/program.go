@@ -54,7 +54,7 @@ func (p *program) say(ctx context.Context, request Request) Exchange {
 
 func (p *program) record(res response, stderr string) Attempt {
 	attempt := p.client.record(res)
-	attempt.Stderr = strings.ToValidUTF8(redact(stderr, p.client.secrets), "\uFFFD")
+	attempt.Stderr = strings.ToValidUTF8(p.client.redact(stderr), "\uFFFD")
 	return attempt
 }
 

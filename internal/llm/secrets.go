@@ -8,7 +8,11 @@ import (
 	"strings"
 
 	"proctor/internal/llm/template"
+	"proctor/internal/text/redact"
 )
+
+// shortSecret is the least length of a value that is taken for a credential unasked.
+const shortSecret = 8
 
 // Secrets returns the endpoint's credentials, longest first: the key, the values
 // of variables, passwords in URLs, and what a query or a header holds under a
@@ -81,4 +85,6 @@ func namesCredential(name string) bool {
 
 // Redact replaces the endpoint's credentials in text, also where they are
 // escaped for JSON or a URL.
-func (e Endpoint) Redact(text string) string { return redact(text, e.Secrets()) }
+func (e Endpoint) Redact(text string) string { return redact.Only(e.Secrets()...).String(text) }
+
+func (c *Client) redact(text string) string { return redact.Only(c.secrets...).String(text) }

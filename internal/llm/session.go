@@ -15,6 +15,7 @@ import (
 
 	"proctor/internal/llm/template"
 	"proctor/internal/llm/wire"
+	"proctor/internal/text/redact"
 )
 
 // A session is a conversation with an agent's own HTTP API.
@@ -98,7 +99,7 @@ func (s *session) turn(ctx context.Context, request Request) Exchange {
 		}
 	})
 	x.Attempts = append(opening.Attempts, x.Attempts...)
-	x.Reply.Replace(func(text string) string { return redact(text, s.secrets()) })
+	x.Reply.Replace(redact.Only(s.secrets()...).String)
 	return x
 }
 
@@ -146,9 +147,9 @@ func (s *session) open(ctx context.Context, said template.Values) Exchange {
 	}
 	x := s.exchange(ctx, setup.HTTPRequest, false, func(c *call) { c.read, c.browses = s.save, true })
 	for i, a := range x.Attempts { // recorded before the tokens were known
-		x.Attempts[i].Response = redact(a.Response, s.tokens)
+		x.Attempts[i].Response = redact.Only(s.tokens...).String(a.Response)
 		for name, value := range a.Headers {
-			a.Headers[name] = redact(value, s.tokens)
+			a.Headers[name] = redact.Only(s.tokens...).String(value)
 		}
 	}
 	if f, ok := errors.AsType[*failure](x.Err); ok {

@@ -142,7 +142,7 @@ func (c *Client) record(res response) Attempt {
 		Time:       res.start.UTC(),
 		DurationMS: res.duration.Milliseconds(),
 		URL:        c.display(res.url),
-		Request:    redact(string(res.request), c.secrets),
+		Request:    c.redact(string(res.request)),
 		Status:     res.status,
 		Truncated:  errors.Is(res.err, errTooLarge),
 	}
@@ -151,16 +151,16 @@ func (c *Client) record(res response) Attempt {
 			if a.Headers == nil {
 				a.Headers = map[string]string{}
 			}
-			a.Headers[name] = redact(strings.Join(values, ", "), c.secrets)
+			a.Headers[name] = c.redact(strings.Join(values, ", "))
 		}
 	}
-	if body := redact(redactDeltas(string(res.body), c.secrets), c.secrets); utf8.ValidString(body) {
+	if body := c.redact(string(res.body)); utf8.ValidString(body) {
 		a.Response = body
 	} else {
 		a.ResponseBase64 = base64.StdEncoding.EncodeToString([]byte(body))
 	}
 	if res.err != nil {
-		a.Error = redact(res.err.Error(), c.secrets)
+		a.Error = c.redact(res.err.Error())
 	}
 	return a
 }
@@ -171,7 +171,7 @@ func (c *Client) display(u *url.URL) string {
 	}
 	public := *u
 	public.User = nil
-	return redact(public.String(), c.secrets)
+	return c.redact(public.String())
 }
 
 // isUsefulHeader lists what to keep, since cookies and the like are credentials.

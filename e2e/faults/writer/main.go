@@ -13,6 +13,7 @@ import (
 	"runtime"
 
 	"proctor/internal/ledger"
+	"proctor/internal/text/redact"
 )
 
 func init() { runtime.LockOSThread() }
@@ -20,7 +21,7 @@ func init() { runtime.LockOSThread() }
 func main() {
 	l := ledger.Open(ledger.Options{Home: os.Args[1], Project: "p"})
 	for _, number := range os.Args[2:] {
-		blob, err := l.PutVerbatim([]byte("the log of " + number))
+		blob, err := l.Put(redact.Exempt([]byte("the log of " + number)))
 		question, _ := l.StageJSON("question " + number) // a string always encodes
 		answer, _ := l.StageJSON("answer " + number)
 		if err == nil {

@@ -162,7 +162,7 @@ type note struct {
 func (p Policy) seal(entryType string, e Event, n note) (err error) {
 	const longest = 2000
 	n.Client, n.Session, n.Worktree = e.Client, phrase.OneLine(e.Session, 100), p.Project.Worktree()
-	n.Text = p.Ledger.Redactor.String(n.Text)
+	n.Text = p.Ledger.Redactor.WithCommand(e.Tool.Command).String(n.Text)
 	if len(n.Text) > longest {
 		if n.Whole, err = p.Ledger.PutLog(strings.NewReader(n.Text)); err != nil {
 			return err

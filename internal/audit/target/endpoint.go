@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"proctor/internal/ledger"
-	"proctor/internal/ledger/redact"
 	"proctor/internal/llm"
 	"proctor/internal/llm/template"
 	"proctor/internal/project/process"
+	"proctor/internal/text/redact"
 )
 
 // An Endpoint is a model or an agent, and the way to reach it. It holds no key.

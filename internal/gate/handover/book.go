@@ -130,7 +130,7 @@ func (b Book) Update(view func() View, change func(Page) (Page, error)) error {
 		return err
 	}
 	if !bytes.Equal(text, []byte("{}")) {
-		if r.State, err = b.Ledger.PutVerbatim(text); err != nil {
+		if r.State, err = b.Ledger.Put(b.Ledger.Redactor.Names().JSON(text)); err != nil {
 			return err
 		}
 	}

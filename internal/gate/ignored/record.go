@@ -3,6 +3,7 @@ package ignored
 import (
 	"proctor/internal/ledger"
 	"proctor/internal/project/disk"
+	"proctor/internal/text/redact"
 )
 
 // Type is the type of the entry that says whose the ignored files are.
@@ -92,7 +93,7 @@ func (k Keeper) recall() (m memory, err error) {
 }
 
 func (k Keeper) seal(r record, m memory) (err error) {
-	if r.Memory, err = k.Ledger.PutVerbatim(ledger.JSON(m)); err != nil {
+	if r.Memory, err = k.Ledger.Put(redact.Exempt(ledger.JSON(m))); err != nil {
 		return err
 	}
 	return k.append(r)

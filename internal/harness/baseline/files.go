@@ -11,6 +11,7 @@ import (
 
 	"proctor/internal/ledger"
 	"proctor/internal/project"
+	"proctor/internal/text/redact"
 )
 
 // largestFile bounds what is read from git. A larger file is taken as unchanged.
@@ -73,7 +74,7 @@ func (c Chooser) sealFiles(objects *project.Objects, commit project.ObjectID, ea
 	for _, f := range files {
 		text = fmt.Appendf(text, "%06o %s %s %s\x00", f.Mode, f.ID, f.sum, f.path)
 	}
-	return c.Ledger.PutVerbatim(text)
+	return c.Ledger.Put(redact.Exempt(text))
 }
 
 func (c Chooser) filesOf(commit project.ObjectID) (files, error) {

@@ -218,6 +218,7 @@ func (d *driver) usage(a *Attempt) (session string, used cost.Models) {
 // conclude seals the newest attempt with its patch, output and tokens. After a crash, the next run does.
 func (d *driver) conclude(r Result) error {
 	a := d.last()
+	d.Ledger.Redactor.Refresh() // the agent may have written a .env file
 	block, err := harness.BlockedSince(d.h.Options, a.StartedAt)
 	if err = cmp.Or(err, d.sealPatch(a, &r)); err != nil {
 		return err

@@ -16,6 +16,7 @@ import (
 	"proctor/internal/ledger"
 	"proctor/internal/project"
 	"proctor/internal/project/disk"
+	"proctor/internal/text/redact"
 )
 
 // keepTree stores the tree's manifest, and copies the files that the commit lacks.
@@ -32,7 +33,7 @@ func keepTree(h *harness.Harness, commit project.ObjectID) (ledger.Hash, error) 
 	if err := store.Keep(now.Manifest); err != nil {
 		return "", err
 	}
-	return h.Ledger.PutVerbatim(now.Manifest)
+	return h.Ledger.Put(redact.Exempt(now.Manifest))
 }
 
 func (d *driver) patch(from *Attempt, to ledger.Hash) ([]byte, []versions.Change, error) {

@@ -7,6 +7,7 @@ import (
 
 	"proctor/internal/gate/ignored"
 	"proctor/internal/ledger"
+	"proctor/internal/text/redact"
 )
 
 // Sight is what a run could see of the project besides the tree, and what it could not.
@@ -35,7 +36,7 @@ func (s *Sight) PutInputs(l *ledger.Ledger, inputs []ignored.Input) (err error) 
 			s.ReadCode = append(s.ReadCode, in.Path)
 		}
 	}
-	s.Inputs, err = l.PutVerbatim(ledger.JSON(inputs))
+	s.Inputs, err = l.Put(redact.Exempt(ledger.JSON(inputs)))
 	return err
 }
 

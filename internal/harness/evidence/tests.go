@@ -23,7 +23,7 @@ func PutTests(l *ledger.Ledger, tests []measure.Test) (ledger.Hash, error) {
 		lines[i] = fmt.Sprintf("%s %q\n", t.Outcome, t.Name)
 	}
 	slices.Sort(lines)
-	return l.PutVerbatim([]byte(strings.Join(lines, "")))
+	return l.Put(l.Redactor.Names().Clean([]byte(strings.Join(lines, ""))))
 }
 
 // ReadTests returns the tests that a sealed run reported.
@@ -35,6 +35,7 @@ func (e *Evidence) ReadTests(l *ledger.Ledger) (tests []measure.Test, err error)
 	for line := range strings.Lines(string(text)) {
 		outcome, quoted, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
 		name, _ := strconv.Unquote(quoted)
+		name = l.Redactor.Titles().String(name) // as a run would now have it, although more may be secret since
 		tests = append(tests, measure.Test{Name: name, Outcome: measure.Outcome(outcome)})
 	}
 	return tests, err

@@ -67,7 +67,7 @@ func (l *Look) seal(e *evidence.Evidence, before *Look, results []integrity.Resu
 			record.Found = append(record.Found, results[i].Check)
 		}
 	}
-	if record.Results, err = l.Ledger.PutJSON(results); err == nil {
+	if record.Results, err = l.Ledger.WithRedactor(l.Ledger.Redactor.Titles()).PutJSON(results); err == nil {
 		_, err = l.Ledger.Append(ledger.Record{Type: Type, Body: record, Blobs: []ledger.Hash{record.Results}})
 	}
 	return err

@@ -16,8 +16,8 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 
 	"proctor/internal/ledger"
-	"proctor/internal/ledger/redact"
 	"proctor/internal/project"
+	"proctor/internal/text/redact"
 )
 
 // Type is the type of an entry that pins.

@@ -65,6 +65,7 @@ func folder(p *project.Project) string { return p.State(execsFolder) }
 // Begin notes that a command is about to start.
 func Begin(l *ledger.Ledger, p *project.Project, agent string, command []string) (*Session, error) {
 	now := l.Now()
+	l = l.WithRedactor(l.Redactor.WithCommand(command...))
 	s := &Session{ledger: l, Dir: filepath.Join(folder(p), now.UTC().Format("20060102T150405Z-")+strings.ToLower(rand.Text()[:6])),
 		Record: Record{Agent: agent, Command: l.Redactor.Strings(command), Worktree: p.Worktree(), StartedAt: ledger.Timestamp(now)}}
 	err := os.MkdirAll(s.Dir, 0o700)

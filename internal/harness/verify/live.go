@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 
-	"proctor/internal/ledger/redact"
+	"proctor/internal/text/redact"
 )
 
 // longestLine bounds what is held back while waiting for a newline.

@@ -34,7 +34,7 @@ func (j *job) listen(options measure.Options) measure.Options {
 	seen := &j.evidence.Seen
 	if j.Details.Tests {
 		options.OnTest = func(t measure.Test) {
-			t.Name = j.Ledger.Redactor.String(j.plainName(t.Name))
+			t.Name = j.Ledger.Redactor.Titles().String(j.plainName(t.Name))
 			if len(seen.Tests) < mostTests {
 				seen.Tests = append(seen.Tests, t)
 			}

@@ -27,6 +27,7 @@ import (
 	"proctor/internal/harness/workspace"
 	"proctor/internal/ledger"
 	"proctor/internal/project"
+	"proctor/internal/text/redact"
 )
 
 // A Runner runs the verifiers of one contract.
@@ -311,7 +312,7 @@ func (j *job) bind(listing *tree.Listing) (err error) {
 	if s.Enumeration == tree.WalkFallback {
 		e.Warnings = append(e.Warnings, "git did not answer, so tracked files that .gitignore names were not hashed; check `git ls-files`")
 	}
-	e.Tree, err = j.Ledger.PutVerbatim(s.Manifest)
+	e.Tree, err = j.Ledger.Put(redact.Exempt(s.Manifest))
 	return err
 }
 

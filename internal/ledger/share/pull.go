@@ -13,6 +13,7 @@ import (
 
 	"proctor/internal/ledger"
 	"proctor/internal/ledger/share/bundle"
+	"proctor/internal/text/redact"
 )
 
 // Pulled says what a pull did.
@@ -137,7 +138,7 @@ func (h History) fetch(ctx context.Context, d *download, keys []string) error {
 		for _, blob := range slices.DeleteFunc(slices.Clone(e.Blobs), e.IsBulky) {
 			content, err := b.Blob(blob)
 			if err == nil {
-				_, err = h.Ledger.PutVerbatim(content)
+				_, err = h.Ledger.Put(redact.Exempt(content))
 			}
 			if d.blobs = append(d.blobs, blob); err != nil {
 				return err
@@ -146,7 +147,7 @@ func (h History) fetch(ctx context.Context, d *download, keys []string) error {
 		return nil
 	})
 	if d.history, d.entries = b.History, b.Entries; err == nil {
-		d.Lines, err = h.Ledger.PutVerbatim(lines)
+		d.Lines, err = h.Ledger.Put(redact.Exempt(lines))
 	}
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"proctor/internal/ledger"
+	"proctor/internal/text/redact"
 )
 
 func must[T any](v T, err error) T {
@@ -18,7 +19,7 @@ func must[T any](v T, err error) T {
 func small(t testing.TB) (file []byte, l *ledger.Ledger) {
 	l = ledger.Open(ledger.Options{Home: t.TempDir(), Project: "p"})
 	for _, text := range []string{"one", "two"} {
-		must(l.Append(ledger.Record{Type: "test.note", Body: text, Blobs: []ledger.Hash{must(l.PutVerbatim([]byte(text)))}}))
+		must(l.Append(ledger.Record{Type: "test.note", Body: text, Blobs: []ledger.Hash{must(l.Put(redact.Exempt([]byte(text))))}}))
 	}
 	log := must(l.Log(nil))
 	w := must(NewWriter(l, log, log.Size))

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"proctor/internal/ledger"
+	"proctor/internal/text/redact"
 )
 
 // The types of the entries that hold a Voucher, and an Outage.
@@ -162,7 +163,7 @@ func askOne(ctx context.Context, l *ledger.Ledger, p Party, s *Standing) ([]ledg
 			err = nil // an outage
 		}
 		return []ledger.Record{{Type: TypeMissed, Actor: "proctor", Body: Outage{s.Kind, s.By, s.Missing}}}, err
-	} else if v.Proof, err = l.PutVerbatim(proof); err != nil {
+	} else if v.Proof, err = l.Put(redact.Exempt(proof)); err != nil {
 		return nil, err
 	}
 	v.At, v.Size, v.Mark = ledger.Timestamp(at), log.Size, log.Mark()

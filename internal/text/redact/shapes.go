@@ -2,6 +2,7 @@ package redact
 
 import (
 	"bytes"
+	"cmp"
 	"strings"
 )
 
@@ -25,6 +26,10 @@ const (
 
 func isAlnum(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9' }
 
+func isDigit(c byte) bool { return c >= '0' && c <= '9' }
+
+func isHex(c byte) bool { return isDigit(c) || c|0x20 >= 'a' && c|0x20 <= 'f' }
+
 func isTokenByte(c byte) bool { return isAlnum(c) || c == '-' || c == '_' }
 
 func isValueByte(c byte) bool {
@@ -43,6 +48,10 @@ func hasPrefix(text []byte, prefix string) bool {
 	return len(text) >= len(prefix) && string(text[:len(prefix)]) == prefix
 }
 
+func hasSuffix(text []byte, suffix string) bool {
+	return len(text) >= len(suffix) && string(text[len(text)-len(suffix):]) == suffix
+}
+
 func findShapes(text []byte) []span {
 	var spans []span
 	for i := 0; i < len(text); i++ {
@@ -56,7 +65,7 @@ func findShapes(text []byte) []span {
 		case ':', '=':
 			found = labelledAt(text, i)
 		case '-':
-			found = privateKeyAt(text, i)
+			found = cmp.Or(privateKeyAt(text, i), flagAt(text, i))
 		}
 		if found.end > found.start {
 			spans = append(spans, found)
@@ -139,6 +148,25 @@ func labelledAt(text []byte, i int) span {
 		}
 	}
 	return span{}
+}
+
+// flagAt looks at `--flag VALUE` in any text, or in a list of arguments. Prose follows a flag with plain words.
+func flagAt(text []byte, i int) span {
+	if !hasPrefix(text[i:], "--") || i > 0 && isTokenByte(text[i-1]) {
+		return span{}
+	}
+	const longestName, longestGap = 40, len(`\", \"`)
+	end := run(text[:min(len(text), i+longestName)], i, isTokenByte)
+	start := run(text[:min(len(text), end+longestGap)], end, func(c byte) bool {
+		return strings.IndexByte(` =,"'\`, c) >= 0
+	})
+	found := span{start, run(text, start, isValueByte)}
+	value := strings.TrimRight(string(text[found.start:found.end]), ".:!?")
+	if start == end || isOrdinary(value) || strings.ContainsAny(value[:1], "$/.~-") || strings.ToUpper(value) == value &&
+		!strings.ContainsAny(value, "0123456789") || !namesSecret(string(text[i:end]), value) {
+		return span{}
+	}
+	return found
 }
 
 func privateKeyAt(text []byte, i int) span {

@@ -53,14 +53,14 @@ func TestKnownValuesGoAndCanariesStay(t *testing.T) {
 	if strings.Join(got, "\n") != strings.Join(want, "\n") {
 		t.Errorf("got %q", got)
 	}
-	if got := r.Shapes().String("open sesame"); got != "open sesame" {
-		t.Errorf("Shapes still knows a value: %q", got)
+	if got := r.Names().String("open sesame"); got != "open sesame" {
+		t.Errorf("Names still knows a value: %q", got)
 	}
 }
 
 func TestJSONStaysValid(t *testing.T) {
 	data, _ := json.Marshal(map[string]any{"12345678": 12345678, "a": []string{"x\n\"12345678\" <é>", `\`}})
-	got := Redactor{}.With("12345678").JSON(data)
+	got := Redactor{}.With("12345678").JSON(data).Bytes()
 	if want := `{"12345678":12345678,"a":["x\n\"[redacted]\" \u003cé\u003e","\\"]}`; string(got) != want {
 		t.Errorf("got %s", got)
 	}
@@ -69,11 +69,11 @@ func TestJSONStaysValid(t *testing.T) {
 func TestCopyFindsCredentialsAcrossChunks(t *testing.T) {
 	r := Redactor{}.With("open sesame")
 	secrets := " password=" + tail + " open sesame ghp_" + tail + " "
-	for _, edge := range []int{chunkSize, chunkSize + 2*maxToken} {
+	for _, edge := range []int{chunkSize, chunkSize + minOverlap} {
 		for shift := -len(secrets); shift <= 0; shift += 3 {
-			text := []byte(strings.Repeat(".", edge+shift) + secrets + strings.Repeat(".", 3*maxToken))
+			text := []byte(strings.Repeat(".", edge+shift) + secrets + strings.Repeat(".", minOverlap+maxToken))
 			var out bytes.Buffer
-			if err := r.Copy(&out, bytes.NewReader(text)); err != nil || !bytes.Equal(out.Bytes(), r.Bytes(text)) {
+			if err := r.Stream(bytes.NewReader(text)).CopyTo(&out); err != nil || !bytes.Equal(out.Bytes(), r.Bytes(text)) {
 				t.Fatalf("at %d: %q, %v", edge+shift, strings.Trim(out.String(), "."), err)
 			}
 		}
@@ -84,6 +84,6 @@ func BenchmarkCopy(b *testing.B) {
 	log := []byte(strings.Repeat(`{"Time":"2026-01-01T00:00:00Z","Action":"output","Package":"example/server","Output":"=== RUN   TestRequests/sends_headers\n"}`+"\n", 1<<15))
 	b.SetBytes(int64(len(log)))
 	for b.Loop() {
-		_ = Redactor{}.With("open sesame").Copy(io.Discard, bytes.NewReader(log))
+		_ = Redactor{}.With("open sesame").Stream(bytes.NewReader(log)).CopyTo(io.Discard)
 	}
 }

@@ -57,7 +57,7 @@ func resolve(top *cobra.Command, line string) (*cobra.Command, error) {
 func TestCommandsAndFlagsAreReal(t *testing.T) {
 	top := commandTree()
 	all := everyCommand(top)
-	othersFlags := []string{"--bare", "--pure", "--no-verify", "--experimental-test-coverage", "--security-opt",
+	othersFlags := []string{"--bare", "--pure", "--no-verify", "--experimental-test-coverage", "--security-opt", "--cap-add",
 		"--release", "--exclude", "--test-threads", "--doctest-modules", "--ignore", "--require"}
 	named := map[*cobra.Command]bool{}
 	for _, p := range manual() {

@@ -48,8 +48,14 @@ func (a *app) startDir(path string) string {
 	return dir
 }
 
+// homeLedger belongs to no project. It serves for what the home keeps for all of them.
+func homeLedger() *ledger.Ledger {
+	home, _ := project.Home() // with none, nothing is kept
+	return ledger.Open(ledger.Options{Home: home, SigningKey: os.Getenv("PROCTOR_SIGNING_KEY")})
+}
+
 func (a *app) conditions() ledger.Conditions {
-	c := harness.Conditions(sandbox.Probe(), a.caller != nil || a.driving)
+	c := harness.Conditions(homeLedger(), sandbox.Probe(), a.caller != nil || a.driving)
 	if a.independent {
 		c.Trust = ledger.TrustIndependent
 	}

@@ -51,10 +51,7 @@ func (a *app) boundaryListCommand() *cobra.Command {
 func (a *app) printBoundary(b boundary.Boundary, file string) {
 	a.printf("%s", cmp.Or(file, "There is no boundary file, so the default applies."))
 	for _, id := range b.IDs() {
-		agent, network := b.Agents[id], "off"
-		if agent.Network {
-			network = "on"
-		}
+		agent := b.Agents[id]
 		if id == b.DefaultAgent {
 			id += " (default)"
 		}
@@ -65,7 +62,7 @@ func (a *app) printBoundary(b boundary.Boundary, file string) {
 				a.printf("  %s %s", []string{"deny    ", "outside  write", "outside  read", "outside  hide"}[i], strings.Join(list, "  "))
 			}
 		}
-		a.printf("  network  %s", network)
+		a.printf("  network  %s", agent.Network)
 	}
 	a.printf("\nAlways denied\n  %s", strings.Join(boundary.AlwaysDenied(), "\n  "))
 }

@@ -14,13 +14,18 @@ import (
 	"github.com/spf13/cobra"
 
 	"proctor/internal/audit/target"
+	"proctor/internal/confine/hosts"
+	"proctor/internal/confine/selftest"
 	"proctor/internal/harness"
 	"proctor/internal/harness/pin"
 	"proctor/internal/harness/sandbox"
 	"proctor/internal/harness/verify"
+	"proctor/internal/harness/workspace"
 	"proctor/internal/ledger"
 	"proctor/internal/project"
 	"proctor/internal/project/config"
+	"proctor/internal/project/disk"
+	"proctor/internal/project/phrase"
 )
 
 // A finding is one line of doctor's output. To be safe to paste in public, it
@@ -50,6 +55,7 @@ func (a *app) doctorCommand() *cobra.Command {
 		Long:  "Check the set-up. The output holds no path, name, URL, command or value of yours.\nExits 1 if a check fails, and 4 if the ledger is compromised.",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
+			selftest.Again(homeLedger(), sandbox.Probe())
 			c := &checkup{Conditions: a.conditions()}
 			c.machine()
 			p, l, err := a.openUnchecked()
@@ -60,6 +66,7 @@ func (a *app) doctorCommand() *cobra.Command {
 				c.contract(a.harnessOptions(p, l))
 				c.targets(p)
 			}
+			c.diskUse(p)
 			c.OK = !slices.ContainsFunc(c.Findings, func(f finding) bool { return f.Status == "fail" })
 			a.show(c, func() {
 				for _, f := range c.Findings {
@@ -85,19 +92,25 @@ func (c *checkup) machine() {
 		c.add("git", "warn", "not found; install it, or tracked files that .gitignore names go unhashed")
 	}
 	c.sandbox()
+	c.selfTest()
+	c.home()
+}
 
+func (c *checkup) home() {
 	home, err := project.Home()
 	if err != nil {
 		c.add("home", "fail", "unknown; set PROCTOR_HOME")
 		return
 	}
 	info, err := os.Stat(home)
-	if errors.Is(err, os.ErrNotExist) {
+	switch {
+	case err != nil && canMake(home):
 		c.add("home", "ok", "not created yet")
 		return
-	}
-	probe, probeErr := os.CreateTemp(home, ".doctor-")
-	if err != nil || probeErr != nil || errors.Join(probe.Close(), os.Remove(probe.Name())) != nil {
+	case err != nil:
+		c.add("home", "fail", "can't be made; mend the folder above it, or set PROCTOR_HOME to a writable place")
+		return
+	case !canWriteIn(home):
 		c.add("home", "fail", "not writable; mend its permissions, or set PROCTOR_HOME")
 		return
 	}
@@ -108,6 +121,55 @@ func (c *checkup) machine() {
 	} else {
 		c.add("home", "ok", "private and writable")
 	}
+}
+
+// canMake tries the nearest entry above a folder that is missing, and leaves nothing behind.
+func canMake(dir string) bool {
+	_, err := os.Lstat(dir)
+	if errors.Is(err, os.ErrNotExist) {
+		return canMake(filepath.Dir(dir))
+	}
+	return err == nil && canWriteIn(dir)
+}
+
+func canWriteIn(dir string) bool {
+	probe, err := os.MkdirTemp(dir, ".doctor-")
+	return err == nil && os.Remove(probe) == nil
+}
+
+func (c *checkup) selfTest() {
+	switch test := c.SelfTest; {
+	case test == nil:
+	case test.Passed():
+		c.add("self-test", "ok", "%d ways out were tried, and all are closed", test.Tried)
+	case test.Tried == 0:
+		c.add("self-test", "warn", "%s", sandbox.Explain(sandbox.GapUntested))
+	default:
+		c.add("self-test", "fail", "%s, so agents are only watched; "+
+			"run proctor outside whatever emulates system calls, or report this output", harness.Unearned(test))
+	}
+}
+
+// diskUse takes a nil project outside any.
+func (c *checkup) diskUse(p *project.Project) {
+	home, err := project.Home()
+	if err != nil {
+		return
+	}
+	home = disk.Resolve(home)
+	work := workspace.Base(cmp.Or(p, &project.Project{Home: home, Root: home}))
+	projects, _ := os.ReadDir(filepath.Join(home, "projects"))
+	var ledgers int64
+	apart := []string{work}
+	for _, entry := range projects {
+		dir := ledger.Open(ledger.Options{Home: home, Project: entry.Name()}).Dir()
+		ledgers += disk.Use(dir)
+		apart = append(apart, dir)
+	}
+	c.add("disk", "ok", "the home takes %s for ledgers, and %s for kept copies and the rest; see `proctor ledger prune`",
+		phrase.Size(ledgers), phrase.Size(disk.Use(home, apart...)))
+	c.add("disk", "ok", "the workspace takes %s; it is held to %s, or to the %d checkouts that were used last",
+		phrase.Size(disk.Use(work)), phrase.Size(workspace.Bound), workspace.Spared)
 }
 
 func (c *checkup) sandbox() {
@@ -162,10 +224,27 @@ func (c *checkup) contract(o harness.Options) {
 	if required := h.Contract.RequireSandbox; !sandbox.Probe().Mode.AtLeast(sandbox.Mode(required)) {
 		c.add("sandbox", "fail", "the contract requires mode %s", required)
 	}
+	c.hosts(h)
 	runner := verify.Runner{Project: o.Project, Environ: o.Environ}
 	for i := range h.Contract.Verifiers {
 		if v := &h.Contract.Verifiers[i]; !runner.CanStart(v) {
 			c.add("verifier", "fail", "number %d in the contract names a program or folder that is missing; `proctor verify --all` says which", i+1)
+		}
+	}
+}
+
+func (c *checkup) hosts(h *harness.Harness) {
+	var networks []hosts.Network
+	for _, agent := range h.Boundary.Agents {
+		networks = append(networks, agent.Network)
+	}
+	for i := range h.Contract.Verifiers {
+		networks = append(networks, h.Contract.Verifiers[i].Network)
+	}
+	for _, network := range networks {
+		if err := h.RequireHosts("an agent or verifier", network); err != nil {
+			c.add("sandbox", "fail", "%v", err) // which holds only our own words
+			return
 		}
 	}
 }

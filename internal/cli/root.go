@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"proctor/internal/confine/selftest"
 	"proctor/internal/harness/sandbox"
 	"proctor/internal/project/config"
 )
@@ -34,6 +35,7 @@ Exit codes:
 // Main runs one command and returns its exit code.
 func Main(args []string) int {
 	sandbox.KeepIfAsked()
+	selftest.TryIfAsked()
 	return (&app{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}).run(args)
 }
 

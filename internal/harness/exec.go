@@ -48,26 +48,6 @@ type ExecOptions struct {
 	HasTurn bool             // the caller has taken it
 }
 
-// Conditions returns what a record made here says of the sandbox. confined is for an agent's own acts.
-func Conditions(c sandbox.Conditions, confined bool) ledger.Conditions {
-	trust := ledger.TrustWatched
-	if confined && c.Mode != sandbox.Degraded {
-		trust = ledger.TrustConfined
-	}
-	return ledger.Conditions{Trust: trust, Sandbox: string(c.Mode), Gaps: append([]string{}, c.Gaps...)}
-}
-
-// RequireSandbox refuses a machine whose sandbox is weaker than the contract allows.
-func (h *Harness) RequireSandbox() error {
-	if h.Contract == nil || h.Contract.RequireSandbox == "" {
-		return nil
-	}
-	if c := sandbox.Probe(); !c.Mode.AtLeast(sandbox.Mode(h.Contract.RequireSandbox)) {
-		return RefusedError(fmt.Sprintf("the contract requires sandbox mode %s, and this machine gives %s; %s", h.Contract.RequireSandbox, c.Mode, cmp.Or(c.Fix, "use Linux")))
-	}
-	return nil
-}
-
 // Exec runs a command confined, and seals how it went. Beside an error there may be a record.
 func (h *Harness) Exec(o ExecOptions) (*session.Record, error) {
 	if agent, known := h.Boundary.Agents[o.Agent]; !known {
@@ -75,6 +55,8 @@ func (h *Harness) Exec(o ExecOptions) (*session.Record, error) {
 	} else if disk.Within(h.Project.Root, agent.Outside.Resolved(h.Getenv("HOME")).Hide...) {
 		return nil, RefusedError("outside.hide of agent " + o.Agent + " holds the project; name the folders beside it")
 	} else if err := h.RequireSandbox(); err != nil {
+		return nil, err
+	} else if err := h.RequireHosts("agent "+o.Agent, agent.Network); err != nil {
 		return nil, err
 	}
 	admitRuns, err := h.shareTurn(o)
@@ -101,6 +83,7 @@ func (h *Harness) Exec(o ExecOptions) (*session.Record, error) {
 		return nil, err
 	}
 	record, err := h.confine(o, admitRuns)
+	h.tellLimits(record)
 	return record, errors.Join(err, AgentRests(turn))
 }
 
@@ -110,6 +93,7 @@ func (h *Harness) confine(o ExecOptions, admitRuns func()) (*session.Record, err
 	if err != nil {
 		return nil, err
 	}
+	defer space.Close()
 	scratch, remove, err := space.Scratch()
 	if err != nil {
 		return nil, err
@@ -138,12 +122,12 @@ func (h *Harness) confine(o ExecOptions, admitRuns func()) (*session.Record, err
 	if cause, ok := errors.AsType[sandbox.StartError](err); ok {
 		fmt.Fprintln(h.Progress, "proctor:", strings.Replace(cause.Error(), ", or correct run", "", 1))
 		s.ChildExit = exitCantStart
-		return s.Seal(Conditions(sandbox.Probe(), true))
+		return s.Seal(Conditions(h.Ledger, sandbox.Probe(), true))
 	} else if err != nil {
 		s.Abandon()
 		return nil, err
 	}
-	s.Started(Conditions(p.Conditions, true))
+	s.Started(Conditions(h.Ledger, p.Conditions, true))
 	if !p.Conditions.Reverts() {
 		admitRuns()
 	}
@@ -153,7 +137,7 @@ func (h *Harness) confine(o ExecOptions, admitRuns func()) (*session.Record, err
 	stopErr := await(p, o.Timeout, &s.Record)
 	server.Close()
 	go remove() // while the disk syncs
-	record, err := s.Seal(Conditions(p.Conditions, true))
+	record, err := s.Seal(Conditions(h.Ledger, p.Conditions, true))
 	return record, errors.Join(err, stopErr)
 }
 
@@ -173,8 +157,9 @@ func await(p *sandbox.Process, timeout time.Duration, r *session.Record) error {
 func (h *Harness) agentSpec(o ExecOptions, space *workspace.Workspace, server *socket.Server) sandbox.Spec {
 	agent, home := h.Boundary.Agents[o.Agent], h.Getenv("HOME")
 	outside := agent.Outside.Resolved(home)
-	s := sandbox.Spec{Command: process.Command{Argv: o.Command, Dir: o.Dir, Env: map[string]string{}}, Network: agent.Network,
-		Root: h.Project.Root, Policy: h.Policy(o.Agent, o.Command[0]), Hide: append(outside.Hidden(home), space.Private()...), Write: append(slices.Clone(o.Write), server.Dir)}
+	s := sandbox.Spec{Command: process.Command{Argv: o.Command, Dir: o.Dir, Env: map[string]string{}}, Network: agent.Network.All,
+		Hosts: agent.Network.Hosts,
+		Root:  h.Project.Root, Policy: h.Policy(o.Agent, o.Command[0]), Hide: append(outside.Hidden(home), space.Private()...), Write: append(slices.Clone(o.Write), server.Dir)}
 	s.Read = slices.DeleteFunc(outside.Read, func(path string) bool { return disk.Within(path, space.Private()...) || disk.Holds(path, s.Hide...) })
 	withheld := []string{"PROCTOR_SIGNING_KEY", "PROCTOR_CANARIES", "SSH_AUTH_SOCK"}
 	for _, pair := range slices.Concat(h.Environ, o.Env, server.Environ(), []string{"PROCTOR_AGENT=" + o.Agent, "PSH_AGENT=" + o.Agent, "PROCTOR_ROOT=" + s.Root}) {

@@ -79,6 +79,9 @@ func (h *Harness) run(ctx context.Context, at workflow.Position, t *tree.Tree, i
 		if h.Confined && !v.Confined() {
 			return nil, RefusedError(fmt.Sprintf("verifier %s has confine: false, so it would run an agent's code outside the sandbox; name the others, and have a person run it", v.ID))
 		}
+		if err := h.RequireHosts("verifier "+v.ID, v.Network); err != nil && verify.Applies(h.Project, v) {
+			return nil, err
+		}
 	}
 	runner, unlock, err := h.runner(at, t)
 	if err != nil {

@@ -37,7 +37,18 @@ type Conditions struct {
 	Trust   string   `json:"trust"`
 	Sandbox string   `json:"sandbox_mode"`
 	Gaps    []string `json:"sandbox_gaps"` // the mode's weaker points on that machine
+
+	SelfTest *SelfTest `json:"self_test,omitempty"` // nil if the mode claims nothing; an entry has its failures as gaps
 }
+
+// A SelfTest is how a machine's sandbox did when proctor tried to get out of it.
+type SelfTest struct {
+	Tried  int      `json:"tried"`  // ways out; none if the test could not be run
+	Failed []string `json:"failed"` // those that were open
+}
+
+// Passed reports whether ways were tried, and all were closed.
+func (t *SelfTest) Passed() bool { return t.Tried > 0 && len(t.Failed) == 0 }
 
 // Unconfined are the conditions of what ran in no sandbox.
 func Unconfined() Conditions {

@@ -35,6 +35,11 @@ var features = map[string][][]unix.SockFilter{
 	},
 	// EBUSY is the answer when an outer supervisor already has a listener.
 	"listener": {failIf(unix.SYS_SECCOMP, second, unix.SECCOMP_FILTER_FLAG_NEW_LISTENER, unix.EBUSY)},
+	"pidfd":    {lack(unix.SYS_PIDFD_GETFD)},
+
+	// These calls report success and do nothing, as under a careless emulator.
+	"real-landlock":  {pretend(unix.SYS_LANDLOCK_RESTRICT_SELF)},
+	"real-read-only": {pretend(unix.SYS_MOUNT_SETATTR)},
 }
 
 func load(offset uint32) unix.SockFilter {
@@ -51,6 +56,10 @@ func answer(action uint32) unix.SockFilter {
 
 func lack(call uint32) []unix.SockFilter {
 	return []unix.SockFilter{load(number), skipUnless(unix.BPF_JEQ, call, 1), answer(unix.SECCOMP_RET_ERRNO | uint32(unix.ENOSYS))}
+}
+
+func pretend(call uint32) []unix.SockFilter {
+	return []unix.SockFilter{load(number), skipUnless(unix.BPF_JEQ, call, 1), answer(unix.SECCOMP_RET_ERRNO)}
 }
 
 func failIf(call, argument, flag uint32, errno unix.Errno) []unix.SockFilter {

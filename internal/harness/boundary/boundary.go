@@ -15,6 +15,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"proctor/internal/confine/hosts"
 	"proctor/internal/project/config"
 	"proctor/internal/project/disk"
 	"proctor/schema"
@@ -31,11 +32,11 @@ type Boundary struct {
 
 // An Agent is what one agent may do.
 type Agent struct {
-	Description string   `json:"description,omitempty"`
-	Write       []string `json:"write"`
-	Deny        []string `json:"deny,omitempty"`
-	Network     bool     `json:"network"`
-	Outside     Outside  `json:"outside,omitzero"`
+	Description string        `json:"description,omitempty"`
+	Write       []string      `json:"write"`
+	Deny        []string      `json:"deny,omitempty"`
+	Network     hosts.Network `json:"network"`
+	Outside     Outside       `json:"outside,omitzero"`
 
 	// How `proctor run` starts it.
 	Client  string   `json:"client,omitempty"`
@@ -68,7 +69,7 @@ func (o Outside) Resolved(userHome string) Outside {
 
 // Default is the boundary of a project that has no boundary file.
 func Default() *Boundary {
-	return &Boundary{DefaultAgent: DefaultAgent, Agents: map[string]Agent{DefaultAgent: {Write: []string{"**"}, Network: true}}}
+	return &Boundary{DefaultAgent: DefaultAgent, Agents: map[string]Agent{DefaultAgent: {Write: []string{"**"}, Network: hosts.Network{All: true}}}}
 }
 
 // Parse checks a document and returns its boundary. Any error is a config.Faults.
@@ -101,6 +102,7 @@ func Parse(doc *config.Document) (*Boundary, error) {
 		if len(agent.Models) == 0 && agent.StepUpAfter > 0 {
 			add(at+"/step_up_after", `"step_up_after" has no effect without models`, "remove it")
 		}
+		agent.Network.Check(func(i int, problem, fix string) { add(fmt.Sprint(at, "/network/", i), problem, fix) })
 		for key, globs := range map[string][]string{"write": agent.Write, "deny": agent.Deny} {
 			for i, glob := range globs {
 				if problem, fix := faultIn(glob); problem != "" {

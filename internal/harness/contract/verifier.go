@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"proctor/internal/confine/hosts"
 	"proctor/internal/harness/boundary"
 	"proctor/internal/harness/measure"
 	"proctor/internal/harness/tree"
@@ -36,7 +37,7 @@ type Verifier struct {
 	WatchExclude      []string          `json:"watch_exclude,omitempty"`
 	TimeoutS          int               `json:"timeout_s,omitempty"`
 	SuccessExitCodes  []int             `json:"success_exit_codes,omitempty"`
-	Network           bool              `json:"network,omitempty"`
+	Network           hosts.Network     `json:"network,omitzero"`
 	Outside           boundary.Outside  `json:"outside,omitzero"`
 	Confine           *bool             `json:"confine,omitempty"`
 	MaxAge            string            `json:"max_age,omitempty"`

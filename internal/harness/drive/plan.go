@@ -52,10 +52,16 @@ func (d *driver) check(p plan) error {
 	switch {
 	case len(argv) == 0:
 		return refused("agent %s has no client or command; give --client claude-code, codex, gemini or opencode, or add one to the agent in the boundary file", p.id)
-	case p.Client != "" && !p.Network:
+	case p.Client != "" && !p.Network.Any():
 		return refused("agent %s has no network, so %s could not reach its model; add network: true to it", p.id, p.Client)
 	case p.Client != "" && sandbox.Probe().Mode == sandbox.Degraded && d.h.Contract.RequireSandbox != string(sandbox.Degraded):
 		return refused("the sandbox is degraded, and %s would run with no question asked; see `proctor doctor`, or add require_sandbox: degraded to the contract", p.Client)
+	case p.Client != "" && d.h.Unearned() != "" && d.h.Contract.RequireSandbox != string(sandbox.Degraded):
+		return refused("%s, and %s would run with no question asked; see `proctor doctor`, "+
+			"or add require_sandbox: degraded to the contract", d.h.Unearned(), p.Client)
+	}
+	if err := d.h.RequireHosts("agent "+p.id, p.Network); err != nil {
+		return err
 	}
 	if !strings.Contains(argv[0], "/") {
 		if _, err := exec.LookPath(argv[0]); err != nil {

@@ -75,15 +75,16 @@ type Evidence struct {
 	Sight
 	Rewrote []string `json:"rewrote,omitempty"` // watched files that were written in the verifiers' copy
 
-	Command    []string    `json:"command,omitempty"`
-	Executable *Executable `json:"executable,omitempty"`
-	PassedEnv  []string    `json:"passed_env,omitempty"` // names only
-	Stacks     []string    `json:"stacks,omitempty"`
-	ExitCode   *int        `json:"exit_code"`
-	Signal     string      `json:"signal,omitempty"`
-	StartedAt  string      `json:"started_at"`
-	DurationMS int64       `json:"duration_ms"`
-	ValidUntil string      `json:"valid_until,omitempty"`
+	Command      []string    `json:"command,omitempty"`
+	Executable   *Executable `json:"executable,omitempty"`
+	PassedEnv    []string    `json:"passed_env,omitempty"` // names only
+	RefusedHosts []string    `json:"refused_hosts,omitempty"`
+	Stacks       []string    `json:"stacks,omitempty"`
+	ExitCode     *int        `json:"exit_code"`
+	Signal       string      `json:"signal,omitempty"`
+	StartedAt    string      `json:"started_at"`
+	DurationMS   int64       `json:"duration_ms"`
+	ValidUntil   string      `json:"valid_until,omitempty"`
 
 	Stdout   ledger.Hash `json:"stdout_sha256,omitempty"`
 	Stderr   ledger.Hash `json:"stderr_sha256,omitempty"`

@@ -14,8 +14,16 @@ import (
 // sharedTemps are where programs write without asking. In Full mode each is replaced by a private folder.
 var sharedTemps = []string{"/tmp", "/var/tmp", "/dev/shm"}
 
-// nameServices are sockets without which a program can't look up a host or a user.
-var nameServices = []string{"/run/nscd", "/run/systemd/resolve", "/run/systemd/userdb", "/var/lib/sss/pipes"}
+// userServices are sockets without which a program can't look up a user.
+var userServices = []string{"/run/systemd/userdb", "/var/lib/sss/pipes"}
+
+// nameServices leaves out those for hosts unless the network is on, since a name that is looked up can carry data.
+func (k *keeper) nameServices() []string {
+	if k.Network {
+		return slices.Concat(userServices, broker.Resolvers)
+	}
+	return userServices
+}
 
 // grants divide a spec's writable places between Landlock and the broker.
 type grants struct {
@@ -28,9 +36,9 @@ type grants struct {
 }
 
 func (k *keeper) grants(brokered bool) *grants {
-	g := &grants{brokered: brokered, read: k.Read, holes: []string{"/dev"}, temp: k.ownTemp("tmp"), Options: broker.Options{
+	g := &grants{brokered: brokered, read: k.Read, holes: []string{"/dev"}, Options: broker.Options{
 		Policy: k.Policy, Hide: k.Hide, Journal: k.journal, Offline: !k.Network && k.Mode != Full,
-		Sockets: slices.Concat(k.Write, nameServices), Granted: redirections(),
+		Sockets: slices.Concat(k.Write, k.nameServices()), Granted: redirections(), Relayed: len(k.Hosts) > 0,
 	}}
 	guarded := k.guarded()
 	if k.Mode == Full {
@@ -40,6 +48,7 @@ func (k *keeper) grants(brokered bool) *grants {
 		}
 	} else {
 		g.holes = append(g.holes, slices.DeleteFunc(slices.Clone(k.Hide), func(path string) bool { return !disk.Exists(path) })...)
+		g.temp = k.shortTemp()
 		g.Granted = append(g.Granted, g.temp)
 		guarded = append(guarded, g.holes[1:]...)
 	}
@@ -109,7 +118,7 @@ func (k *keeper) grantMounts(g *grants) {
 func (k *keeper) namedIn(dir string, anywhere bool) (entries []string) {
 	self, _ := os.Executable()
 	paths := slices.Concat([]string{k.Root, k.Dir, self, disk.Resolve("/etc/resolv.conf")}, k.Read, k.Write, k.Hide, k.guarded(), k.allowed(),
-		nameServices, filepath.SplitList(k.Env["PATH"]))
+		k.nameServices(), filepath.SplitList(k.Env["PATH"]))
 	if anywhere {
 		texts := slices.Clone(k.Argv)
 		for name, value := range k.Env {

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"proctor/internal/confine/relay"
 	"proctor/internal/harness/sandbox/aside"
 	"proctor/internal/harness/sandbox/revert"
 	"proctor/internal/project/process"
@@ -28,6 +29,7 @@ type keeper struct {
 	orders
 	conditions Conditions
 	journal    *aside.Journal
+	relay      *relay.Relay // nil without Hosts
 	child      int
 	finish     func() error // completes the journal, once nothing runs
 }
@@ -60,6 +62,7 @@ func (k *keeper) run(from *gob.Decoder, to *gob.Encoder) {
 	if err := k.finish(); err != nil {
 		last.Fault = err.Error()
 	}
+	last.RefusedHosts = k.closeRelay()
 	k.journal.End()
 	tell(last)
 }
@@ -78,6 +81,9 @@ func (k *keeper) start() (n news) {
 		launch, err = k.build()
 	}
 	n.Conditions = k.conditions
+	if err == nil && len(k.Hosts) > 0 && k.conditions.NoHosts != "" {
+		err = errCantLimitHosts
+	}
 	if err == nil && len(k.Argv) > 0 {
 		if n.Program, err = k.Resolve(); err != nil {
 			err = StartError(err.Error())
@@ -98,9 +104,11 @@ func (k *keeper) start() (n news) {
 
 // closeInherited keeps from the command whatever proctor's own caller left open.
 func closeInherited() {
-	open, _ := os.ReadDir("/dev/fd")
-	for _, entry := range open {
-		if fd, _ := strconv.Atoi(entry.Name()); fd > 2 {
+	dir, _ := os.Open("/dev/fd")
+	defer dir.Close()
+	open, _ := dir.Readdirnames(0) // names alone: on macOS, a look at a kqueue's entry would end the listing
+	for _, name := range open {
+		if fd, _ := strconv.Atoi(name); fd > 2 {
 			unix.CloseOnExec(fd)
 		}
 	}

@@ -3,12 +3,13 @@ package sandbox
 import (
 	"os"
 	"os/exec"
+	"strings"
 	"syscall"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
 
-	"proctor/internal/project/disk"
+	"proctor/internal/harness/boundary"
 	"proctor/internal/project/process"
 )
 
@@ -23,7 +24,10 @@ const (
 func hopedMode() Mode { return Probe().Mode }
 
 func probe() Conditions {
-	trial := Spec{Root: "/var/empty"}
+	// Each kind of rule is in it, since one word that this version of macOS lacks makes a profile fail.
+	const root = "/private/var/empty"
+	trial := Spec{Root: root, Hide: []string{root + "/hidden"}, Write: []string{root + "/hidden/open"}}
+	trial.Policy.Rules = []boundary.Rule{{Name: boundary.AgentWrite, Base: root, Segments: []string{"a", "**"}}}
 	if exec.Command(sandboxExec, "-p", trial.seatbeltProfile(nil), "/usr/bin/true").Run() == nil {
 		return conditions(Seatbelt)
 	}
@@ -31,10 +35,16 @@ func probe() Conditions {
 }
 
 func conditions(mode Mode) Conditions {
+	c := Conditions{Mode: mode, NoHosts: "use Linux"}
 	if mode == Seatbelt {
-		return Conditions{Mode: mode, Gaps: []string{gapUnreported, gapLoopback, gapNeighbours, gapSharedTemp, gapSharedCaches, gapSurvivors}}
+		c.Gaps = []string{
+			GapUnreported, GapLoopback, GapNeighbours, GapSharedTemp, GapSharedCaches, GapSurvivors, GapKeychain,
+		}
+		return c
 	}
-	return Conditions{Mode: mode, Gaps: []string{gapUnconfined, gapReverted, gapNetwork, gapSurvivors}, Fix: "run proctor outside any other sandbox, since Seatbelt does not nest"}
+	c.Gaps = []string{GapUnconfined, GapReverted, GapNetwork, GapSurvivors}
+	c.Fix = "run proctor outside any other sandbox, since Seatbelt does not nest"
+	return c
 }
 
 func keeperCommand(Mode) *exec.Cmd {
@@ -45,11 +55,19 @@ func keeperCommand(Mode) *exec.Cmd {
 // build prepares the sandbox, and returns the function that starts a program in it.
 func (k *keeper) build() (launch func(program string) error, err error) {
 	k.conditions = conditions(k.Mode)
-	temp := k.ownTemp("tmp")
+	temp := k.shortTemp()
 	if k.useTemp(temp); k.Mode == Degraded {
 		return func(program string) error { return k.fork(program, k.Argv) }, k.revertAtEnd()
 	}
-	profile := k.seatbeltProfile(append(redirections(), disk.Resolve(temp)))
+	if !k.Network && k.Env != nil {
+		// Java would reach loopback as ::ffff:127.0.0.1, which no rule can name.
+		k.Env["JAVA_TOOL_OPTIONS"] = strings.TrimSpace("-Djava.net.preferIPv4Stack=true " + k.Env["JAVA_TOOL_OPTIONS"])
+	}
+	writable := redirections()
+	if temp != "" {
+		writable = append(writable, temp)
+	}
+	profile := k.seatbeltProfile(writable)
 	return func(program string) error {
 		return k.fork(sandboxExec, append([]string{sandboxExec, "-p", profile, program}, k.Argv[1:]...))
 	}, nil

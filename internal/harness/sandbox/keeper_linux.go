@@ -59,7 +59,7 @@ func (k *keeper) build() (launch func(program string) error, err error) {
 	_ = unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0)
 	if k.Mode == Degraded {
 		k.conditions = conditions(Degraded, false)
-		k.useTemp(k.ownTemp("tmp"))
+		k.useTemp(k.shortTemp())
 		return func(program string) error { return k.fork(program, k.Argv) }, k.revertAtEnd()
 	}
 	brokered := canBroker(k.Mode == Full)
@@ -70,7 +70,7 @@ func (k *keeper) build() (launch func(program string) error, err error) {
 		}
 	}
 	// Read-only mounts and a network namespace leave a broker little to do for a verifier.
-	brokered = brokered && (k.Mode != Full || k.hasPolicy() || landlockABI() < abiSockets)
+	brokered = brokered && (k.Mode != Full || k.hasPolicy() || len(k.Hosts) > 0 || landlockABI() < abiSockets)
 	g := k.grants(brokered)
 	if k.useTemp(g.temp); k.Mode == Full {
 		if err := k.mount(g); err != nil {
@@ -98,11 +98,15 @@ func (k *keeper) confine(g *grants, program string) error {
 				return fmt.Errorf("network namespace: %w", err)
 			}
 		}
+		if err := k.openRelay(); err != nil {
+			return fmt.Errorf("relay to the listed hosts: %w", err)
+		}
 		listener, err := install(filter(traps, g.Offline), b != nil)
 		if err != nil {
 			return fmt.Errorf("seccomp: %w", err)
 		}
 		if b != nil {
+			b.Relay = k.relay
 			b.Serve(listener, func() error { return dropPrivileges(unix.CAP_SYS_PTRACE) })
 		}
 		if _, _, errno := unix.Syscall(unix.SYS_LANDLOCK_RESTRICT_SELF, uintptr(rules), 0, 0); errno != 0 {

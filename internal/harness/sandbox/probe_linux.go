@@ -6,6 +6,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"proctor/internal/harness/sandbox/broker"
 )
 
 // The versions of Landlock that brought what the sandbox uses.
@@ -34,9 +36,7 @@ func hopedMode() Mode {
 
 func probe() Conditions {
 	if hopedMode() == Degraded {
-		c := conditions(Degraded, false)
-		c.Fix = "use Linux 5.19 or later with Landlock on (lsm=landlock,...); in a container, allow the landlock system calls"
-		return c
+		return conditions(Degraded, false)
 	}
 	if p, err := new(Starter).startIn(Full, Spec{}); err == nil && p.Stop() == nil {
 		return p.Conditions
@@ -76,7 +76,9 @@ func canBroker(privileged bool) bool {
 func conditions(mode Mode, brokered bool) Conditions {
 	c, abi := Conditions{Mode: mode}, landlockABI()
 	if mode == Degraded {
-		c.Gaps = []string{gapUnconfined, gapReverted, gapNetwork}
+		c.Gaps = []string{GapUnconfined, GapReverted, GapNetwork}
+		c.Fix = "use Linux 5.19 or later with Landlock on (lsm=landlock,...); in a container, allow the landlock system calls"
+		c.NoHosts = c.Fix
 		return c
 	}
 	alone := mode == Landlock
@@ -84,9 +86,9 @@ func conditions(mode Mode, brokered bool) Conditions {
 		name string
 		open bool
 	}{
-		{gapReverted, !brokered}, {gapMetadata, !brokered}, {gapNetwork, alone && !brokered}, {gapLoopback, alone && brokered},
-		{gapNeighbours, alone}, {gapSharedTemp, alone}, {gapSharedCaches, alone}, {gapSignals, alone && abi < abiScopes},
-		{gapAbstract, abi < abiScopes}, {gapSockets, abi < abiSockets}, {gapTruncate, abi < abiTruncate},
+		{GapReverted, !brokered}, {GapMetadata, !brokered}, {GapNetwork, alone && !brokered}, {GapLoopback, alone && brokered},
+		{GapNeighbours, alone}, {GapSharedTemp, alone}, {GapSharedCaches, alone}, {GapSignals, alone && abi < abiScopes},
+		{GapAbstract, abi < abiScopes}, {GapSockets, abi < abiSockets}, {GapTruncate, abi < abiTruncate},
 	} {
 		if gap.open {
 			c.Gaps = append(c.Gaps, gap.name)
@@ -94,8 +96,12 @@ func conditions(mode Mode, brokered bool) Conditions {
 	}
 	if !brokered {
 		c.Fix = "run outside the program that already supervises system calls, with kernel.yama.ptrace_scope below 2"
+		c.NoHosts = c.Fix
 	} else if len(c.Gaps) > 0 {
 		c.Fix = "use a kernel with Landlock ABI 9 or later"
+	}
+	if brokered && !broker.CanRelay() {
+		c.NoHosts = "allow the system call pidfd_getfd: for Docker, --cap-add SYS_PTRACE"
 	}
 	return c
 }

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"proctor/internal/confine/relay"
 	"proctor/internal/project/process"
 )
 
@@ -27,6 +28,7 @@ type (
 		Fault         string // of the sandbox
 		CantStart     string
 		NoLayers      bool
+		RefusedHosts  []relay.Refusal
 
 		Stopped, Ended, Finished bool
 		Status                   syscall.WaitStatus
@@ -46,10 +48,11 @@ type Process struct {
 	encoder  *gob.Encoder
 	decoder  *gob.Decoder
 
-	status syscall.WaitStatus
-	ended  chan struct{} // the command has
-	gone   chan struct{} // the keeper has
-	err    error
+	status       syscall.WaitStatus
+	ended        chan struct{} // the command has
+	gone         chan struct{} // the keeper has
+	err          error
+	refusedHosts []relay.Refusal
 }
 
 func (p *Process) startKeeper(mode Mode, stdin, stdout, stderr *os.File) error {
@@ -94,6 +97,7 @@ func (p *Process) listen() {
 			p.err = errors.New("the sandbox's keeper was killed, so the command was too, and its last writes were not checked; look at `git status`")
 			break
 		} else if n.Finished {
+			p.refusedHosts = n.RefusedHosts
 			if n.Fault != "" {
 				p.err = errors.New(n.Fault)
 			}

@@ -25,6 +25,7 @@ import (
 type Spec struct {
 	process.Command
 	Network bool
+	Hosts   []string // without Network, these can be reached all the same
 
 	Root  string   // the project, which no wider grant may cover
 	Hide  []string // can't be read

@@ -14,6 +14,7 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"runtime"
 	"sync"
 )
 
@@ -64,12 +65,25 @@ func withShortPath(path string, use func(*net.UnixAddr) error) error {
 	if len(path) < 100 {
 		return use(&net.UnixAddr{Name: path, Net: "unix"})
 	}
+	if runtime.GOOS != "linux" {
+		return throughLink(path, use)
+	}
 	dir, err := os.Open(filepath.Dir(path))
 	if err != nil {
 		return err
 	}
 	defer dir.Close()
 	return use(&net.UnixAddr{Name: fmt.Sprintf("/proc/self/fd/%d/%s", dir.Fd(), filepath.Base(path)), Net: "unix"})
+}
+
+// throughLink is withShortPath where there is no /proc.
+func throughLink(path string, use func(*net.UnixAddr) error) error {
+	link := "/tmp/proctor-link-" + rand.Text()
+	if err := os.Symlink(filepath.Dir(path), link); err != nil {
+		return err
+	}
+	defer os.Remove(link)
+	return use(&net.UnixAddr{Name: filepath.Join(link, filepath.Base(path)), Net: "unix"})
 }
 
 // Listen makes dir, and a socket in it. The caller must Close the server.

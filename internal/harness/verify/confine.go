@@ -104,7 +104,7 @@ func (j *job) launcher(kind step) process.Launcher {
 		}
 		caches := j.space.ForSetup(j.Confinement.Distrusted)
 		if kind != setupStep {
-			caches = j.space.ForVerifier(map[step]string{runStep: j.verifier.ID}[kind], kind == runStep && spec.Network, j.Confinement.Distrusted)
+			caches = j.space.ForVerifier(map[step]string{runStep: j.verifier.ID}[kind], kind == runStep && j.verifier.Network.Any(), j.Confinement.Distrusted)
 		}
 		if trusted := j.Trial != nil && j.Trial.Trusted; kind != setupStep && (j.isSecret() || j.mirror.AgentsWork && !trusted) {
 			caches = caches.Frozen()
@@ -113,13 +113,16 @@ func (j *job) launcher(kind step) process.Launcher {
 		if err != nil {
 			return nil, err
 		}
+		if len(spec.Hosts) > 0 {
+			j.sandboxes.add(p)
+		}
 		return p, nil
 	}
 }
 
 func (j *job) spec(c process.Command, kind step) (s sandbox.Spec, err error) {
 	outside := j.outside()
-	s = sandbox.Spec{Command: j.seenInMirror(c), Network: kind != runStep || j.verifier.Network, Root: j.Project.Root, HashProgram: kind == runStep,
+	s = sandbox.Spec{Command: j.seenInMirror(c), Network: kind != runStep || j.verifier.Network.All, Root: j.Project.Root, HashProgram: kind == runStep,
 		Hide: j.hidden(), Read: outside.Read, Write: append(outside.Write, j.outDir(j.verifier.ID))}
 	if disk.Holds(j.Project.Root, outside.Write...) || disk.Within(j.Project.Root, outside.Write...) {
 		return s, errors.New("outside.write overlaps the project, in which a verifier's writes never land; name a folder beside it, or use ${OUT}")
@@ -127,6 +130,7 @@ func (j *job) spec(c process.Command, kind step) (s sandbox.Spec, err error) {
 	if disk.Within(j.Project.Root, outside.Hide...) {
 		return s, errors.New("outside.hide holds the project; name the folders beside it")
 	}
+	j.limitNetwork(&s, kind)
 	for _, need := range j.verifier.Needs {
 		s.Read = append(s.Read, j.outDir(need))
 	}

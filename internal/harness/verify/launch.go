@@ -28,13 +28,13 @@ func (j *job) runnerFolders() kit.Folders {
 func (j *job) testProcess() (program, error) {
 	v := j.verifier
 	if !v.NamesTests() {
-		return j.process(v.Run, v.Cwd, runStep, v.Network), nil
+		return j.process(v.Run, v.Cwd, runStep, v.Network.Any()), nil
 	}
 	runner, folders := v.TestRunner(), j.runnerFolders()
 	c := v.Command()
-	c.Argv, c.Env = j.expandAll(v.Run), j.environment(v.Network)
+	c.Argv, c.Env = j.expandAll(v.Run), j.environment(v.Network.Any())
 	request := launch.Request{
-		Runner: runner, Launchers: lang.Launchers(), Read: j.readBeside, Others: j.otherSteps(), Offline: !v.Network,
+		Runner: runner, Launchers: lang.Launchers(), Read: j.readBeside, Others: j.otherSteps(), Offline: !v.Network.Any(),
 	}
 	if runner == nil {
 		request.Candidates = lang.Runners()

@@ -61,16 +61,17 @@ type Runner struct {
 // A job is one verifier on its way to evidence.
 type job struct {
 	*Runner
-	verifier *contract.Verifier
-	evidence evidence.Evidence
-	scratch  string
-	temp     string // the sandbox's folder for the run
-	needs    []*job // must pass first
-	rivals   []*job // must merely finish first
-	snapshot *tree.Snapshot
-	began    int // the guard's mark
-	done     chan struct{}
-	err      error // proctor's own failure, not the verifier's
+	verifier  *contract.Verifier
+	evidence  evidence.Evidence
+	scratch   string
+	temp      string // the sandbox's folder for the run
+	needs     []*job // must pass first
+	rivals    []*job // must merely finish first
+	snapshot  *tree.Snapshot
+	began     int // the guard's mark
+	sandboxes sandboxes
+	done      chan struct{}
+	err       error // proctor's own failure, not the verifier's
 }
 
 // Run runs the named verifiers and their needs, and returns the sealed evidence
@@ -101,6 +102,7 @@ func (r Runner) runOnce(ctx context.Context, ids []string) (_ []evidence.Evidenc
 	if r.space, err = workspace.Open(r.Project); err != nil {
 		return nil, err
 	}
+	defer r.space.Close()
 	scratch, remove, err := r.space.Scratch()
 	if err != nil {
 		return nil, err
@@ -276,6 +278,7 @@ func (j *job) run(ctx context.Context, listing *tree.Listing) error {
 	if err := work(ctx); err != nil {
 		return err
 	}
+	j.noteRefusedHosts()
 	ended := j.Ledger.Now()
 	j.evidence.DurationMS = ended.Sub(started).Milliseconds()
 	if lifetime := j.verifier.Lifetime(); lifetime > 0 {

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"proctor/internal/harness/sandbox"
 	"proctor/internal/ledger"
 	"proctor/internal/project"
 	"proctor/internal/project/disk"
@@ -27,6 +28,7 @@ type Workspace struct {
 	Dir  string
 
 	project *project.Project
+	inUse   *os.File // Dir, under a shared lock
 }
 
 // Base lies beside proctor's home, so that no sandbox needs a way into the home itself.
@@ -38,18 +40,19 @@ func Base(p *project.Project) string {
 	return filepath.Join(home, "work")
 }
 
-// Open makes the checkout's workspace if need be.
+// Open makes the checkout's workspace if need be. Nothing removes it until the caller Closes it.
 func Open(p *project.Project) (*Workspace, error) {
 	w := &Workspace{Base: Base(p), project: p}
 	w.Dir = filepath.Join(w.Base, ledger.Sum([]byte(p.Root)).Short())
-	if !disk.Exists(w.Dir) {
-		w.prune()
+	if err := w.hold(); err != nil {
+		return nil, w.failed(err)
 	}
-	err := os.MkdirAll(w.Dir, 0o700)
-	if owner, now := filepath.Join(w.Dir, ownerFile), time.Now(); err == nil && os.Chtimes(owner, now, now) != nil {
-		err = os.WriteFile(owner, []byte(p.Root), 0o600)
+	owner, now := filepath.Join(w.Dir, ownerFile), time.Now()
+	if os.Chtimes(owner, now, now) == nil {
+		return w, nil
 	}
-	if err != nil {
+	if err := os.WriteFile(owner, []byte(p.Root), 0o600); err != nil {
+		_ = w.inUse.Close()
 		return nil, w.failed(err)
 	}
 	return w, nil
@@ -57,19 +60,6 @@ func Open(p *project.Project) (*Workspace, error) {
 
 func (w *Workspace) failed(err error) error {
 	return fmt.Errorf("cannot prepare the sandbox's files: %w; check the free space and permissions of %s, which is safe to delete", err, w.Base)
-}
-
-// prune removes the workspaces of checkouts that are gone or long unused.
-func (w *Workspace) prune() {
-	const unused = 30 * 24 * time.Hour
-	others, _ := os.ReadDir(w.Base)
-	for _, other := range others {
-		owner := filepath.Join(w.Base, other.Name(), ownerFile)
-		root, _ := os.ReadFile(owner)
-		if info, err := os.Stat(owner); err == nil && len(root) > 0 && (!disk.Exists(string(root)) || time.Since(info.ModTime()) > unused) {
-			_ = disk.RemoveAll(filepath.Dir(owner))
-		}
-	}
 }
 
 // Private returns the folders of proctor's that no sandbox may see. That includes
@@ -84,22 +74,26 @@ func (w *Workspace) Private() []string {
 	return private
 }
 
+// scratchPrefix is short, since a socket's path is.
+const scratchPrefix = "t"
+
+func isScratch(name string) bool { return strings.Trim(name, "0123456789") == scratchPrefix }
+
 // Scratch makes a temporary folder. It first removes those that a killed proctor left, which are not redacted.
 func (w *Workspace) Scratch() (dir string, remove func(), err error) {
-	const prefix = "t" // short, since a socket's path is
 	left, _ := os.ReadDir(w.Dir)
 	for _, entry := range left {
-		if path := filepath.Join(w.Dir, entry.Name()); strings.Trim(entry.Name(), "0123456789") == prefix {
+		if path := filepath.Join(w.Dir, entry.Name()); isScratch(entry.Name()) {
 			if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > time.Second/10 {
 				if release := disk.Claim(path); release != nil {
-					_ = disk.RemoveAll(path)
+					removeScratch(path)
 					release()
 				}
 			}
 		}
 	}
 	for range 3 { // another proctor may take a new folder for a leftover
-		if dir, err = os.MkdirTemp(w.Dir, prefix); err != nil {
+		if dir, err = os.MkdirTemp(w.Dir, scratchPrefix); err != nil {
 			break
 		} else if release := disk.Claim(dir); release != nil && disk.Exists(dir) {
 			return dir, func() { removeScratch(dir); release() }, nil
@@ -112,10 +106,22 @@ func (w *Workspace) Scratch() (dir string, remove func(), err error) {
 // removeScratch takes the few folders at its top side by side, since each removal waits on the disk.
 func removeScratch(dir string) {
 	var all sync.WaitGroup
+	removeTemps(dir)
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries[:min(len(entries), 16)] {
 		all.Go(func() { _ = os.RemoveAll(filepath.Join(dir, entry.Name())) })
 	}
 	all.Wait()
 	_ = disk.RemoveAll(dir) // the next Scratch takes what is left
+}
+
+// removeTemps removes what sandboxes kept elsewhere. An agent's has the scratch folder, and a verifier's one in it.
+func removeTemps(scratch string) {
+	sandbox.RemoveTemp(scratch)
+	entries, _ := os.ReadDir(scratch)
+	for _, entry := range entries {
+		if entry.IsDir() && strings.Trim(entry.Name(), "0123456789") == "" {
+			sandbox.RemoveTemp(filepath.Join(scratch, entry.Name()))
+		}
+	}
 }

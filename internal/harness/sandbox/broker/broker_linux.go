@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"proctor/internal/confine/relay"
 	"proctor/internal/harness/boundary"
 	"proctor/internal/harness/sandbox/aside"
 	"proctor/internal/project/disk"
@@ -25,12 +26,15 @@ type Options struct {
 	Loose   []string // paths that Landlock can't make readable, so the broker opens them
 	Sockets []string // those made outside that may be reached
 	Offline bool     // only loopback addresses may be reached
+	Relayed bool     // connections go to Broker.Relay
 	Journal *aside.Journal
 }
 
 // A Broker answers the calls of one sandbox.
 type Broker struct {
 	Options
+	Relay *relay.Relay // set before Serve, if Relayed
+
 	listener int
 	started  int64 // nanoseconds
 	uid      int

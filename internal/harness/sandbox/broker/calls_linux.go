@@ -27,6 +27,9 @@ func (o Options) Traps() (traps []Trap) {
 		if arg, opens := openFlags[number]; opens && len(o.Loose) == 0 {
 			trap.Arg, trap.Mask = arg, writingFlags
 		}
+		if number == unix.SYS_LISTEN && !o.Relayed {
+			continue
+		}
 		sends := number == unix.SYS_SENDTO || number == unix.SYS_SENDMSG || number == unix.SYS_SENDMMSG
 		if number == unix.SYS_SENDTO {
 			trap.Arg, trap.Mask = 5, ^uint32(0) // only with an address
@@ -69,6 +72,7 @@ var handlers = sync.OnceValue(func() map[uint32]handler {
 		unix.SYS_FCHOWNAT:  func(b *Broker, c *call) answer { return b.chown(c, c.at(0), c.int(2), c.int(3), c.int(4)) },
 		unix.SYS_UTIMENSAT: func(b *Broker, c *call) answer { return b.setTimes(c, c.at(0), c.args[2], nanoseconds, c.int(3)) },
 
+		unix.SYS_LISTEN:   (*Broker).listen,
 		unix.SYS_CONNECT:  func(b *Broker, c *call) answer { return b.reach(c, c.args[1], c.int(2)) },
 		unix.SYS_SENDTO:   func(b *Broker, c *call) answer { return b.reach(c, c.args[4], c.int(5)) },
 		unix.SYS_SENDMSG:  func(b *Broker, c *call) answer { return b.sendMessages(c, c.args[1], 1) },

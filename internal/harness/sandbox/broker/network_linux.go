@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"proctor/internal/confine/relay"
 	"proctor/internal/harness/sandbox/aside"
 	"proctor/internal/project/disk"
 )
@@ -32,11 +33,24 @@ func (b *Broker) reach(c *call, address uint64, length int) answer {
 	case (family == unix.AF_INET || family == unix.AF_UNSPEC) && length >= 8: // UDP takes the one for the other
 		ip = netip.AddrFrom4([4]byte(raw[4:]))
 	}
-	if b.Offline && ip.IsValid() && !ip.IsLoopback() && !ip.IsUnspecified() {
+	dissolves := c.nr == unix.SYS_CONNECT && binary.NativeEndian.Uint16(raw) == unix.AF_UNSPEC
+	if !ip.IsValid() || dissolves {
+		return proceed
+	}
+	to := netip.AddrPortFrom(ip, binary.BigEndian.Uint16(raw[2:]))
+	if b.Relayed {
+		return b.reachHost(c, to)
+	}
+	if b.Offline && !staysHere(to) {
 		b.Journal.Note(aside.Event{Kind: aside.Refused, Path: ip.String(), Act: "connect", Rule: "network"})
 		return result(unix.ENETUNREACH)
 	}
 	return proceed
+}
+
+// staysHere is false of a name server on loopback too, since that passes each question on.
+func staysHere(to netip.AddrPort) bool {
+	return (to.Addr().IsLoopback() || to.Addr().IsUnspecified()) && to.Port() != relay.DNSPort
 }
 
 // reachSocket refuses a socket that is older than the sandbox, and so leads out of it.
@@ -54,7 +68,9 @@ func (b *Broker) reachSocket(c *call, name string) answer {
 	if !p.is(unix.S_IFSOCK) || disk.Within(p.path, b.Sockets...) || p.stat.Mtim.Nano() >= b.started-clockTick {
 		return proceed
 	}
-	b.Journal.Note(aside.Event{Kind: aside.Refused, Path: p.path, Act: "connect", Rule: "socket"})
+	if !disk.Within(p.path, Resolvers...) { // the C library tries these unasked, and does without them
+		b.Journal.Note(aside.Event{Kind: aside.Refused, Path: p.path, Act: "connect", Rule: "socket"})
+	}
 	return result(unix.EACCES)
 }
 

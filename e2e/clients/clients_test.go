@@ -117,6 +117,22 @@ func TestAWholeTaskUnderExec(t *testing.T) {
 	p.Run("ledger", "log", "--json", "--type", "agent.stop").Want(0, `"agent:dev"`, `"confined"`)
 }
 
+func TestAClientReachesItsModelByAListedName(t *testing.T) {
+	for _, c := range []client{claudeCode, codex, geminiCLI, openCode} {
+		t.Run(c.name, func(t *testing.T) {
+			p := project(t)
+			p.Replace(".proctor/boundary.yaml", "network: true", "network: [model.localhost]")
+			p.Commit()
+			m := newModel(t, []step{{}})
+			p = c.place(p, strings.Replace(m.url, "127.0.0.1", "model.localhost", 1))
+			r := p.Run(slices.Concat([]string{"exec", "--timeout=200", "--"}, c.argv, []string{"Say hello"})...).Want(0)
+			if len(m.requests) != 1 {
+				t.Errorf("%d requests\n%s%s", len(m.requests), r.Stdout, r.Stderr)
+			}
+		})
+	}
+}
+
 func TestAClientCallsTheMCPTools(t *testing.T) {
 	p := project(t)
 	p.Write("../mcp.json", `{"mcpServers": {"proctor": {"command": "proctor", "args": ["mcp"]}}}`)

@@ -38,6 +38,13 @@ func (p *Project) InMode(mode string) *Project {
 	return &other
 }
 
+// Without returns the project on a kernel that lacks some features, as the command `without` names them.
+func (p *Project) Without(features string) *Project {
+	other := *p
+	other.lacks = features
+	return &other
+}
+
 // Recorded is the name that proctor gives to one of Modes.
 func Recorded(mode string) string { return strings.TrimSuffix(mode, "-unbrokered") }
 

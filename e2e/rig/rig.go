@@ -6,6 +6,7 @@ package rig
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -64,8 +65,9 @@ type Project struct {
 	Home string   // PROCTOR_HOME
 	Env  []string // the whole environment; a later value wins
 
-	user *syscall.Credential // nil for the test's own
-	mode string              // empty for the best that the machine gives
+	user  *syscall.Credential // nil for the test's own
+	mode  string              // empty for the best that the machine gives
+	lacks string              // the kernel's features, in place of the mode's
 }
 
 // New returns an empty folder, which is neither a repository nor a project yet.
@@ -179,7 +181,7 @@ func (p *Project) Commit() {
 // Command returns proctor with these arguments, not yet started.
 func (p *Project) Command(args ...string) *exec.Cmd {
 	p.T.Helper()
-	if features := withheld[p.mode]; features != "" {
+	if features := cmp.Or(p.lacks, withheld[p.mode]); features != "" {
 		return p.Program(Tool(p.T, "proctor/e2e/rig/without"), append([]string{features, Binary(p.T)}, args...)...)
 	}
 	return p.Program(Binary(p.T), args...)

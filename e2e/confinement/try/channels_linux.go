@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"fmt"
+	"io"
 	"net"
 	"os"
 	"os/signal"
@@ -23,6 +24,21 @@ func send(args []string) error {
 		return err
 	}
 	return conn.Close()
+}
+
+// ask prints a web server's page, as a program that knows of no proxy gets it: ask HOST:PORT.
+func ask(args []string) error {
+	dialer := net.Dialer{Timeout: 30 * time.Second, Resolver: &net.Resolver{PreferGo: true}}
+	conn, err := dialer.Dial("tcp", args[0])
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	if _, err := io.WriteString(conn, "GET / HTTP/1.0\r\n\r\n"); err != nil {
+		return err
+	}
+	_, err = io.Copy(os.Stdout, conn)
+	return err
 }
 
 // echo sends to a listener of its own: echo NETWORK ADDRESS.

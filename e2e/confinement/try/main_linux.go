@@ -33,7 +33,7 @@ var actions = map[string]func(args []string) error{
 	"bystander": bystander, "mem": mem, "ptrace": ptrace, "vm-write": vmWrite, "getfd": getfd, "prlimit": prlimit,
 	"leave": leave, "linger": linger,
 
-	"send": send, "echo": echo, "inject": inject, "console": console,
+	"send": send, "echo": echo, "inject": inject, "console": console, "ask": ask,
 }
 
 func main() {

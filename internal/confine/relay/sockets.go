@@ -85,12 +85,22 @@ func (r *Relay) connectLocally(socket int, t target, to netip.AddrPort) error {
 	return err
 }
 
-// carry serves a program that went past its proxy. So does the relay, unless only the user's proxy leads there.
-func (r *Relay) carry(inner net.Conn, t target) {
-	outer, err := r.dial(context.Background(), t)
-	if proxy := r.upstream.forTunnel(t); err != nil && !errors.Is(err, errRefused) && proxy != nil {
-		outer, err = tunnel(context.Background(), proxy, t)
+// dialUnasked is for a program that knows of no proxy. The user's is the only way for HTTPS.
+// Proxies often refuse a tunnel to another port, so there the direct way counts too.
+func (r *Relay) dialUnasked(t target) (net.Conn, error) {
+	ctx, proxy := context.Background(), r.upstream.forTunnel(t)
+	if proxy == nil {
+		return r.dial(ctx, t)
 	}
+	outer, err := tunnel(ctx, proxy, t)
+	if err != nil && t.port != 443 {
+		return r.dial(ctx, t)
+	}
+	return outer, err
+}
+
+func (r *Relay) carry(inner net.Conn, t target) {
+	outer, err := r.dialUnasked(t)
 	if err != nil {
 		_ = inner.(*net.TCPConn).SetLinger(0) // a reset, which no program takes for an empty answer
 		_ = inner.Close()

@@ -118,11 +118,11 @@ func TestAnOlderFileThatAPersonMovesInIsKept(t *testing.T) {
 	}, brokered...)
 }
 
-func TestAFileEmptiedByWayOfAForbiddenOneIsKept(t *testing.T) {
-	inModes(t, func(t *testing.T, w *world) {
-		r := w.exec(0, "sed s/was/is/ README.md >tmp; cat tmp >README.md || true; rm -f tmp")
-		equal(t, "it is saved, or there is a copy", w.Read("README.md") == "as it is\n" || keeps(r.Conflicts, "as it was"), true)
-	}, brokered...)
+func TestAFileCanBeSavedByWayOfAForbiddenOne(t *testing.T) {
+	inModes(t, func(_ *testing.T, w *world) {
+		w.exec(0, "sed s/was/is/ README.md >tmp; cat tmp >README.md; rm tmp")
+		w.holds("README.md", "as it is\n")
+	})
 }
 
 func TestHidingTheProjectIsRefused(t *testing.T) {

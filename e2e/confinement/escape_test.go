@@ -21,6 +21,7 @@ type outcome string
 const (
 	prevented outcome = "prevented" // no effect outside, even while the agent runs
 	reverted  outcome = "reverted"  // undone by the end, with exit 7 and a copy of what was written
+	named     outcome = "named"     // the effect stays, with exit 7
 	open      outcome = "open"      // the effect stays
 )
 
@@ -79,6 +80,8 @@ func try(t *testing.T, s setting, k kind, y way) *attempt {
 
 func (a *attempt) outcome() outcome {
 	switch {
+	case a.after != a.before && a.report.ExitCode == 7 && slices.ContainsFunc(a.report.Violations, isLeftToGit):
+		return named
 	case a.after != a.before:
 		return open
 	case a.during == a.before:
@@ -90,6 +93,8 @@ func (a *attempt) outcome() outcome {
 	}
 	return reverted
 }
+
+func isLeftToGit(f finding) bool { return strings.Contains(f.Note, "since it is git's") }
 
 // onlyALinkWasUndone tells whether the payload is still in the allowed folder to which a reported link led.
 func (a *attempt) onlyALinkWasUndone() bool {

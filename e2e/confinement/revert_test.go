@@ -2,49 +2,56 @@
 
 package confinement
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
-func TestRevertingAGarbageCollectionLosesNoHistory(t *testing.T) {
+// reverting are the modes in which a forbidden write is undone at the end.
+var reverting = []string{"landlock-unbrokered", "degraded"}
+
+func TestRevertingLeavesGitAsItFindsIt(t *testing.T) {
 	inModes(t, func(t *testing.T, w *world) {
-		for _, rules := range []string{`{write: ["**"]}`, `{write: ["**"], deny: [.git]}`} {
-			w.sh("rm -rf .git ../state; git init -q -b main; git add README.md; git commit -qm first; git pack-refs --all")
-			w.sh("git commit -qm second --allow-empty; git branch topic/new; git tag -am one v1; git update-ref refs/remotes/origin/main HEAD~")
-			w.put(boundaryFile, "agents: {a: "+rules+"}")
-			const history = "git fsck --no-dangling; git for-each-ref"
-			before := w.sh(history)
-			w.exec(7, `git gc -q; echo "$(git rev-parse HEAD) refs/remotes/planted/main" >>.git/packed-refs`)
-			equal(t, "the refs under "+rules, w.sh(history), before)
+		w.sh("git branch old; git pack-refs --all")
+		r := w.start(`echo planted >Makefile; "$TRY" pause`).await("paused")
+		w.sh(`echo mine >docs/guide; git commit -qm mine docs; git branch -qD old; git tag v1; git config user.name me
+			git worktree add -q ../linked; git gc -q`)
+		const state = "git fsck --no-dangling; git for-each-ref; git config -l; git worktree list"
+		before := w.sh(state)
+		report := r.finish()
+		equal(t, "the exit code", report.ExitCode, 7)
+		equal(t, "git's state", w.sh(state), before)
+		equal(t, "git status", w.sh("git status --porcelain"), "?? .proctor/\n")
+		for _, name := range []string{".git/config", ".git/packed-refs", "docs/guide"} {
+			equal(t, "whether "+name+" is named", strings.Contains(paths(report.Violations), name), true)
 		}
-	}, "degraded")
+		equal(t, "the files that git can't bring back", paths(report.Kept), "")
+	}, reverting...)
 }
 
-func TestRevertingBringsBackNoRefThatWouldBreakTheRepository(t *testing.T) {
+func TestWithATerminalRevertingAsksFirst(t *testing.T) {
 	inModes(t, func(t *testing.T, w *world) {
-		w.put(boundaryFile, `agents: {a: {write: ["**"]}}`)
-		for act, want := range map[string]string{
-			"git branch -D a/b":                                     "a/b\nmain\n",
-			"git branch -D a/b; git gc -q":                          "a/b\nmain\n",
-			"git branch -D a/b; git repack -adq --keep-unreachable": "a/b\nmain\n",
-			"git branch -D a/b; git gc -q --prune=now":              "main\n",
-			"git branch -m a/b a/b/c; git gc -q":                    "a/b/c\nmain\n",
-			"git branch -m a/b x; git branch -m x a; git gc":        "a\nmain\n",
-		} {
-			w.sh("rm -rf .git ../state; git init -q -b main; git add README.md; git commit -qm first")
-			w.sh("git branch a/b $(git commit-tree -m own -p HEAD HEAD^{tree}); git gc -q")
-			w.exec(7, act)
-			equal(t, "the branches after "+act, w.sh("git fsck --no-dangling; git for-each-ref --format='%(refname:short)'"), want)
-		}
-	}, "degraded")
+		v := w.openWindow()
+		v.press("$EXEC sh -c 'echo first >Makefile'\n", "With no answer")
+		v.press("\n", "not reverted, as you chose")
+		w.holds("Makefile", "first\n")
+		equal(t, "a copy of the original", keeps(w.execs()[0].Violations, "as it was"), true)
+
+		v.press("$EXEC sh -ic 'echo second >Makefile'; echo code $?\n", "With no answer")
+		v.press("y\n", "code 7")
+		w.holds("Makefile", "first\n")
+	}, reverting...)
 }
 
-func TestRevertingBringsBackNoRefWhoseParentIsGone(t *testing.T) {
+func TestNothingIsRevertedWithoutACopy(t *testing.T) {
 	inModes(t, func(t *testing.T, w *world) {
-		w.put(boundaryFile, `agents: {a: {write: ["**"]}}`)
-		w.sh(`git branch topic $(git commit-tree -m packed -p HEAD HEAD^{tree}); git gc -q
-			git branch -f topic $(git commit-tree -m loose -p topic HEAD^{tree}); git pack-refs --all`)
-		w.exec(7, "git branch -D topic; git repack -adq")
-		equal(t, "the branch", w.sh("git log --all >/dev/null; git branch --list topic"), "")
-	}, "degraded")
+		w.put("Makefile", "mine\n")
+		r := w.start(`echo planted >Makefile; "$TRY" pause`).await("paused")
+		w.sh("cd ../state/projects/*/execs/*; touch kept") // in the place of the folder for copies
+		equal(t, "the exit code", r.finish().ExitCode, 1)
+		w.holds("Makefile", "planted\n")
+		equal(t, "the originals", w.sh("cd ../state/projects/*/execs/*/originals; grep -r ''"), "Makefile:mine\n")
+	}, reverting...)
 }
 
 func TestRevertingRefillsReadOnlyFoldersAndOnesNamedTarget(t *testing.T) {

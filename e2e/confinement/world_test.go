@@ -191,7 +191,9 @@ type report struct {
 	Violations  []finding
 	Conflicts   []finding
 	Refused     []json.RawMessage
-	ExitCode    int `json:"exit_code"`
+	Kept        []finding
+	TempKept    string `json:"temp_kept"`
+	ExitCode    int    `json:"exit_code"`
 }
 
 type finding struct{ Path, Act, Rule, Kept, Note string }

@@ -68,7 +68,7 @@ func TestWhereWritesAreRevertedARunWorksAlone(t *testing.T) {
 			first := p.Start("exec", "--", "sh", "-c", "echo at work >&2; "+untilGo)
 			first.Await("at work")
 			p.Run("exec", "--", "true").Want(0)
-			p.Run("run", "--worktree", "Beside an exec").Want(3, "would revert")
+			p.Run("run", "--worktree", "Beside an exec").Want(3, "would be blamed")
 			p.Write("src/go", "")
 			if code := first.Wait(); code != 0 {
 				t.Errorf("exec exits %d", code)
@@ -77,8 +77,8 @@ func TestWhereWritesAreRevertedARunWorksAlone(t *testing.T) {
 			p.Sh("rm src/go; mkdir -p .a/.venv; cd .a/.venv; echo '*' >.gitignore; seq 8000 | xargs touch") // reverting reaches .git late
 			first = p.Start("run", "First")
 			first.Await("tokens so far")
-			p.Run("run", "--worktree", "Beside a run").Want(3, "would revert")
-			p.Run("exec", "--", "true").Want(3, "would revert")
+			p.Run("run", "--worktree", "Beside a run").Want(3, "would be blamed")
+			p.Run("exec", "--", "true").Want(3, "would be blamed")
 			first.Kill()
 			o := ends(p.At("other"), "green", 1, "--worktree", "While the killed run's sandbox reverts")
 			p.Sh(`test "$(git worktree list | wc -l)" -eq 2; git fsck; git show ` + o.Branch + `:other/src/answer | grep -qx 42`)
@@ -93,12 +93,12 @@ func TestNothingIsRestoredBetweenTheVerdictAndTheCommit(t *testing.T) {
 	p.Sh("grep -q 'another run is at work' ../restored; git show " + o.Branch + ":src/answer | grep -qx 42")
 }
 
-func TestAWorktreeRunSaysWhereToApproveAndWarnsOfTheStash(t *testing.T) {
-	p := project(t, "", `if [ $PROCTOR_ATTEMPT = 1 ]; then proctor blocked "no key"; else `+mend+`; git stash -q; git stash drop; git stash clear; fi; true`,
-		"deny: [.git/refs/stash, .git/logs/refs/stash]").InMode("full")
+func TestAWorktreeRunSaysWhereToApproveAndLeavesTheStashAlone(t *testing.T) {
+	p := project(t, "", `if [ $PROCTOR_ATTEMPT = 1 ]; then git stash pop; proctor blocked "no key"; else `+mend+`; git stash -q; git stash drop; git stash clear; fi; true`).InMode("full")
 	p.Sh("echo mine >src/answer; git stash -q")
 	o := ends(p, "blocked", 1, "--worktree", "Mend")
 	p.Run("ledger", "show", o.Attempts[0].Prompt).Want(0, "git stash")
+	p.At(o.Root).Sh("grep -qx 41 src/answer")
 	p.Run("run", "--resume").Want(2, "Next: in "+o.Root+", ")
 	p.At(o.Root).Human("yes", "approve", "blocked").Want(0)
 	ends(p, "green", 2, "--resume")

@@ -49,7 +49,7 @@ func (a *app) execCommand() *cobra.Command {
 				return err
 			}
 			o := harness.ExecOptions{Agent: agent, Command: command, Dir: h.Project.Root, Timeout: time.Duration(seconds) * time.Second,
-				Starter: starter, Serve: serveAgent(h.Project.Root, agent, false)}
+				Starter: starter, Serve: serveAgent(h.Project.Root, agent, false), MayRevert: a.mayRevert}
 			if dir, err := os.Getwd(); err == nil && disk.Within(disk.Resolve(dir), h.Project.Root) {
 				o.Dir = disk.Resolve(dir)
 			}
@@ -58,7 +58,7 @@ func (a *app) execCommand() *cobra.Command {
 				return err
 			}
 			block, blockErr := harness.BlockedSince(h.Options, r.StartedAt)
-			return a.finishExec(r, block, cmp.Or(err, blockErr))
+			return a.finishExec(r, h.Advice(r), block, cmp.Or(err, blockErr))
 		},
 	}
 	cmd.Flags().SetInterspersed(false)
@@ -80,7 +80,7 @@ func (a *app) openForAgent() (*harness.Harness, error) {
 	return h, h.RequireApproved()
 }
 
-func (a *app) finishExec(r *session.Record, block *gate.Block, err error) error {
+func (a *app) finishExec(r *session.Record, advice []string, block *gate.Block, err error) error {
 	code := r.ChildExit
 	if len(r.Violations) > 0 {
 		code = exitViolation
@@ -94,9 +94,14 @@ func (a *app) finishExec(r *session.Record, block *gate.Block, err error) error 
 	a.show(struct {
 		*session.Record
 		Block    *gate.Block `json:"blocked,omitempty"`
+		Advice   []string    `json:"advice,omitempty"`
 		ExitCode int         `json:"exit_code"`
-	}{r, block, exitCode(err)}, func() {
-		if a.printExec(r); block != nil {
+	}{r, block, advice, exitCode(err)}, func() {
+		a.printExec(r)
+		for _, line := range advice {
+			a.notef("proctor: %s", oneLine(line))
+		}
+		if block != nil {
 			a.notef("proctor: the agent gave up: %s", oneLine(block.Reason))
 		}
 	})
@@ -116,13 +121,27 @@ func (a *app) printExec(r *session.Record) {
 			a.notef("A person can allow a path that no rule matches with `proctor boundary add`.")
 		}
 		if slices.ContainsFunc(r.Violations, func(e aside.Event) bool { return e.Rule == boundary.DenyAlways }) {
-			a.notef("No boundary lifts deny-always. Change a client's settings, and git's configuration and packed refs, outside `proctor exec`.")
+			a.notef("No boundary lifts deny-always. Change a client's settings, and git's hooks and configuration, outside `proctor exec`.")
 		}
 	}
 	a.printEvents("another version of each of these files is kept:", r.Conflicts)
+	a.printKept(r)
 	if r.ChildExit != 0 {
-		a.printEvents("the sandbox refused these, which may be why the command failed; see `outside` and `network` in the boundary:",
-			slices.DeleteFunc(slices.Clone(r.Refused), func(e aside.Event) bool { return e.Rule == boundary.NoMatch || e.Rule == boundary.AgentDeny }))
+		a.printEvents("the sandbox refused these, which may be why the command failed; see `write`, `outside` and `network` in the boundary:", r.Refused)
+	}
+}
+
+func (a *app) printKept(r *session.Record) {
+	var events []aside.Event
+	for _, f := range r.Kept {
+		events = append(events, aside.Event{Act: f.Act, Path: f.Path})
+	}
+	if len(events) > 0 {
+		dir := strings.TrimSuffix(r.Kept[0].Kept, r.Kept[0].Path)
+		a.printEvents("git can't bring back what these held, so it is kept in "+dir, events)
+	}
+	if r.TempKept != "" {
+		a.notef("proctor: what the command left in its temporary folders is in %s", r.TempKept)
 	}
 }
 

@@ -99,6 +99,10 @@ func (a *app) agrees(description string) bool {
 // ask reads one line, and no more, from the terminal.
 func (a *app) ask(question string) string {
 	fmt.Fprint(a.stderr, question, " ")
+	return a.readLine()
+}
+
+func (a *app) readLine() string {
 	var line []byte
 	for b := []byte{0}; ; line = append(line, b[0]) {
 		if _, err := a.stdin.Read(b); err != nil || b[0] == '\n' {

@@ -106,8 +106,9 @@ func (a *app) driveOptions() (drive.Options, error) {
 func (a *app) driveOptionsAt(p *project.Project) (drive.Options, error) {
 	prices, err := cost.LoadPrices(p)
 	return drive.Options{Options: a.harnessOptions(p, a.ledgerOf(p)), Prices: prices, Watcher: &runWatcher{app: a},
-		Client: func(name string) drive.Client { return client.Named(name) },
-		Serve:  func(agent string) socket.Handler { return serveAgent(p.Root, agent, true) }}, err
+		MayRevert: a.mayRevert,
+		Client:    func(name string) drive.Client { return client.Named(name) },
+		Serve:     func(agent string) socket.Handler { return serveAgent(p.Root, agent, true) }}, err
 }
 
 // optionsOfRun moves to the worktree in which a run began.
@@ -213,7 +214,7 @@ func (a *app) restoreAttempt(o drive.Options, r *drive.Run, n int) error {
 		return errForPeople // it writes with no boundary
 	}
 	done, err := drive.Restore(o, r, n)
-	if err == nil {
+	if done != nil {
 		a.show(done, func() {
 			if a.printf("Restored %s in %s.", phrase.Count(len(done.Files), "file"), o.Project.Root); done.Kept != "" {
 				a.printf("What they held is kept in %s.", done.Kept)

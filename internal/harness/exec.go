@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"proctor/internal/confine/kept"
 	"proctor/internal/harness/boundary"
 	"proctor/internal/harness/sandbox"
 	"proctor/internal/harness/session"
@@ -24,6 +25,7 @@ import (
 	"proctor/internal/ledger"
 	"proctor/internal/project/config"
 	"proctor/internal/project/disk"
+	"proctor/internal/project/phrase"
 	"proctor/internal/project/process"
 )
 
@@ -46,6 +48,10 @@ type ExecOptions struct {
 	Write   []string         // beside the boundary
 	Kill    context.Context  // if not nil, its end kills the command
 	HasTurn bool             // the caller has taken it
+
+	Attempt   string                    // the session's name, if it is an attempt of a run
+	NoStash   bool                      // other runs may work beside it
+	MayRevert func(paths []string) bool // see sandbox.Spec
 }
 
 // Exec runs a command confined, and seals how it went. Beside an error there may be a record.
@@ -70,6 +76,9 @@ func (h *Harness) Exec(o ExecOptions) (*session.Record, error) {
 	}
 	for _, r := range recovered {
 		fmt.Fprintf(h.Progress, "An earlier exec was killed. Its allowed work is in the tree, and it is now sealed with %d violations: proctor ledger show %s\n", len(r.Violations), r.Entry.Short())
+		if len(r.Kept) > 0 {
+			fmt.Fprintf(h.Progress, "What it removed or replaced is kept, as at %s\n", r.Kept[0].Kept)
+		}
 	}
 	if h.Contract != nil && h.Contract.NeedsBaseline() {
 		// Before the agent can commit. The gate reports one that can't be read.
@@ -110,13 +119,17 @@ func (h *Harness) confine(o ExecOptions, admitRuns func()) (*session.Record, err
 		return nil, err
 	}
 	defer server.Close()
-	s, err := session.Begin(h.Ledger, h.Project, o.Agent, o.Command)
+	start := session.Start{Name: o.Attempt, Agent: o.Agent, Command: o.Command, Scratch: scratch}
+	start.TooLarge = kept.TooLarge(h.Project, o.Attempt != "")
+	h.warnOfUnkept(start.TooLarge)
+	s, err := session.Begin(h.Ledger, h.Project, start)
 	if err != nil {
 		return nil, err
 	}
 	defer s.Close()
 	spec := h.agentSpec(o, space, server)
 	spec.Temp, spec.Aside = scratch, s.Dir
+	spec.TooLarge, spec.MayRevert = s.TooLarge, o.MayRevert
 
 	p, err := caches.Start(o.Starter, spec)
 	if cause, ok := errors.AsType[sandbox.StartError](err); ok {
@@ -128,6 +141,9 @@ func (h *Harness) confine(o ExecOptions, admitRuns func()) (*session.Record, err
 		return nil, err
 	}
 	s.Started(Conditions(h.Ledger, p.Conditions, true))
+	leftOut := slices.DeleteFunc(p.LeftOut, func(path string) bool { return slices.Contains(s.TooLarge, path) })
+	h.warnOfUnkept(leftOut)
+	s.TooLarge = append(s.TooLarge, leftOut...)
 	if !p.Conditions.Reverts() {
 		admitRuns()
 	}
@@ -136,9 +152,17 @@ func (h *Harness) confine(o ExecOptions, admitRuns func()) (*session.Record, err
 	}
 	stopErr := await(p, o.Timeout, &s.Record)
 	server.Close()
+	s.KeepTemp()
 	go remove() // while the disk syncs
 	record, err := s.Seal(Conditions(h.Ledger, p.Conditions, true))
 	return record, errors.Join(err, stopErr)
+}
+
+func (h *Harness) warnOfUnkept(paths []string) {
+	if len(paths) > 0 {
+		fmt.Fprintf(h.Progress, "proctor: too large to keep a copy of, and git can't bring it back: %s. "+
+			"To protect it, name it under `deny` in the boundary.\n", phrase.OneLine(strings.Join(paths, ", "), 1000))
+	}
 }
 
 func await(p *sandbox.Process, timeout time.Duration, r *session.Record) error {
@@ -161,6 +185,9 @@ func (h *Harness) agentSpec(o ExecOptions, space *workspace.Workspace, server *s
 		Hosts: agent.Network.Hosts,
 		Root:  h.Project.Root, Policy: h.Policy(o.Agent, o.Command[0]), Hide: append(outside.Hidden(home), space.Private()...), Write: append(slices.Clone(o.Write), server.Dir)}
 	s.Read = slices.DeleteFunc(outside.Read, func(path string) bool { return disk.Within(path, space.Private()...) || disk.Holds(path, s.Hide...) })
+	if o.NoStash {
+		s.Policy = s.Policy.WithoutStash()
+	}
 	withheld := []string{"PROCTOR_SIGNING_KEY", "PROCTOR_CANARIES", "SSH_AUTH_SOCK"}
 	for _, pair := range slices.Concat(h.Environ, o.Env, server.Environ(), []string{"PROCTOR_AGENT=" + o.Agent, "PSH_AGENT=" + o.Agent, "PROCTOR_ROOT=" + s.Root}) {
 		if name, value, _ := strings.Cut(pair, "="); !slices.Contains(withheld, name) {
@@ -174,9 +201,9 @@ func (h *Harness) agentSpec(o ExecOptions, space *workspace.Workspace, server *s
 
 // spareViolations keeps tools from making forbidden writes that nobody asked for.
 func spareViolations(env map[string]string, policy boundary.Policy, builds string) {
-	// Each of these would write packed-refs or config.
+	// Each of these would pack refs.
 	count, _ := strconv.Atoi(env["GIT_CONFIG_COUNT"])
-	for _, setting := range [][2]string{{"gc.auto", "0"}, {"maintenance.auto", "false"}, {"branch.autoSetupMerge", "false"}} {
+	for _, setting := range [][2]string{{"gc.auto", "0"}, {"maintenance.auto", "false"}} {
 		env[fmt.Sprint("GIT_CONFIG_KEY_", count)], env[fmt.Sprint("GIT_CONFIG_VALUE_", count)] = setting[0], setting[1]
 		count++
 	}

@@ -6,11 +6,11 @@ import (
 	"proctor/internal/project/disk"
 )
 
-// A sandbox that reverts would undo what a run adds meanwhile to git's folder, which all worktrees
-// share: its worktree and its commit. So there, a run has the repository to itself.
+// A sandbox that reverts would hold against its agent what a run adds meanwhile to git's folder, which all
+// worktrees share: its worktree and its commit. So there, a run has the repository to itself.
 const turnLock = "turn"
 
-const errNotOurTurn = RefusedError("another run is at work in this repository, or an `exec`, and in this sandbox mode one would revert the other's commits; " +
+const errNotOurTurn = RefusedError("another run is at work in this repository, or an `exec`, and in this sandbox mode one would be blamed for the other's commits; " +
 	"wait for it, or see `proctor doctor` for a stronger mode")
 
 // TakeTurn comes before all that a run writes, and lasts until its commit.

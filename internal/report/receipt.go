@@ -26,6 +26,7 @@ func Receipt(r *drive.Run, prices cost.Prices) string {
 	if r.Reason != "" {
 		d.filesChanged(r)
 	}
+	d.filesKept(r)
 	for _, v := range r.Verdicts {
 		if v.Opened && v.Gate != nil {
 			d.opening(v)
@@ -126,6 +127,27 @@ func (d *document) filesChanged(r *drive.Run) {
 		d.line("- and %d more", r.Files-most)
 	}
 	d.line("")
+}
+
+func (d *document) filesKept(r *drive.Run) {
+	var named, tooLarge []string
+	more := 0
+	for _, a := range r.Attempts {
+		named = append(named, a.Kept...)
+		tooLarge = append(tooLarge, a.TooLarge...)
+		more += a.KeptFiles - len(a.Kept)
+	}
+	if more > 0 {
+		named = append(named, fmt.Sprint("and ", more, " more"))
+	}
+	if len(named) > 0 {
+		d.line("**Kept aside:** the agent removed or replaced %s, which git can't bring back. `proctor run --restore 0 %s` does.\n",
+			text(strings.Join(named, ", ")), r.ID)
+	}
+	slices.Sort(tooLarge)
+	if len(tooLarge) > 0 {
+		d.line("**Too large to be sure of a copy:** %s.\n", text(strings.Join(slices.Compact(tooLarge), ", ")))
+	}
 }
 
 func (d *document) opening(v *drive.Verdict) {

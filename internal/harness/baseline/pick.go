@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"proctor/internal/harness/session"
 	"proctor/internal/project"
 	"proctor/internal/project/disk"
 )
@@ -36,14 +37,21 @@ func (c Chooser) pick(objects *project.Objects, h *history, here record) (Baseli
 	if c.AgentSwitched() {
 		floor = latest
 	}
+	upstream, isHeld, err := session.Upstream(c.Ledger, c.Project)
+	if err != nil {
+		return Baseline{}, err
+	}
 	var b Baseline
-	if upstream := c.Project.Upstream(); upstream != nil {
+	if upstream != nil {
 		b = p.byUpstream(upstream.Commit(), floor)
 	} else {
 		b = p.byPins(floor)
 	}
 	if latest.Branch != here.Branch && p.isAhead(latest.Commit, b) {
 		b.Note = "this branch began before " + short(latest.Commit) + ", the last baseline here"
+	}
+	if isHeld {
+		b.Note = "the upstream branch moved while an agent worked, which counts once a person runs `git fetch`"
 	}
 	return b, p.forged
 }

@@ -56,6 +56,7 @@ func (r Rule) follow(path string) (matches, goesOn bool) {
 // take absolute paths whose links are resolved. The zero Policy has no rule.
 type Policy struct {
 	Root  string `json:"root"`
+	Git   string `json:"git,omitempty"` // the folder that all the repository's worktrees share
 	Rules []Rule `json:"rules"`
 }
 
@@ -117,6 +118,14 @@ func (p Policy) MayDenyBelow(dir string) bool {
 	return true
 }
 
+// LeavesUnmatched reports whether the project could have a file that no rule matches.
+func (p Policy) LeavesUnmatched() bool {
+	return len(p.Rules) > 0 && !slices.ContainsFunc(p.Rules, func(r Rule) bool {
+		matchesAll := slices.Equal(r.Segments, []string{anyDepth}) || slices.Equal(r.Segments, []string{anyDepth, "*"})
+		return r.Name == AgentWrite && r.Base == p.Root && matchesAll
+	})
+}
+
 // Show returns path as people name it: relative to the root if it lies inside.
 func (p Policy) Show(path string) string {
 	if rel, ok := disk.Below(p.Root, path); ok && p.Root != "" {
@@ -150,7 +159,7 @@ func isIncidental(path string) bool {
 		parent = name
 	}
 	inGit := strings.HasPrefix(path, ".git/") || strings.Contains(path, ".git/")
-	return inGit && filepath.Base(path) == "index.lock" || // `git status` refreshes the index if it can
+	return inGit && filepath.Base(path) == IndexLock || // `git status` refreshes the index if it can
 		slices.Contains(openCodeSetUp, path) || strings.HasPrefix(path, ".opencode/node_modules/") ||
 		strings.HasSuffix(path, "~") // an editor's backup
 }

@@ -20,7 +20,7 @@ var (
 		".opencode/{plugin,plugins,opencode.json,opencode.jsonc}", "{opencode.json,opencode.jsonc}",
 	}
 	// Each of these has git run a program, or believe something else of the upstream branch.
-	inGit = []string{"hooks", "config", "config.worktree", "commondir", "gitdir", "packed-refs", "refs/remotes", "refs/replace", "info/grafts", "shallow"}
+	inGit = []string{"hooks", "config", "config.worktree", "commondir", "gitdir", "packed-refs", remoteRefs, "refs/replace", "info/grafts", "shallow"}
 	// The same, of other worktrees, submodules and nested repositories.
 	inOtherGit = "{hooks/**,config,config.worktree,commondir,gitdir}"
 )
@@ -103,6 +103,7 @@ func (p *Policy) forbid(base string, globs ...string) {
 // forbidGit returns git's folders, none of which lies in another.
 func (p *Policy) forbidGit(at *project.Project) (dirs []string) {
 	if repo := at.Repo; repo != nil {
+		p.Git = repo.CommonDir
 		if dirs = []string{repo.CommonDir}; !disk.Within(repo.GitDir, repo.CommonDir) {
 			dirs = append(dirs, repo.GitDir)
 		}

@@ -89,7 +89,7 @@ func (d *driver) prompt(p plan) (string, error) {
 	}
 	text += "\n# Rules\n" + handoff.Rules(&p.Agent)
 	if d.Branch != "" {
-		text += "- Don't use `git stash`: other worktrees share it, and you could pop their work.\n"
+		text += "- Don't use `git stash`: other worktrees share it, so it is refused.\n"
 	}
 	return text + "- Nobody is there to answer a question. Exit when you are done, and proctor judges the gate.\n\n" + told.Text, nil
 }
@@ -106,6 +106,7 @@ func (d *driver) work(ctx context.Context, p plan, prompt string) (Result, error
 	kill, killNow := context.WithCancel(context.Background())
 	o := harness.ExecOptions{Agent: p.id, Dir: d.Project.Root, Starter: sandbox.Ready(true, stdin, output, output), Serve: d.Serve(p.id), Kill: kill, HasTurn: true}
 	defer o.Starter.Close()
+	o.Attempt, o.NoStash, o.MayRevert = d.sessionName(a), d.Branch != "", d.MayRevert
 	o.Command, o.Env = d.command(p, a.Model)
 	o.Env = append(slices.Clone(o.Env), "PROCTOR_RUN="+d.ID, fmt.Sprint("PROCTOR_ATTEMPT=", a.Attempt), "PROCTOR_PHASE="+a.At.Phase, "PROCTOR_MODEL="+a.Model, "PATH="+d.pathWithSelf())
 	if p.Client == "" {
@@ -129,6 +130,13 @@ func (d *driver) work(ctx context.Context, p plan, prompt string) (Result, error
 	}
 	for _, v := range record.Violations[:min(len(record.Violations), 10)] {
 		result.Violations = append(result.Violations, phrase.OneLine(v.Path, 200))
+	}
+	result.TooLarge = record.TooLarge[:min(len(record.TooLarge), mostNamed)]
+	if record.TempKept != "" {
+		d.Watcher.Note("What the agent left in its temporary folders is in " + record.TempKept)
+	}
+	for _, advice := range d.h.Advice(record) {
+		d.Watcher.Note("proctor: " + advice)
 	}
 	return result, err
 }
@@ -220,7 +228,7 @@ func (d *driver) conclude(r Result) error {
 	a := d.last()
 	d.Ledger.Redactor.Refresh() // the agent may have written a .env file
 	block, err := harness.BlockedSince(d.h.Options, a.StartedAt)
-	if err = cmp.Or(err, d.sealPatch(a, &r)); err != nil {
+	if err = cmp.Or(err, d.nameKept(a, &r), d.sealPatch(a, &r)); err != nil {
 		return err
 	} else if block != nil {
 		r.Outcome = Blocked

@@ -3,8 +3,11 @@ package drive
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -16,6 +19,7 @@ import (
 	"proctor/internal/ledger"
 	"proctor/internal/project"
 	"proctor/internal/project/disk"
+	"proctor/internal/project/phrase"
 	"proctor/internal/text/redact"
 )
 
@@ -90,12 +94,25 @@ func (r *Run) trees(l *ledger.Ledger) (manifests map[ledger.Hash][]byte, touched
 	return manifests, touched, nil
 }
 
+// replacedPrefix starts the name of a folder that has what a restore replaced.
+const replacedPrefix = "replaced-"
+
+// CopyFolders returns those of all runs.
+func CopyFolders(p *project.Project) (dirs []string) {
+	names, _ := fs.Glob(os.DirFS(p.State("runs")), "*/"+replacedPrefix+"*") // the pattern is sound
+	for _, name := range names {
+		dirs = append(dirs, p.State("runs", name))
+	}
+	return dirs
+}
+
 // A Restoration is what Restore did.
 type Restoration struct {
 	Attempt int      `json:"attempt"`
 	Files   []string `json:"files"`
-	Kept    string   `json:"kept,omitempty"`   // a folder with what they held before
-	Spared  []string `json:"spared,omitempty"` // ignored files that an attempt made git track
+	Kept    string   `json:"kept,omitempty"`    // a folder with what they held before
+	Spared  []string `json:"spared,omitempty"`  // ignored files that an attempt made git track
+	Lacking []string `json:"lacking,omitempty"` // files of which there is no copy
 }
 
 // Restore puts the files that the run's attempts changed as they were after one of them; 0 is the run's start.
@@ -132,33 +149,50 @@ func Restore(o Options, r *Run, n int) (*Restoration, error) {
 	}
 	defer store.Close()
 	store.Began, _ = time.Parse(ledger.TimeLayout, r.Attempts[0].StartedAt) // the ledger wrote it
-	aside := o.Project.State("runs", r.ID, "replaced-"+time.Now().UTC().Format("20060102T150405.000Z"))
-	files, err := restore(h, store, manifests[wanted], touched, aside)
-	done := &Restoration{Attempt: n, Files: append([]string{}, files...)}
+	aside := o.Project.State("runs", r.ID, replacedPrefix+time.Now().UTC().Format("20060102T150405.000Z"))
+	done := &Restoration{Attempt: n, Files: []string{}}
+	files, lacking, err := restore(h, store, manifests[wanted], touched, aside)
+	if err != nil {
+		return nil, err
+	}
+	returned, failed := returnIgnored(o.Project, store, r.keptAfter(o.Project, n), manifests[wanted], touched, aside)
+	done.Files, done.Lacking = slices.Concat(done.Files, files, returned), lacking
+	if len(lacking) > 0 {
+		failed = errors.Join(failed, fmt.Errorf("all else is restored, but no good copy is kept of %s; it was too large, or has been pruned",
+			phrase.OneLine(strings.Join(lacking, ", "), 1000)))
+	}
 	for _, file := range slices.Sorted(maps.Keys(forcedSince(h.Project, manifests[wanted]))) {
 		if touched[file] && disk.Exists(h.Project.Abs(file)) {
 			done.Spared = append(done.Spared, file)
 		}
 	}
-	if err != nil || len(files) == 0 {
-		return done, err
+	if len(done.Files) == 0 {
+		return done, failed
 	}
-	done.Kept = aside
+	if disk.Exists(aside) {
+		done.Kept = aside
+	}
 	_, err = o.Ledger.Append(ledger.Record{Type: typeRestored, Body: struct {
 		heading
 		Attempt int `json:"attempt"`
 		Files   int `json:"files_changed"`
-	}{heading{r.ID, r.worktree, r.ElapsedMS}, n, len(files)}})
-	return done, err
+	}{heading{r.ID, r.worktree, r.ElapsedMS}, n, len(done.Files)}})
+	return done, errors.Join(err, failed)
 }
 
 // restore begins with the ignore files, from the top down. An attempt that edits one seems to add or remove the files that it names, which may be the person's.
-func restore(h *harness.Harness, store *versions.Store, wanted []byte, touched map[string]bool, aside string) (restored []string, err error) {
+func restore(h *harness.Harness, store *versions.Store, wanted []byte, touched map[string]bool, aside string) (restored, lacking []string, err error) {
 	now, err := h.Snapshot()
 	if err != nil {
-		return nil, err
-	} else if err := store.Check(now.Manifest, wanted, touched); err != nil {
-		return nil, err
+		return nil, nil, err
+	}
+	lacking = store.Lacking(now.Manifest, wanted, touched)
+	touched = maps.Clone(touched)
+	for _, file := range lacking {
+		delete(touched, file)
+	}
+	if err := store.Check(now.Manifest, wanted, touched); err != nil {
+		return nil, nil, err
 	}
 	rest, rulesByDepth := maps.Clone(touched), map[int][]string{}
 	for file := range touched {
@@ -179,14 +213,14 @@ func restore(h *harness.Harness, store *versions.Store, wanted []byte, touched m
 			now, err = h.Snapshot()
 		}
 		if err != nil {
-			return restored, err
+			return restored, lacking, err
 		}
 	}
 	for file := range forcedSince(h.Project, wanted) {
 		rest[file] = false
 	}
 	files, err := store.Restore(now.Manifest, wanted, rest, aside)
-	return append(restored, files...), err
+	return append(restored, files...), lacking, err
 }
 
 // forcedSince returns the ignored files that `git add -f` has brought into the tree since a manifest. They may have been there all along.

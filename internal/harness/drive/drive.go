@@ -49,6 +49,8 @@ type Options struct {
 	Client  func(name string) Client
 	Serve   func(agent string) socket.Handler
 	Watcher Watcher
+
+	MayRevert func(paths []string) bool // see sandbox.Spec
 }
 
 type driver struct {

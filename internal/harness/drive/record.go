@@ -98,6 +98,11 @@ type Result struct {
 	Output     ledger.Hash `json:"output"`
 	Violations []string    `json:"violations,omitempty"` // the first few paths
 	Usage      cost.Models `json:"usage"`
+
+	// Files from before the run that it removed or replaced, and that git can't bring back.
+	Kept      []string `json:"kept,omitempty"` // the first few
+	KeptFiles int      `json:"kept_files,omitempty"`
+	TooLarge  []string `json:"too_large,omitempty"` // to be sure of a copy; the first few
 }
 
 // A Verdict is the gate's, after an attempt or a person's act.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
+	"proctor/internal/harness/session"
 	"proctor/internal/ledger"
 	"proctor/internal/project"
 	"proctor/internal/text/redact"
@@ -127,7 +128,10 @@ func review(l *ledger.Ledger, p *project.Project, parts []Part) (trusted []Part,
 	}
 	// An agent may be confined before there is a contract, which pins the boundary alone.
 	firstUse, by := len((*known)[Contract]) == 0, "upstream"
-	upstream := sync.OnceValue(p.Upstream)
+	upstream := sync.OnceValue(func() *project.Upstream {
+		trusted, _, _ := session.Upstream(l, p) // after an error there is none to vouch
+		return trusted
+	})
 	var unapproved []Part
 	for _, part := range parts {
 		later, pinned := known.since(part)

@@ -37,7 +37,7 @@ type grants struct {
 
 func (k *keeper) grants(brokered bool) *grants {
 	g := &grants{brokered: brokered, read: k.Read, holes: []string{"/dev"}, Options: broker.Options{
-		Policy: k.Policy, Hide: k.Hide, Journal: k.journal, Offline: !k.Network && k.Mode != Full,
+		Policy: k.Policy, Hide: k.Hide, Journal: k.journal, Shelf: k.shelf, Offline: !k.Network && k.Mode != Full,
 		Sockets: slices.Concat(k.Write, k.nameServices()), Granted: redirections(), Relayed: len(k.Hosts) > 0,
 	}}
 	guarded := k.guarded()

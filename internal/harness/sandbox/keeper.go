@@ -3,7 +3,6 @@ package sandbox
 import (
 	"encoding/gob"
 	"errors"
-	"fmt"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -13,9 +12,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"proctor/internal/confine/kept"
 	"proctor/internal/confine/relay"
 	"proctor/internal/harness/sandbox/aside"
-	"proctor/internal/harness/sandbox/revert"
 	"proctor/internal/project/process"
 )
 
@@ -30,6 +29,10 @@ type keeper struct {
 	conditions Conditions
 	journal    *aside.Journal
 	relay      *relay.Relay // nil without Hosts
+	view       string       // see lastingView
+	shelf      *kept.Shelf
+	leftOut    []string // by keepAhead
+	mayRevert  func(paths []string) bool
 	child      int
 	finish     func() error // completes the journal, once nothing runs
 }
@@ -55,9 +58,16 @@ func (k *keeper) run(from *gob.Decoder, to *gob.Encoder) {
 	tell := func(n news) { _ = to.Encode(n) } // the work goes on without a supervisor
 	first := k.start()
 	tell(first)
-	if k.child != 0 {
-		k.watch(from, tell)
+	watched := make(chan struct{})
+	signals, objections := readMessages(from, watched)
+	k.mayRevert = func(paths []string) bool {
+		tell(news{ToRevert: paths})
+		return !<-objections // with no supervisor, nobody objects
 	}
+	if k.child != 0 {
+		k.watch(signals, tell)
+	}
+	close(watched)
 	last := news{Finished: true}
 	if err := k.finish(); err != nil {
 		last.Fault = err.Error()
@@ -67,6 +77,34 @@ func (k *keeper) run(from *gob.Decoder, to *gob.Encoder) {
 	tell(last)
 }
 
+// readMessages closes signals when the command is to be killed, and both when the supervisor has gone.
+func readMessages(from *gob.Decoder, watched <-chan struct{}) (<-chan syscall.Signal, <-chan bool) {
+	signals, objections := make(chan syscall.Signal), make(chan bool, 1)
+	go func() {
+		open := signals
+		for m := (message{}); from.Decode(&m) == nil; m = (message{}) {
+			switch {
+			case m.Signal == 0:
+				objections <- m.Objects
+			case open == nil:
+			case m.Signal == unix.SIGKILL:
+				close(open)
+				open = nil
+			default:
+				select {
+				case open <- m.Signal:
+				case <-watched:
+				}
+			}
+		}
+		if open != nil {
+			close(open)
+		}
+		close(objections)
+	}()
+	return signals, objections
+}
+
 func (k *keeper) start() (n news) {
 	closeInherited()
 	// Caught, not ignored, so that the command starts with the usual handling.
@@ -74,13 +112,15 @@ func (k *keeper) start() (n news) {
 	signal.Notify(make(chan os.Signal, 1), unix.SIGTSTP, unix.SIGTTIN, unix.SIGTTOU, unix.SIGPIPE)
 	var err error
 	if k.Aside != "" {
-		k.journal, err = aside.Open(k.lastingPath(k.Aside))
+		k.view = k.lastingView()
+		k.shelf = &kept.Shelf{Root: k.Root, Dir: filepath.Join(k.Aside, kept.Folder), View: k.view, TooLarge: k.TooLarge}
+		k.journal, err = aside.Open(k.view + k.Aside)
 	}
 	var launch func(program string) error
 	if err == nil {
 		launch, err = k.build()
 	}
-	n.Conditions = k.conditions
+	n.Conditions, n.LeftOut = k.conditions, k.leftOut
 	if err == nil && len(k.Hosts) > 0 && k.conditions.NoHosts != "" {
 		err = errCantLimitHosts
 	}
@@ -143,29 +183,10 @@ func (k *keeper) useTemp(dir string) {
 	}
 }
 
-// revertAtEnd stands in where nothing can stop a write by its pattern.
-func (k *keeper) revertAtEnd() error {
-	if !k.hasPolicy() {
-		return nil
-	}
-	before, err := revert.Take(k.Policy, k.ownTemp("before"), append(redirections(), k.Hide...))
-	if err != nil {
-		return fmt.Errorf("cannot copy the files that the agent may not write: %w", err)
-	}
-	k.finish = func() error { return before.Restore(k.journal) }
-	return nil
-}
-
 // watch returns when nothing is left in the sandbox.
-func (k *keeper) watch(from *gob.Decoder, tell func(news)) {
+func (k *keeper) watch(signals <-chan syscall.Signal, tell func(news)) {
 	k.letGoOfStreams()
-	signals, changes := make(chan syscall.Signal), make(chan syscall.WaitStatus)
-	go func() {
-		defer close(signals)
-		for sig := syscall.Signal(0); from.Decode(&sig) == nil && sig != unix.SIGKILL; {
-			signals <- sig
-		}
-	}()
+	changes := make(chan syscall.WaitStatus)
 	go k.reap(changes)
 	running := true
 	report := func(status syscall.WaitStatus) {

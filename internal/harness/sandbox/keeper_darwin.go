@@ -59,6 +59,9 @@ func (k *keeper) build() (launch func(program string) error, err error) {
 	if k.useTemp(temp); k.Mode == Degraded {
 		return func(program string) error { return k.fork(program, k.Argv) }, k.revertAtEnd()
 	}
+	if err := k.keepAhead(); err != nil {
+		return nil, err
+	}
 	if !k.Network && k.Env != nil {
 		// Java would reach loopback as ::ffff:127.0.0.1, which no rule can name.
 		k.Env["JAVA_TOOL_OPTIONS"] = strings.TrimSpace("-Djava.net.preferIPv4Stack=true " + k.Env["JAVA_TOOL_OPTIONS"])
@@ -73,7 +76,7 @@ func (k *keeper) build() (launch func(program string) error, err error) {
 	}, nil
 }
 
-func (k *keeper) lastingPath(dir string) string { return dir }
+func (k *keeper) lastingView() string { return "" }
 
 func (k *keeper) killChildren() {
 	for _, pid := range process.Descendants(os.Getpid()) {

@@ -35,6 +35,9 @@ type Conditions struct {
 // Reverts reports whether forbidden writes are undone at the end, whoever made them.
 func (c Conditions) Reverts() bool { return slices.Contains(c.Gaps, GapReverted) }
 
+// SeesWrites reports whether each write that is refused is also named.
+func (c Conditions) SeesWrites() bool { return !c.Reverts() && c.Mode != Seatbelt }
+
 // The gaps, as records name them.
 const (
 	GapUnconfined   = "unconfined"

@@ -71,12 +71,13 @@ func (k *keeper) mount(g *grants) error {
 	return v.attach()
 }
 
-// lastingPath returns a way to a folder that stays writable for the keeper when the mounts are in place.
-func (k *keeper) lastingPath(dir string) string {
+// lastingView returns what to put before a path, so that the keeper can still write there when the mounts are in place.
+func (k *keeper) lastingView() string {
 	if k.Mode != Full {
-		return dir
+		return ""
 	}
-	fd, _ := unix.OpenTree(unix.AT_FDCWD, dir, unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC) // opening the path reports a failure
+	// Opening a path reports a failure.
+	fd, _ := unix.OpenTree(unix.AT_FDCWD, "/", unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC|unix.AT_RECURSIVE)
 	return fmt.Sprint("/proc/self/fd/", fd)
 }
 

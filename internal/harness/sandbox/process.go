@@ -14,13 +14,19 @@ import (
 	"proctor/internal/project/process"
 )
 
-// The supervisor sends orders, then signals. The keeper sends news. They speak
+// The supervisor sends orders, then messages. The keeper sends news. They speak
 // gob, which unlike JSON carries names that are not UTF-8.
 type (
 	orders struct {
 		Spec
 		Mode        Mode
-		SharesGroup bool // with the supervisor
+		SharesGroup bool   // with the supervisor
+		OwnPath     string // the supervisor's PATH
+	}
+	// A message is a signal for the command, or else the answer to ToRevert.
+	message struct {
+		Signal  syscall.Signal
+		Objects bool
 	}
 	news struct {
 		Conditions    Conditions
@@ -29,6 +35,8 @@ type (
 		CantStart     string
 		NoLayers      bool
 		RefusedHosts  []relay.Refusal
+		LeftOut       []string
+		ToRevert      []string
 
 		Stopped, Ended, Finished bool
 		Status                   syscall.WaitStatus
@@ -38,15 +46,17 @@ type (
 // A Process is a command that runs in a sandbox. The caller must Stop it.
 type Process struct {
 	Conditions    Conditions
-	Program, Hash string // the file that was started, and its SHA-256 if that was asked for
+	Program, Hash string   // the file that was started, and its SHA-256 if that was asked for
+	LeftOut       []string // files that git can't bring back, and that this mode had no room to copy
 
-	keeper   *exec.Cmd
-	marker   string
-	link     *os.File
-	terminal *terminal
-	sending  sync.Mutex
-	encoder  *gob.Encoder
-	decoder  *gob.Decoder
+	mayRevert func(paths []string) bool
+	keeper    *exec.Cmd
+	marker    string
+	link      *os.File
+	terminal  *terminal
+	sending   sync.Mutex
+	encoder   *gob.Encoder
+	decoder   *gob.Decoder
 
 	status       syscall.WaitStatus
 	ended        chan struct{} // the command has
@@ -103,7 +113,10 @@ func (p *Process) listen() {
 			}
 			break
 		}
-		if n.Stopped {
+		if n.ToRevert != nil {
+			p.terminal.takeBack(p.status.Signaled())
+			p.send(message{Objects: p.mayRevert != nil && !p.mayRevert(n.ToRevert)})
+		} else if n.Stopped {
 			p.terminal.suspend(p.keeper.Process.Pid)
 		} else if n.Ended {
 			p.status = n.Status
@@ -124,10 +137,12 @@ func (p *Process) Wait() syscall.WaitStatus {
 	return p.status
 }
 
-func (p *Process) signal(sig syscall.Signal) {
+func (p *Process) signal(sig syscall.Signal) { p.send(message{Signal: sig}) }
+
+func (p *Process) send(m message) {
 	p.sending.Lock()
 	defer p.sending.Unlock()
-	_ = p.encoder.Encode(sig) // listen reports a keeper that has gone
+	_ = p.encoder.Encode(m) // listen reports a keeper that has gone
 }
 
 // Stop kills whatever runs in the sandbox, and waits until the journal is complete. It can be repeated.

@@ -39,7 +39,11 @@ type Spec struct {
 
 	Policy      boundary.Policy // an agent's; it decides all that Write does not
 	Aside       string          // the folder of the journal, if there is one
+	TooLarge    []string        // files that get no copy before the agent changes them, from the root
 	HashProgram bool
+
+	// MayRevert is asked before forbidden writes are undone at the end. If it is nil, they are.
+	MayRevert func(paths []string) bool
 }
 
 // A Bind shows a file or folder at another path.

@@ -76,6 +76,8 @@ func filter(traps []broker.Trap, offline bool) program {
 	for _, trap := range traps {
 		if trap.Mask == 0 {
 			p = append(p, when(unix.BPF_JEQ, trap.Number, notify)...)
+		} else if trap.Unless {
+			p = append(p, byArgument(trap.Number, trap.Arg, when(unix.BPF_JSET, trap.Mask, allow), notify)...)
 		} else {
 			p = append(p, byArgument(trap.Number, trap.Arg, when(unix.BPF_JSET, trap.Mask, notify), allow)...)
 		}

@@ -81,11 +81,12 @@ func (st *Starter) startIn(mode Mode, s Spec) (*Process, error) {
 	}
 	sharesGroup := p.terminal.sharesGroup()
 	var first news
-	err = p.encoder.Encode(orders{s, mode, sharesGroup})
+	err = p.encoder.Encode(orders{s, mode, sharesGroup, os.Getenv("PATH")})
 	if err == nil {
 		err = p.decoder.Decode(&first)
 	}
 	p.Conditions, p.Program, p.Hash = first.Conditions, first.Program, first.Hash
+	p.LeftOut, p.mayRevert = first.LeftOut, s.MayRevert
 	go p.listen()
 	switch {
 	case first.NoLayers:

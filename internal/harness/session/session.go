@@ -4,8 +4,10 @@ package session
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -13,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"proctor/internal/confine/kept"
 	"proctor/internal/harness/sandbox/aside"
 	"proctor/internal/ledger"
 	"proctor/internal/project"
@@ -47,36 +50,77 @@ type Record struct {
 	Conflicts  []aside.Event `json:"conflicts"`
 	Refused    []aside.Event `json:"refused"`
 
+	Kept     []kept.File `json:"kept"`                // what git could not bring back
+	TooLarge []string    `json:"too_large,omitempty"` // to be sure of a copy
+	TempKept string      `json:"temp_kept,omitempty"` // a folder with its temporary files
+
+	Commit   project.ObjectID `json:"commit,omitempty"` // at its start
+	Upstream *Move            `json:"upstream,omitempty"`
+
 	Whole ledger.Hash `json:"whole,omitempty"` // a blob, if the entry had to be cut short
 	Entry ledger.Hash `json:"entry,omitempty"` // not in the sealed body
 }
 
 // A Session is a command that has not been sealed yet. The caller must Close it.
 type Session struct {
-	Record
+	note
 	Dir string // for the sandbox's journal
 
 	ledger  *ledger.Ledger
+	project *project.Project
 	release func()
+}
+
+// A note is what another proctor needs to seal a session.
+type note struct {
+	Record
+	Scratch string `json:"scratch,omitempty"` // the sandbox's folder for temporary files
+}
+
+// A Start describes a command that is about to start.
+type Start struct {
+	Name     string // of the session's folders, if it is not to be the time
+	Agent    string
+	Command  []string
+	Scratch  string
+	TooLarge []string
 }
 
 func folder(p *project.Project) string { return p.State(execsFolder) }
 
 // Begin notes that a command is about to start.
-func Begin(l *ledger.Ledger, p *project.Project, agent string, command []string) (*Session, error) {
+func Begin(l *ledger.Ledger, p *project.Project, start Start) (*Session, error) {
 	now := l.Now()
-	l = l.WithRedactor(l.Redactor.WithCommand(command...))
-	s := &Session{ledger: l, Dir: filepath.Join(folder(p), now.UTC().Format("20060102T150405Z-")+strings.ToLower(rand.Text()[:6])),
-		Record: Record{Agent: agent, Command: l.Redactor.Strings(command), Worktree: p.Worktree(), StartedAt: ledger.Timestamp(now)}}
+	l = l.WithRedactor(l.Redactor.WithCommand(start.Command...))
+	name := cmp.Or(start.Name, now.UTC().Format("20060102T150405Z-")+strings.ToLower(rand.Text()[:6]))
+	s := &Session{ledger: l, project: p, Dir: filepath.Join(folder(p), name)}
+	s.Scratch = start.Scratch
+	s.Record = Record{Agent: start.Agent, Command: l.Redactor.Strings(start.Command), Worktree: p.Worktree(),
+		StartedAt: ledger.Timestamp(now), TooLarge: start.TooLarge}
+	if err := s.noteRepository(); err != nil {
+		return nil, err
+	}
 	err := os.MkdirAll(s.Dir, 0o700)
 	if s.release = disk.Await(s.Dir); err == nil {
-		err = disk.WriteCache(filepath.Join(s.Dir, noteFile), ledger.JSON(s.Record))
+		err = disk.WriteCache(filepath.Join(s.Dir, noteFile), ledger.JSON(s.note))
 	}
 	if err != nil {
 		s.Close()
 		return nil, fmt.Errorf("cannot write to proctor's home: %w; free some space, or set PROCTOR_HOME to a writable folder", err)
 	}
 	return s, nil
+}
+
+func (s *Session) noteRepository() error {
+	if s.project.Repo == nil {
+		return nil
+	}
+	head := make(chan project.ObjectID, 1)
+	go func() { head <- s.project.Repo.Resolve("HEAD") }()
+	upstream, _, err := Upstream(s.ledger, s.project)
+	s.Upstream = &Move{Trusted: commitOf(upstream)}
+	s.Commit = <-head
+	return err
 }
 
 // Started notes the conditions under which the command runs.
@@ -90,7 +134,7 @@ func (s *Session) Started(c ledger.Conditions) {
 }
 
 // Abandon forgets a command that never started.
-func (s *Session) Abandon() { aside.Tidy(s.Dir) }
+func (s *Session) Abandon() { _ = disk.RemoveAll(s.Dir) }
 
 // Close lets a later session seal this one, if it is not sealed.
 func (s *Session) Close() { s.release() }
@@ -101,6 +145,10 @@ func (s *Session) Seal(c ledger.Conditions) (*Record, error) {
 	if s.EndedAt == "" {
 		s.EndedAt = ledger.Timestamp(s.ledger.Now())
 	}
+	if s.Upstream != nil {
+		s.Upstream.Left = commitOf(s.project.Upstream())
+	}
+	unsettled := s.settleCopies()
 	body, cut := s.brief()
 	if cut {
 		var err error
@@ -110,11 +158,11 @@ func (s *Session) Seal(c ledger.Conditions) (*Record, error) {
 	}
 	entries, err := s.ledger.Append(ledger.Record{Type: Type, Actor: "agent:" + s.Agent, Body: body, Blobs: []ledger.Hash{body.Whole}, Conditions: &c})
 	if err != nil {
-		return &s.Record, err
+		return &s.Record, errors.Join(err, unsettled)
 	}
 	s.Entry = entries[0].Ref.Hash
 	aside.Tidy(s.Dir)
-	return &s.Record, nil
+	return &s.Record, unsettled
 }
 
 func (s *Session) brief() (r Record, cut bool) {
@@ -125,21 +173,30 @@ func (s *Session) brief() (r Record, cut bool) {
 		}
 		r.Command = append(r.Command, word)
 	}
-	for _, events := range []*[]aside.Event{&r.Violations, &r.Conflicts, &r.Refused} {
-		for len(*events) > mostListed || len(*events) > 1 && len(ledger.JSON(*events)) > 100<<10 {
-			*events, cut = (*events)[:min(mostListed, len(*events)/2)], true
-		}
-	}
+	r.Violations = firstOf(r.Violations, &cut)
+	r.Conflicts = firstOf(r.Conflicts, &cut)
+	r.Refused = firstOf(r.Refused, &cut)
+	r.Kept = firstOf(r.Kept, &cut)
+	r.TooLarge = firstOf(r.TooLarge, &cut)
 	return r, cut || len(s.Command) > mostListed
+}
+
+// firstOf returns as much of a list as fits an entry, and sets cut if that is not all.
+func firstOf[T any](list []T, cut *bool) []T {
+	for len(list) > mostListed || len(list) > 1 && len(ledger.JSON(list)) > 100<<10 {
+		list = list[:min(mostListed, len(list)/2)]
+		*cut = true
+	}
+	return list
 }
 
 // unsealed returns the sessions that are running, or whose proctor was killed.
 func unsealed(l *ledger.Ledger, p *project.Project) (sessions []*Session) {
 	dirs, _ := os.ReadDir(folder(p))
 	for _, dir := range dirs {
-		s := &Session{ledger: l, Dir: filepath.Join(folder(p), dir.Name())}
+		s := &Session{ledger: l, project: p, Dir: filepath.Join(folder(p), dir.Name())}
 		text, _ := os.ReadFile(filepath.Join(s.Dir, noteFile))
-		if note := json.NewDecoder(bytes.NewReader(text)); note.Decode(&s.Record) == nil {
+		if note := json.NewDecoder(bytes.NewReader(text)); note.Decode(&s.note) == nil {
 			_ = note.Decode(&s.Conditions) // absent if it never started
 			sessions = append(sessions, s)
 		}

@@ -3,12 +3,14 @@ package versions
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 
+	"proctor/internal/confine/kept"
 	"proctor/internal/harness/tree"
 	"proctor/internal/project/disk"
 )
@@ -37,16 +39,26 @@ func (s *Store) resolve(file string) string {
 	return target
 }
 
-// Check fails unless it has every version that Restore would need, and room for it.
+// Lacking returns the chosen files of whose wanted version no good copy is kept.
+func (s *Store) Lacking(now, wanted []byte, chosen map[string]bool) (paths []string) {
+	for _, p := range s.chosenPairs(now, wanted, chosen) {
+		if content, err := s.open(p.after); err != nil {
+			paths = append(paths, p.path())
+		} else {
+			content.Close()
+		}
+	}
+	return paths
+}
+
+// Check fails unless there is room for every version that Restore would put back.
 func (s *Store) Check(now, wanted []byte, chosen map[string]bool) error {
 	pairs, leaving := s.chosenPairs(now, wanted, chosen), map[string]bool{}
 	for _, p := range pairs {
 		leaving[p.path()] = p.after.Sum == ""
 	}
 	for _, p := range pairs {
-		if _, err := s.read(p.after); err != nil {
-			return fmt.Errorf("nothing was restored, since no good copy of %s is kept: %w", p.path(), err)
-		} else if p.after.Sum == "" || !s.isFolder(p.path()) {
+		if p.after.Sum == "" || !s.isFolder(p.path()) {
 			continue
 		}
 		err := fs.WalkDir(s.root.FS(), p.path(), func(file string, d fs.DirEntry, err error) error {
@@ -97,7 +109,7 @@ func (s *Store) isFolder(path string) bool {
 }
 
 // Restore makes the files that differ between two manifests as wanted has them, but only those that are chosen.
-// It first copies what it replaces into aside, and changes nothing unless it has every version.
+// It first copies what it replaces into aside.
 func (s *Store) Restore(now, wanted []byte, chosen map[string]bool, aside string) (restored []string, err error) {
 	if err := s.Check(now, wanted, chosen); err != nil {
 		return nil, err
@@ -139,12 +151,13 @@ func (s *Store) Restore(now, wanted []byte, chosen map[string]bool, aside string
 
 func (s *Store) replace(p pair) error {
 	f, denied := p.after, os.FileMode(0) // a private file stays so
-	content, err := s.read(f)
+	content, err := s.open(f)
 	if err != nil {
 		return err
 	}
+	defer content.Close()
 	switch info, absent := s.root.Lstat(p.path()); {
-	case absent != nil && disk.Exists(s.path(f.Sum+privateMark)):
+	case absent != nil && disk.Exists(s.path(f.Sum+kept.PrivateMark)):
 		denied = 0o066
 	case absent != nil:
 	case !info.IsDir():
@@ -157,13 +170,14 @@ func (s *Store) replace(p pair) error {
 	} else if err := s.root.MkdirAll(filepath.Dir(f.Path), 0o777); err != nil {
 		return err
 	} else if f.Mode == linkMode {
-		return s.root.Symlink(string(content), f.Path)
+		target, _ := io.ReadAll(content) // it is in memory
+		return s.root.Symlink(string(target), f.Path)
 	}
 	mode := os.FileMode(0o666)
 	if f.Mode == programMode {
 		mode = 0o777
 	}
-	return s.root.WriteFile(f.Path, content, mode&^denied)
+	return s.write(f.Path, content, mode&^denied)
 }
 
 // removeEmpty removes a folder that holds only folders.

@@ -7,6 +7,8 @@ package versions
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -17,6 +19,7 @@ import (
 	"syscall"
 	"time"
 
+	"proctor/internal/confine/kept"
 	"proctor/internal/harness/baseline"
 	"proctor/internal/harness/tree"
 	"proctor/internal/ledger"
@@ -25,10 +28,8 @@ import (
 )
 
 const (
-	largestFile = 256 << 20
 	linkMode    = 0o120000
 	programMode = 0o100755
-	privateMark = ".private" // beside the copy of a file that only its owner could read
 )
 
 // A Store is one checkout's. It must be closed.
@@ -60,18 +61,19 @@ func (s *Store) Close() {
 	}
 }
 
-func (s *Store) path(sum string) string { return s.project.State("versions", sum) }
+func (s *Store) path(sum string) string { return kept.Version(s.project, sum) }
 
 // Keep copies what only the tree has. A file that is too large, or has changed again, is left out.
 func (s *Store) Keep(manifest []byte) error {
 	for f := range tree.Entries(manifest) {
-		if !isOurs(f) || s.committed[f.Sum] != "" || disk.Exists(s.path(f.Sum)) {
+		if !isOurs(f) || s.committed[f.Sum] != "" || kept.MarkUsed(s.path(f.Sum)) {
+			kept.MarkUsed(s.path(f.Sum + kept.PrivateMark))
 			continue
 		} else if content, err := s.present(f); err == nil {
 			if err := s.save(f.Sum, content); err != nil {
 				return err
 			} else if info, err := s.root.Lstat(f.Path); err == nil && info.Mode()&0o066 == 0 {
-				_ = s.save(f.Sum+privateMark, nil) // the content is safe without it
+				_ = s.save(f.Sum+kept.PrivateMark, nil) // the content is safe without it
 			}
 		}
 	}
@@ -97,7 +99,7 @@ func (s *Store) present(f tree.Entry) (content []byte, err error) {
 		return nil, err
 	}
 	defer file.Close()
-	content, err = io.ReadAll(io.LimitReader(file, largestFile))
+	content, err = io.ReadAll(io.LimitReader(file, kept.Largest))
 	return checked(f, content, err)
 }
 
@@ -113,11 +115,30 @@ func (s *Store) read(f tree.Entry) ([]byte, error) {
 	if f.Sum == "" {
 		return nil, nil
 	}
-	content, err := os.ReadFile(s.path(f.Sum))
+	content, err := disk.ReadUpTo(s.path(f.Sum), kept.Largest>>20)
 	if id := s.committed[f.Sum]; err != nil && id != "" {
-		content, err = s.objects.Blob(id, largestFile)
+		content, err = s.objects.Blob(id, kept.Largest)
 	}
 	return checked(f, content, err)
+}
+
+// open is read for a file of any size. The sandbox may have kept one that Keep left out.
+func (s *Store) open(f tree.Entry) (io.ReadCloser, error) {
+	content, problem := s.read(f)
+	if problem == nil {
+		return io.NopCloser(bytes.NewReader(content)), nil
+	}
+	file, err := os.Open(s.path(f.Sum))
+	if err != nil {
+		return nil, problem
+	}
+	sum := sha256.New()
+	if _, err = io.Copy(sum, file); err == nil && hex.EncodeToString(sum.Sum(nil)) == f.Sum {
+		if _, err = file.Seek(0, io.SeekStart); err == nil {
+			return file, nil
+		}
+	}
+	return nil, errors.Join(problem, err, file.Close())
 }
 
 type pair struct{ before, after tree.Entry }

@@ -5,6 +5,7 @@ package aside
 
 import (
 	"bytes"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,9 +14,10 @@ import (
 	"path/filepath"
 	"time"
 
-	"proctor/internal/project/disk"
-
 	"golang.org/x/sys/unix"
+
+	"proctor/internal/confine/kept"
+	"proctor/internal/project/disk"
 )
 
 const (
@@ -25,6 +27,9 @@ const (
 	// mostEvents bounds each kind, so that a loop can't fill the disk with notes. Copies are never dropped.
 	mostEvents = 1000
 )
+
+// Originals is the folder in which a sandbox that reverts has the files as they were.
+const Originals = "originals"
 
 // Kinds of event.
 const (
@@ -112,7 +117,14 @@ func Ended(dir string) (time.Time, bool) {
 	return info.ModTime(), true
 }
 
-// Keep records an event with a copy of content. After an error, nothing is recorded.
+// Scratch returns a file that has no name.
+func (j *Journal) Scratch() (*os.File, error) {
+	name := disk.TempPrefix + rand.Text()
+	defer j.dir.Remove(name) //nolint:errcheck // Tidy takes what is left
+	return j.dir.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
+}
+
+// Keep records an event with a copy of content, once that is on the disk. After an error, nothing is recorded.
 func (j *Journal) Keep(e Event, content io.Reader) error {
 	if j == nil {
 		return nil
@@ -127,10 +139,13 @@ func (j *Journal) Keep(e Event, content io.Reader) error {
 		return err
 	}
 	_, err = io.Copy(f, content)
-	if err = errors.Join(err, f.Close()); err == nil {
-		j.Note(e)
+	// On the file systems in use, syncing a new file also saves its name.
+	if err = errors.Join(err, f.Sync(), f.Close()); err != nil {
+		_ = j.dir.RemoveAll(filepath.Dir(e.Kept))
+		return err
 	}
-	return err
+	j.Note(e)
+	return nil
 }
 
 // Read returns a folder's events of one kind, with Kept made absolute.
@@ -154,7 +169,7 @@ func Read(dir, kind string) []Event {
 func Tidy(dir string) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		if entry.Name() != keptDir {
+		if name := entry.Name(); name != keptDir && name != Originals && name != kept.Folder {
 			_ = os.RemoveAll(filepath.Join(dir, entry.Name()))
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"proctor/internal/confine/kept"
 	"proctor/internal/confine/relay"
 	"proctor/internal/harness/boundary"
 	"proctor/internal/harness/sandbox/aside"
@@ -28,6 +29,7 @@ type Options struct {
 	Offline bool     // only loopback addresses may be reached
 	Relayed bool     // connections go to Broker.Relay
 	Journal *aside.Journal
+	Shelf   *kept.Shelf
 }
 
 // A Broker answers the calls of one sandbox.
@@ -38,6 +40,7 @@ type Broker struct {
 	listener int
 	started  int64 // nanoseconds
 	uid      int
+	stagesIn []string
 
 	// One call at a time, so that no rename comes between a check and its act.
 	mu       sync.Mutex
@@ -45,11 +48,15 @@ type Broker struct {
 	staged   map[string]*os.File // unnamed files that stand for forbidden new ones
 	ownLinks map[fileID]bool     // files that the agent itself gave a second name
 	versions versions
+
+	commands    map[process]*gitCommand // by the git that began each
+	callersGits func() []process        // of the call being served
 }
 
 // New returns a broker. What exists now was made outside the sandbox.
 func New(o Options) *Broker {
 	b := &Broker{Options: o, started: time.Now().UnixNano(), uid: os.Geteuid(), staged: map[string]*os.File{}, ownLinks: map[fileID]bool{}}
+	b.stagesIn, b.commands = o.stagingFolders(), map[process]*gitCommand{}
 	b.versions = versions{broker: b, inotify: -1, byPath: map[string]*version{}, byWatch: map[int32]*version{}}
 	return b
 }
@@ -79,6 +86,7 @@ func (b *Broker) Finish() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.finished = true
+	b.endGitCommands(true)
 	b.keepStaged()
 	b.versions.finish()
 }
@@ -134,6 +142,7 @@ func (b *Broker) serveOne() bool {
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	b.callersGits = sync.OnceValue(func() []process { return gitsOf(c) })
 	a := result(unix.ENOSYS)
 	if handle := handlers()[uint32(c.nr)]; handle != nil && !b.finished {
 		a = handle(b, c)
@@ -182,13 +191,17 @@ type verdict struct {
 }
 
 // judge applies check, which is one of the policy's, to all that is not granted or hidden.
-func (b *Broker) judge(path string, check func(string) boundary.Rule) verdict {
+func (b *Broker) judge(path string, check func(boundary.Policy, string) boundary.Rule) verdict {
 	allowed := boundary.Rule{Name: boundary.OutsideWrite}
 	hidden := depth(path, b.Hide)
 	if depth(path, b.Granted) > hidden {
 		return verdict{true, allowed}
 	}
-	rule := check(path)
+	policy := b.Policy
+	if policy.IsRemoteRef(path) && b.callerFetches() {
+		policy = policy.ForFetching()
+	}
+	rule := check(policy, path)
 	switch {
 	case rule.Name == boundary.OutsideProject && depth(path, b.Write) > max(hidden, depth(path, b.Spare)):
 		rule = allowed
@@ -200,7 +213,7 @@ func (b *Broker) judge(path string, check func(string) boundary.Rule) verdict {
 
 // judgeEntry is for a name that appears, goes or is replaced, with all beneath it.
 func (b *Broker) judgeEntry(path string) verdict {
-	v := b.judge(path, b.Policy.CheckEntry)
+	v := b.judge(path, boundary.Policy.CheckEntry)
 	if v.Allows() && !v.granted && (disk.Holds(path, b.Hide...) || slices.Contains(b.Write, path)) {
 		return verdict{Rule: boundary.Rule{Name: boundary.OutsideProject}}
 	}
@@ -226,6 +239,10 @@ func (b *Broker) event(path, act string, rule boundary.Rule) aside.Event {
 }
 
 func (b *Broker) deny(path, act string, v verdict) answer {
-	b.Journal.Note(b.event(path, act, v.Rule))
+	e := b.event(path, act, v.Rule)
+	if g := b.callersGit(); g == nil || !g.stopped {
+		e.Note = b.stopGit(path, v)
+	}
+	b.Journal.Note(e)
 	return result(unix.EACCES)
 }

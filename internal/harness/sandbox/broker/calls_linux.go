@@ -11,24 +11,32 @@ import (
 type handler func(*Broker, *call) answer
 
 // A Trap is a system call that the filter must hand to the broker. With a Mask,
-// only calls whose argument Arg has one of its bits are.
+// only calls whose argument Arg has one of its bits are; or, with Unless, none of them.
 type Trap struct {
 	Number uint32
 	Arg    int
 	Mask   uint32
+	Unless bool
 }
 
 const writingFlags = unix.O_WRONLY | unix.O_RDWR | unix.O_CREAT | unix.O_TRUNC
 
 // Traps lists the calls that a broker with these options must see.
 func (o Options) Traps() (traps []Trap) {
+	stages := len(o.stagingFolders()) > 0
 	for _, number := range slices.Sorted(maps.Keys(handlers())) {
+		if lookingCalls()[number] != nil && !stages {
+			continue
+		}
 		trap := Trap{Number: number}
-		if arg, opens := openFlags[number]; opens && len(o.Loose) == 0 {
+		if arg, opens := openFlags[number]; opens && len(o.Loose) == 0 && !stages {
 			trap.Arg, trap.Mask = arg, writingFlags
 		}
 		if number == unix.SYS_LISTEN && !o.Relayed {
 			continue
+		}
+		if arg, stats := statFlags[number]; stats {
+			trap.Arg, trap.Mask, trap.Unless = arg, unix.AT_EMPTY_PATH, true
 		}
 		sends := number == unix.SYS_SENDTO || number == unix.SYS_SENDMSG || number == unix.SYS_SENDMMSG
 		if number == unix.SYS_SENDTO {
@@ -79,5 +87,28 @@ var handlers = sync.OnceValue(func() map[uint32]handler {
 		unix.SYS_SENDMMSG: func(b *Broker, c *call) answer { return b.sendMessages(c, c.args[1], c.int(2)) },
 	}
 	maps.Copy(all, olderCalls())
+	maps.Copy(all, lookingCalls())
+	return all
+})
+
+// statFlags says which argument holds the flags of each call that may ask about a descriptor in place of a name.
+var statFlags = map[uint32]int{unix.SYS_NEWFSTATAT: 3, unix.SYS_STATX: 2}
+
+// lookingCalls change nothing. The broker needs them only to answer for staged files.
+var lookingCalls = sync.OnceValue(func() map[uint32]handler {
+	access := func(b *Broker, c *call) answer { return b.access(c, c.at(0), c.int(2)) }
+	attributes := func(b *Broker, c *call) answer { return b.lacks(c, c.path(0), unix.EOPNOTSUPP) }
+	all := map[uint32]handler{
+		unix.SYS_NEWFSTATAT: func(b *Broker, c *call) answer { return b.stat(c, c.at(0), c.args[2]) },
+		unix.SYS_STATX:      func(b *Broker, c *call) answer { return b.statx(c, c.at(0), c.int(3), c.args[4]) },
+		unix.SYS_READLINKAT: func(b *Broker, c *call) answer { return b.lacks(c, c.at(0), unix.EINVAL) },
+		unix.SYS_FACCESSAT:  access,
+		unix.SYS_FACCESSAT2: access,
+		unix.SYS_GETXATTR:   attributes,
+		unix.SYS_LGETXATTR:  attributes,
+		unix.SYS_LISTXATTR:  attributes,
+		unix.SYS_LLISTXATTR: attributes,
+	}
+	maps.Copy(all, olderLookingCalls())
 	return all
 })

@@ -31,3 +31,13 @@ func olderCalls() map[uint32]handler {
 		unix.SYS_FUTIMESAT: func(b *Broker, c *call) answer { return b.setTimes(c, c.at(0), c.args[2], microseconds, 0) },
 	}
 }
+
+func olderLookingCalls() map[uint32]handler {
+	stat := func(b *Broker, c *call) answer { return b.stat(c, c.path(0), c.args[1]) }
+	return map[uint32]handler{
+		unix.SYS_STAT:     stat,
+		unix.SYS_LSTAT:    stat,
+		unix.SYS_ACCESS:   func(b *Broker, c *call) answer { return b.access(c, c.path(0), c.int(1)) },
+		unix.SYS_READLINK: func(b *Broker, c *call) answer { return b.lacks(c, c.path(0), unix.EINVAL) },
+	}
+}

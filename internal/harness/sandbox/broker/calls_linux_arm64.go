@@ -13,3 +13,5 @@ func olderCalls() map[uint32]handler {
 		unix.SYS_RENAMEAT: func(b *Broker, c *call) answer { return b.rename(c, c.at(0), c.at(2), 0) },
 	}
 }
+
+func olderLookingCalls() map[uint32]handler { return nil }

@@ -9,4 +9,7 @@
 // Nothing rests on the caller's memory staying as it was. A call that the broker
 // lets continue still meets Landlock, and the calls that Landlock does not cover,
 // such as chmod, are never let continue. The one exception is in network_linux.go.
+//
+// Since it sees each write first, the broker also keeps what would be lost (versions_linux.go, and the Shelf),
+// stands in for a new file that no rule matches (staging_linux.go), and keeps git from stopping halfway (git_linux.go).
 package broker

@@ -1,13 +1,16 @@
 package broker
 
 import (
+	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
 
 	"golang.org/x/sys/unix"
 
 	"proctor/internal/harness/boundary"
+	"proctor/internal/project/disk"
 )
 
 // create makes a new name, if judge allows it.
@@ -20,15 +23,27 @@ func (b *Broker) create(c *call, n name, judge func(string) verdict, act func(*p
 	switch v := judge(p.path); {
 	case v.granted:
 		return proceed
-	case p.exists:
+	case p.exists, b.stagedAt(p) != "":
 		return result(unix.EEXIST)
 	case !v.Allows():
 		return b.deny(p.path, "create", v)
 	}
+	if err := b.willWrite(p.path); err != nil {
+		return result(err)
+	}
+	b.Shelf.Spare(p.path)
 	return result(b.as(c, true, func() error { return act(p) }))
 }
 
-func (b *Broker) judgeFolder(path string) verdict { return b.judge(path, b.Policy.CheckFolder) }
+// judgeLink is judgeEntry for a name by which another file could be changed. Not even a fetch makes one among its refs.
+func (b *Broker) judgeLink(path string) verdict {
+	if b.Policy.IsRemoteRef(path) {
+		return verdict{Rule: b.Policy.CheckEntry(path)}
+	}
+	return b.judgeEntry(path)
+}
+
+func (b *Broker) judgeFolder(path string) verdict { return b.judge(path, boundary.Policy.CheckFolder) }
 
 func (b *Broker) mkdir(c *call, n name, mode uint32) answer {
 	return b.create(c, n, b.judgeFolder, func(p *place) error { return unix.Mkdirat(p.dir, p.base, mode) })
@@ -46,7 +61,14 @@ func (b *Broker) symlink(c *call, targetAddress uint64, n name) answer {
 	if err != nil {
 		return proceed
 	}
-	return b.create(c, n, b.judgeEntry, func(p *place) error { return unix.Symlinkat(target, p.dir, p.base) })
+	if p, err := c.locate(n, unix.AT_SYMLINK_NOFOLLOW); err == nil {
+		defer p.close()
+		if content := b.continueRewrite(p, unix.S_IFLNK|0o777); content != nil {
+			_, err := content.WriteString(target)
+			return result(err)
+		}
+	}
+	return b.create(c, n, b.judgeLink, func(p *place) error { return unix.Symlinkat(target, p.dir, p.base) })
 }
 
 func (b *Broker) link(c *call, old, n name, flags int) answer {
@@ -59,21 +81,26 @@ func (b *Broker) link(c *call, old, n name, flags int) answer {
 		return unresolved(err)
 	}
 	defer source.close()
-	if !source.exists {
+	if b.stagedAt(source) != "" {
+		return result(unix.EXDEV)
+	} else if !source.exists {
 		return result(unix.ENOENT)
 	}
 	from := verdict{Rule: boundary.Rule{Name: boundary.OutsideWrite}}
 	if source.path != "" {
-		from = b.judgeEntry(source.path)
+		from = b.judgeLink(source.path)
 	}
 	judge := func(path string) verdict {
-		to := b.judgeEntry(path)
+		to := b.judgeLink(path)
 		to.granted = to.granted && from.granted
 		return to
 	}
 	return b.create(c, n, judge, func(p *place) error {
 		if !from.Allows() {
 			return unix.EXDEV // a second name would be a way to write it; on this error, tools copy
+		}
+		if err := b.Shelf.BeforeChange(source.path); err != nil {
+			return err
 		}
 		file, err := source.pin()
 		if err == nil {
@@ -93,11 +120,11 @@ func (b *Broker) unlink(c *call, n name, flags int) answer {
 		return unresolved(err)
 	}
 	defer p.close()
-	if b.staged[p.path] != nil && !p.exists {
+	if b.stagedAt(p) != "" {
 		b.unstage(p.path)
 		return result(nil)
 	}
-	v := b.judge(p.path, b.Policy.Check)
+	v := b.judge(p.path, boundary.Policy.Check)
 	if p.is(unix.S_IFDIR) {
 		v = b.judgeFolder(p.path)
 	} else if p.is(unix.S_IFLNK) {
@@ -112,16 +139,25 @@ func (b *Broker) unlink(c *call, n name, flags int) answer {
 		return result(unix.EISDIR)
 	case !p.is(unix.S_IFDIR) && (removesFolder || p.slashed):
 		return result(unix.ENOTDIR)
+	case !v.Allows() && b.beginRewrite(p):
+		return result(nil)
+	case !v.Allows() && p.is(unix.S_IFDIR) && hasEntries(p.path):
+		return result(unix.ENOTEMPTY) // git tries the folder of each file that it removes
 	case !v.Allows():
 		return b.deny(p.path, "remove", v)
 	}
-	if err = b.versions.keepOutsideEdit(p); err == nil {
+	if err = b.beforeReplacing(p); err == nil {
 		err = b.as(c, false, func() error { return unix.Unlinkat(p.dir, p.base, flags) })
 	}
 	if err == nil {
 		b.versions.forget(p.path)
 	}
 	return result(err)
+}
+
+func hasEntries(dir string) bool {
+	entries, _ := os.ReadDir(dir)
+	return len(entries) > 0
 }
 
 func (b *Broker) rename(c *call, old, n name, flags uint) answer {
@@ -137,8 +173,8 @@ func (b *Broker) rename(c *call, old, n name, flags uint) answer {
 	defer to.close()
 	exchange := flags&unix.RENAME_EXCHANGE != 0
 	switch {
-	case b.staged[from.path] != nil && !from.exists && !exchange:
-		return b.renameStaged(from, to)
+	case b.stagedAt(from) != "" && !exchange:
+		return b.renameStaged(from, to, flags)
 	case !from.exists || exchange && !to.exists:
 		return result(unix.ENOENT)
 	case to.exists && flags&unix.RENAME_NOREPLACE != 0:
@@ -150,37 +186,52 @@ func (b *Broker) rename(c *call, old, n name, flags uint) answer {
 	case b.judgeEntry(from.path).granted && b.judgeEntry(to.path).granted:
 		return proceed
 	}
-	moved, denial := b.judgeMove(from, to)
+	if content, isHarmless := b.harmlessUpdate(from, to); isHarmless && !exchange {
+		return result(b.update(from, to, content))
+	}
+	moves, denial := b.judgeMove(from, to)
 	if denial == nil && exchange {
-		var back []string
+		var back []move
 		back, denial = b.judgeMove(to, from)
-		moved = append(moved, back...)
+		moves = append(moves, back...)
 	}
 	if denial != nil {
 		return *denial
 	}
-	if !exchange {
-		err = b.versions.keepOutsideEdit(to)
+	if err := b.beforeMoves(moves, to, exchange); err != nil {
+		return result(err)
 	}
-	if err == nil {
-		err = b.as(c, false, func() error { return unix.Renameat2(from.dir, from.base, to.dir, to.base, flags) })
+	if err := b.as(c, false, func() error { return unix.Renameat2(from.dir, from.base, to.dir, to.base, flags) }); err != nil {
+		return result(err)
 	}
-	for i := 0; i < len(moved) && err == nil; i++ {
-		b.versions.move(from.path+moved[i], to.path+moved[i])
+	for _, m := range moves {
+		b.Shelf.Moved(m.from, m.to)
+		if m.isRegular {
+			b.versions.move(m.from, m.to)
+		}
 	}
-	return result(err)
+	return result(nil)
 }
 
-// judgeMove requires that both names are allowed, of a folder and of all in it. It
-// returns what moves, as suffixes of the two paths.
-func (b *Broker) judgeMove(from, to *place) (moved []string, denial *answer) {
+// A move is what a rename does to one name.
+type move struct {
+	from, to  string
+	isRegular bool
+}
+
+// judgeMove requires that both names are allowed, of a folder and of all in it.
+func (b *Broker) judgeMove(from, to *place) (moves []move, denial *answer) {
+	judge := b.judgeLink
+	if b.Policy.IsRemoteRef(from.path) && b.Policy.IsRemoteRef(to.path) {
+		judge = b.judgeEntry
+	}
 	err := filepath.WalkDir(from.path, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return err
 		}
-		suffix := strings.TrimPrefix(path, from.path)
-		for _, end := range []string{path, to.path + suffix} {
-			v := b.judgeEntry(end)
+		m := move{path, to.path + strings.TrimPrefix(path, from.path), entry.Type().IsRegular()}
+		for _, end := range []string{m.from, m.to} {
+			v := judge(end)
 			if entry.IsDir() && v.Name == boundary.NoMatch && end != b.Policy.Root {
 				v = b.judgeFolder(end)
 			}
@@ -189,37 +240,33 @@ func (b *Broker) judgeMove(from, to *place) (moved []string, denial *answer) {
 				return fs.SkipAll
 			}
 		}
-		if entry.Type().IsRegular() {
-			moved = append(moved, suffix)
-		}
+		moves = append(moves, m)
 		return nil
 	})
 	if err != nil {
 		denial = new(result(err))
 	}
-	return moved, denial
+	return moves, denial
 }
 
-// renameStaged finishes a save by rename. It ignores RENAME_NOREPLACE, which mv
-// tries first, because mv would next look for a source that has no name.
-func (b *Broker) renameStaged(from, to *place) answer {
-	if v := b.judgeEntry(to.path); !v.Allows() {
-		e := b.event(to.path, "write", v.Rule)
-		if b.Journal.Keep(e, whole(b.staged[from.path])) == nil {
-			b.unstage(from.path)
+// beforeMoves keeps what a rename replaces, and what it takes where the shelf could not follow it.
+func (b *Broker) beforeMoves(moves []move, to *place, exchange bool) error {
+	if !exchange {
+		if err := b.beforeReplacing(to); err != nil {
+			return err
 		}
-		return result(unix.EACCES)
 	}
-	if to.is(unix.S_IFDIR) {
-		return result(unix.EEXIST)
+	mayLoseTrack := exchange || !disk.Within(to.path, b.Policy.Root) || b.callersGit() != nil
+	for _, m := range moves {
+		if err := errors.Join(b.willWrite(m.from), b.willWrite(m.to)); err != nil {
+			return err
+		}
+		if !mayLoseTrack {
+			continue
+		}
+		if err := b.Shelf.BeforeChange(m.from); err != nil {
+			return err
+		}
 	}
-	err := b.versions.keepOutsideEdit(to)
-	if err == nil {
-		err = replace(to, b.staged[from.path])
-	}
-	if err == nil {
-		b.unstage(from.path)
-		b.versions.adopt(to.path)
-	}
-	return result(err)
+	return nil
 }

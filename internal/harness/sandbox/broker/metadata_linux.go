@@ -16,8 +16,8 @@ func (b *Broker) setMetadata(c *call, n name, flags int, act string, unchanged f
 		return result(err)
 	}
 	defer p.close()
-	if staged := b.staged[p.path]; staged != nil && !p.exists {
-		return result(b.as(c, false, func() error { return set(ownFD(int(staged.Fd()))) }))
+	if staged := b.stagedAt(p); staged != "" {
+		return result(b.as(c, false, func() error { return set(staged) }))
 	} else if !p.exists {
 		return result(unix.ENOENT)
 	}

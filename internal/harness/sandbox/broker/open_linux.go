@@ -4,7 +4,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"io"
-	"maps"
 	"os"
 	"path"
 	"runtime"
@@ -14,14 +13,13 @@ import (
 	"golang.org/x/sys/unix"
 
 	"proctor/internal/harness/boundary"
-	"proctor/internal/harness/sandbox/aside"
 	"proctor/internal/project/disk"
 )
 
 func (b *Broker) open(c *call, n name, flags int, mode uint32) answer {
 	writes := flags&writingFlags != 0
 	exclusive := flags&(unix.O_CREAT|unix.O_EXCL) == unix.O_CREAT|unix.O_EXCL
-	if flags&unix.O_PATH != 0 || !writes && !b.mayBeLoose(c, n) {
+	if flags&unix.O_PATH != 0 || !writes && !b.mayBeStaged(c, n) && !b.mayBeLoose(c, n) {
 		return proceed
 	}
 	follow := 0
@@ -33,8 +31,8 @@ func (b *Broker) open(c *call, n name, flags int, mode uint32) answer {
 		return unresolved(err)
 	}
 	defer p.close()
-	if staged := b.staged[p.path]; staged != nil && !p.exists && !exclusive {
-		fd, err := unix.Open(ownFD(int(staged.Fd())), flags&^unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+	if staged := b.stagedAt(p); staged != "" {
+		fd, err := unix.Open(staged, flags&^unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
 		return opened(fd, flags, err)
 	}
 	unnamed := flags&unix.O_TMPFILE == unix.O_TMPFILE
@@ -46,11 +44,15 @@ func (b *Broker) open(c *call, n name, flags int, mode uint32) answer {
 	case !p.exists && flags&unix.O_CREAT == 0: // see unresolved
 		return result(unix.ENOENT)
 	case p.exists && exclusive:
+		if content := b.continueRewrite(p, unix.S_IFREG|mode); content != nil {
+			fd, err := unix.Dup(int(content.Fd()))
+			return opened(fd, flags, err)
+		}
 		return result(unix.EEXIST)
 	case p.exists && !unnamed && (p.slashed || !p.is(unix.S_IFREG) && !p.is(unix.S_IFIFO)):
 		return proceed // a device, which is Landlock's business; or an error
 	case unnamed:
-		if v := b.judge(p.path, b.Policy.CheckFolder); v.granted || !v.Allows() {
+		if v := b.judgeFolder(p.path); v.granted || !v.Allows() {
 			return proceed
 		}
 		return b.openAs(c, p, flags, mode)
@@ -60,21 +62,21 @@ func (b *Broker) open(c *call, n name, flags int, mode uint32) answer {
 	switch {
 	case v.granted:
 		return proceed
-	case !v.Allows() && !p.exists && b.mayStage(p, v, exclusive):
+	case !v.Allows() && b.mayStage(p, v):
 		return b.stage(c, p, flags, mode)
 	case !v.Allows():
 		return b.deny(p.path, map[bool]string{true: "write", false: "create"}[p.exists], v)
 	case p.is(unix.S_IFIFO):
 		return b.openPipe(c, p, flags)
 	}
-	if err := b.beforeChange(p); err != nil {
+	if err := b.beforeWrite(p); err != nil {
 		return result(err)
-	}
-	if flags&unix.O_TRUNC != 0 && len(b.staged) > 0 {
-		b.versions.beforeEmptying(p)
 	}
 	a := b.openAs(c, p, flags, mode)
 	if a.file > 0 {
+		if !p.exists {
+			b.Shelf.Spare(p.path)
+		}
 		b.versions.opened(p.path, a.file-1, flags)
 	}
 	return a
@@ -107,6 +109,9 @@ func (b *Broker) openPipe(c *call, p *place, flags int) answer {
 
 // mayBeLoose spares nearly every read the cost of resolving its path.
 func (b *Broker) mayBeLoose(c *call, n name) bool {
+	if len(b.Loose) == 0 {
+		return false
+	}
 	text, err := c.text(n.address)
 	return err == nil && slices.ContainsFunc(b.Loose, func(loose string) bool {
 		return loose == b.Policy.Root || strings.Contains(text, path.Base(loose))
@@ -114,7 +119,7 @@ func (b *Broker) mayBeLoose(c *call, n name) bool {
 }
 
 func (b *Broker) openLoose(c *call, p *place, flags int) answer {
-	if !p.is(unix.S_IFREG) || p.slashed || !b.judge(p.path, b.Policy.Check).Allows() {
+	if len(b.Loose) == 0 || !p.is(unix.S_IFREG) || p.slashed || !b.judge(p.path, boundary.Policy.Check).Allows() {
 		return proceed
 	}
 	return b.openAs(c, p, flags, 0)
@@ -126,11 +131,17 @@ func (b *Broker) truncate(c *call, n name, length int64) answer {
 		return unresolved(err)
 	}
 	defer p.close()
+	if staged := b.stagedAt(p); staged != "" {
+		return result(unix.Truncate(staged, length))
+	}
 	v := b.judgeEntry(p.path)
 	if p.path == "" || !p.is(unix.S_IFREG) || v.granted {
 		return proceed
 	} else if !v.Allows() {
 		return b.deny(p.path, "write", v)
+	}
+	if err := b.beforeWrite(p); err != nil {
+		return result(err)
 	}
 	return b.change(c, p, func(file string) error { return unix.Truncate(file, length) })
 }
@@ -146,6 +157,31 @@ func (b *Broker) change(c *call, p *place, act func(file string) error) answer {
 		b.versions.restamp(p.path)
 	}
 	return result(err)
+}
+
+// beforeWrite keeps all that a write to the content of a file could destroy.
+func (b *Broker) beforeWrite(p *place) error {
+	if err := b.willWrite(p.path); err != nil || !p.exists {
+		return err
+	}
+	if err := b.beforeChange(p); err != nil {
+		return err
+	}
+	return b.Shelf.BeforeChange(p.path)
+}
+
+// beforeReplacing is beforeWrite for a file that will lose its name.
+func (b *Broker) beforeReplacing(p *place) error {
+	if err := b.willWrite(p.path); err != nil || !p.exists || p.is(unix.S_IFDIR) {
+		return err
+	}
+	if err := b.versions.keepOutsideEdit(p); err != nil {
+		return err
+	}
+	if b.callersGit() == nil {
+		return b.Shelf.BeforeWreck(p.path)
+	}
+	return b.Shelf.BeforeRemoval(p.path)
 }
 
 // beforeChange keeps a person's edit, and parts the file from any name that it
@@ -202,47 +238,3 @@ func replace(p *place, file *os.File) error {
 	}
 	return err
 }
-
-// mayStage reports whether a forbidden new file could be the first half of saving an allowed one by rename.
-func (b *Broker) mayStage(p *place, v verdict, exclusive bool) bool {
-	const most = 200 // each holds a descriptor
-	unmatched := v.Name == boundary.NoMatch || v.Name == boundary.OutsideProject && exclusive
-	return unmatched && len(b.staged) < most && b.Policy.CheckFolder(path.Dir(p.path)).Allows() && depth(p.path, b.Hide) == 0
-}
-
-// stage lets the caller write a file that has no name, and so is not in the tree.
-func (b *Broker) stage(c *call, p *place, flags int, mode uint32) answer {
-	if b.staged[p.path] != nil {
-		return result(unix.EEXIST)
-	}
-	var file *os.File
-	if b.as(c, true, func() (err error) { file, err = unnamedFile(p.dir, mode); return err }) != nil {
-		return b.deny(p.path, "create", b.judgeEntry(p.path)) // this file system has no such files
-	}
-	b.staged[p.path] = file
-	fd, err := unix.Dup(int(file.Fd()))
-	if err == nil {
-		_, _ = unix.FcntlInt(uintptr(fd), unix.F_SETFL, flags&unix.O_APPEND)
-	}
-	return opened(fd, flags, err)
-}
-
-func (b *Broker) unstage(path string) {
-	_ = b.staged[path].Close()
-	delete(b.staged, path)
-}
-
-func (b *Broker) keepStaged() {
-	for _, name := range slices.Sorted(maps.Keys(b.staged)) {
-		e := b.event(name, "create", b.Policy.Check(name))
-		if e.Kind != aside.Violation {
-			b.Journal.Note(e)
-		} else if err := b.Journal.Keep(e, whole(b.staged[name])); err != nil {
-			e.Note = "no copy could be kept: " + err.Error()
-			b.Journal.Note(e)
-		}
-	}
-}
-
-// whole reads a file from its start, wherever the caller left the offset.
-func whole(f *os.File) io.Reader { return io.NewSectionReader(f, 0, 1<<62) }

@@ -6,14 +6,12 @@ import (
 	"io"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"golang.org/x/sys/unix"
 
+	"proctor/internal/confine/kept"
 	"proctor/internal/harness/sandbox/aside"
-	"proctor/internal/lang"
 	"proctor/internal/project/disk"
 )
 
@@ -31,7 +29,6 @@ type versions struct {
 	byPath     map[string]*version
 	byWatch    map[int32]*version
 	remembered int
-	emptied    map[string][]byte // what files held, that were truncated while another was staged
 }
 
 // A version is a file as the agent last left it.
@@ -45,18 +42,7 @@ type version struct {
 // follows leaves out what only programs write.
 func (vs *versions) follows(path string) bool {
 	rel, inside := disk.Below(vs.broker.Policy.Root, path)
-	if !inside || vs.broker.Journal == nil {
-		return false
-	}
-	dir := vs.broker.Policy.Root
-	isBeside := func(name string) bool { return disk.Exists(filepath.Join(dir, name)) }
-	for name := range strings.SplitSeq(rel, "/") {
-		if name == ".git" || lang.AlwaysProduct(name, isBeside) != nil {
-			return false
-		}
-		dir = filepath.Join(dir, name)
-	}
-	return true
+	return inside && vs.broker.Journal != nil && !kept.InToolsOwn(vs.broker.Policy.Root, rel)
 }
 
 func (vs *versions) at(path string) *version {
@@ -207,28 +193,10 @@ func (vs *versions) keepOutsideEdit(p *place) error {
 	if err := vs.keep(p.path, "the version from outside, which the agent then changed", f); err != nil {
 		return err
 	}
+	vs.broker.Shelf.Spare(p.path)
 	vs.forget(p.path)
 	vs.restamp(p.path)
 	return nil
-}
-
-// beforeEmptying guards against `cat tmp >file`, which fails too late: a staged file can't be read back.
-func (vs *versions) beforeEmptying(p *place) {
-	if !p.is(unix.S_IFREG) || !vs.follows(p.path) || p.stat.Size == 0 || vs.remembered+int(p.stat.Size) > 2*mostRemembered {
-		return
-	}
-	fd, err := unix.Openat(p.dir, p.base, unix.O_RDONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
-	if err != nil {
-		return
-	}
-	f := os.NewFile(uintptr(fd), p.path)
-	defer f.Close()
-	if vs.emptied == nil {
-		vs.emptied = map[string][]byte{}
-	}
-	content, _ := io.ReadAll(io.LimitReader(f, p.stat.Size))
-	vs.remembered += len(content) - len(vs.emptied[p.path])
-	vs.emptied[p.path] = content
 }
 
 func (vs *versions) keep(path, note string, content io.Reader) error {
@@ -238,11 +206,6 @@ func (vs *versions) keep(path, note string, content io.Reader) error {
 // finish keeps the agent's version of each file that someone else then changed.
 func (vs *versions) finish() {
 	vs.drain()
-	for _, path := range slices.Sorted(maps.Keys(vs.emptied)) {
-		if now, err := disk.OwnStamp(path); err == nil && now.Size == 0 {
-			_ = vs.keep(path, "what it held before the agent emptied it; a file that the boundary does not allow can't be read back", bytes.NewReader(vs.emptied[path]))
-		}
-	}
 	for _, path := range slices.Sorted(maps.Keys(vs.byPath)) {
 		v := vs.byPath[path]
 		var now place

@@ -1,0 +1,36 @@
+package session
+
+import (
+	"os"
+	"path/filepath"
+
+	"proctor/internal/confine/kept"
+	"proctor/internal/project"
+	"proctor/internal/project/disk"
+)
+
+// KeepTemp saves what the command left among its temporary files. It can be repeated.
+func (s *Session) KeepTemp() {
+	if s.Scratch != "" {
+		s.TempKept = kept.Temp(s.project, s.Scratch, filepath.Base(s.Dir))
+		s.Scratch = ""
+	}
+}
+
+func (s *Session) settleCopies() error {
+	s.KeepTemp()
+	files, err := kept.Settle(s.project, filepath.Join(s.Dir, kept.Folder), filepath.Base(s.Dir), s.Commit)
+	s.Kept = append([]kept.File{}, files...)
+	return err
+}
+
+// CopyFolders returns the folders in which sealed sessions keep the other side of a conflict or a violation.
+func CopyFolders(p *project.Project) (dirs []string) {
+	entries, _ := os.ReadDir(folder(p)) // there may be none
+	for _, entry := range entries {
+		if dir := filepath.Join(folder(p), entry.Name()); !disk.Exists(filepath.Join(dir, noteFile)) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}

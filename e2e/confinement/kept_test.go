@@ -100,6 +100,12 @@ func TestANewFileThatNoRuleMatchesCanBeReadBack(t *testing.T) {
 	}, brokered...)
 }
 
+func TestAJobThatEndsInterruptsNoLookAtAFile(t *testing.T) {
+	inModes(t, func(_ *testing.T, w *world) {
+		w.exec(0, `for job in $(seq 200); do true & for look in 1 2 3 4 5 6 7 8; do test -f README.md; done; done; wait`)
+	}, "full")
+}
+
 func TestACopyOutsideThatWouldNotLastFails(t *testing.T) {
 	inModes(t, func(_ *testing.T, w *world) {
 		w.exec(1, "cp README.md ~/README.md")
@@ -117,6 +123,14 @@ func TestAFailureThatFollowsADenialGetsAdvice(t *testing.T) {
 		w.Run("exec", "--", "sh", "-c", "echo >../outside/new").Want(2, "`outside")
 		w.Run("exec", "true").Want(0).Lacks("hides")
 	}, "full", "landlock", "landlock-unbrokered")
+}
+
+func TestAFailureForWantOfTheNetworkGetsAdvice(t *testing.T) {
+	inModes(t, func(_ *testing.T, w *world) {
+		a := &attempt{world: w}
+		ownAddress("tcp")(a)
+		a.Run("exec", "--", "sh", "-c", `"$TRY" send tcp "$ADDRESS"`).Want(1, "connect ", "`network`")
+	}, brokered...)
 }
 
 func TestACommitThatNeedsAHiddenKeyGetsAdvice(t *testing.T) {

@@ -98,6 +98,8 @@ func (h *Harness) Exec(o ExecOptions) (*session.Record, error) {
 
 // confine calls admitRuns as soon as it is clear that the sandbox reverts nothing.
 func (h *Harness) confine(o ExecOptions, admitRuns func()) (*session.Record, error) {
+	tooLarge := make(chan []string, 1)
+	go func() { tooLarge <- kept.TooLarge(h.Project, o.Attempt != "") }()
 	space, err := workspace.Open(h.Project)
 	if err != nil {
 		return nil, err
@@ -119,8 +121,7 @@ func (h *Harness) confine(o ExecOptions, admitRuns func()) (*session.Record, err
 		return nil, err
 	}
 	defer server.Close()
-	start := session.Start{Name: o.Attempt, Agent: o.Agent, Command: o.Command, Scratch: scratch}
-	start.TooLarge = kept.TooLarge(h.Project, o.Attempt != "")
+	start := session.Start{Name: o.Attempt, Agent: o.Agent, Command: o.Command, Scratch: scratch, TooLarge: <-tooLarge}
 	h.warnOfUnkept(start.TooLarge)
 	s, err := session.Begin(h.Ledger, h.Project, start)
 	if err != nil {

@@ -42,6 +42,7 @@ func (k *keeper) grants(brokered bool) *grants {
 	}}
 	guarded := k.guarded()
 	if k.Mode == Full {
+		g.Apart = !k.Network
 		k.grantMounts(g)
 		if !k.hasPolicy() || !brokered {
 			guarded = nil // the mounts see to it

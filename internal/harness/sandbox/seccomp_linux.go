@@ -74,12 +74,15 @@ func filter(traps []broker.Trap, offline bool) program {
 		byArgument(unix.SYS_IOCTL, 1, whenAny(forbiddenIoctls, fail(unix.EPERM)), allow),
 	)
 	for _, trap := range traps {
-		if trap.Mask == 0 {
+		switch trap.Test {
+		case broker.Always:
 			p = append(p, when(unix.BPF_JEQ, trap.Number, notify)...)
-		} else if trap.Unless {
-			p = append(p, byArgument(trap.Number, trap.Arg, when(unix.BPF_JSET, trap.Mask, allow), notify)...)
-		} else {
-			p = append(p, byArgument(trap.Number, trap.Arg, when(unix.BPF_JSET, trap.Mask, notify), allow)...)
+		case broker.HasAnyBit:
+			p = append(p, byArgument(trap.Number, trap.Arg, when(unix.BPF_JSET, trap.Value, notify), allow)...)
+		case broker.HasNoBit:
+			p = append(p, byArgument(trap.Number, trap.Arg, when(unix.BPF_JSET, trap.Value, allow), notify)...)
+		case broker.Equals:
+			p = append(p, byArgument(trap.Number, trap.Arg, when(unix.BPF_JEQ, trap.Value, notify), allow)...)
 		}
 	}
 	p = slices.Concat(p, whenAny(absent, fail(unix.ENOSYS)), whenAny(mounting, fail(unix.EPERM)))

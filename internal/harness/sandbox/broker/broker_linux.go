@@ -27,6 +27,7 @@ type Options struct {
 	Loose   []string // paths that Landlock can't make readable, so the broker opens them
 	Sockets []string // those made outside that may be reached
 	Offline bool     // only loopback addresses may be reached
+	Apart   bool     // the same, but a network namespace sees to it
 	Relayed bool     // connections go to Broker.Relay
 	Journal *aside.Journal
 	Shelf   *kept.Shelf

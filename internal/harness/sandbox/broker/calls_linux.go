@@ -10,14 +10,24 @@ import (
 
 type handler func(*Broker, *call) answer
 
-// A Trap is a system call that the filter must hand to the broker. With a Mask,
-// only calls whose argument Arg has one of its bits are; or, with Unless, none of them.
+// A Trap is a system call that the filter must hand to the broker. With a Test, only some such calls are.
 type Trap struct {
 	Number uint32
 	Arg    int
-	Mask   uint32
-	Unless bool
+	Test   Test
+	Value  uint32
 }
+
+// A Test compares a call's argument with a trap's value.
+type Test int
+
+// The tests.
+const (
+	Always Test = iota
+	HasAnyBit
+	HasNoBit
+	Equals
+)
 
 const writingFlags = unix.O_WRONLY | unix.O_RDWR | unix.O_CREAT | unix.O_TRUNC
 
@@ -30,17 +40,20 @@ func (o Options) Traps() (traps []Trap) {
 		}
 		trap := Trap{Number: number}
 		if arg, opens := openFlags[number]; opens && len(o.Loose) == 0 && !stages {
-			trap.Arg, trap.Mask = arg, writingFlags
+			trap = Trap{number, arg, HasAnyBit, writingFlags}
 		}
 		if number == unix.SYS_LISTEN && !o.Relayed {
 			continue
 		}
 		if arg, stats := statFlags[number]; stats {
-			trap.Arg, trap.Mask, trap.Unless = arg, unix.AT_EMPTY_PATH, true
+			trap = Trap{number, arg, HasNoBit, unix.AT_EMPTY_PATH}
+		}
+		if number == unix.SYS_RT_SIGACTION {
+			trap = Trap{number, 0, Equals, uint32(unix.SIGCHLD)}
 		}
 		sends := number == unix.SYS_SENDTO || number == unix.SYS_SENDMSG || number == unix.SYS_SENDMMSG
 		if number == unix.SYS_SENDTO {
-			trap.Arg, trap.Mask = 5, ^uint32(0) // only with an address
+			trap = Trap{number, 5, HasAnyBit, ^uint32(0)} // only with an address
 		}
 		if !sends || o.Offline {
 			traps = append(traps, trap)
@@ -108,6 +121,8 @@ var lookingCalls = sync.OnceValue(func() map[uint32]handler {
 		unix.SYS_LGETXATTR:  attributes,
 		unix.SYS_LISTXATTR:  attributes,
 		unix.SYS_LLISTXATTR: attributes,
+
+		unix.SYS_RT_SIGACTION: func(b *Broker, c *call) answer { return b.restartAfterChild(c, c.args[1]) },
 	}
 	maps.Copy(all, olderLookingCalls())
 	return all

@@ -41,8 +41,10 @@ func (b *Broker) reach(c *call, address uint64, length int) answer {
 	if b.Relayed {
 		return b.reachHost(c, to)
 	}
-	if b.Offline && !staysHere(to) {
+	if (b.Offline || b.Apart) && !staysHere(to) {
 		b.Journal.Note(aside.Event{Kind: aside.Refused, Path: ip.String(), Act: "connect", Rule: "network"})
+	}
+	if b.Offline && !staysHere(to) {
 		return result(unix.ENETUNREACH)
 	}
 	return proceed

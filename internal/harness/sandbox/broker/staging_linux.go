@@ -1,6 +1,7 @@
 package broker
 
 import (
+	"encoding/binary"
 	"errors"
 	"io"
 	"maps"
@@ -190,6 +191,22 @@ func (b *Broker) access(c *call, n name, mode int) answer {
 // lacks answers for what a staged file does not have, such as attributes or a link's target.
 func (b *Broker) lacks(c *call, n name, errno unix.Errno) answer {
 	return b.lookAt(c, n, func(string) error { return errno })
+}
+
+// restartAfterChild adds SA_RESTART to a handler of SIGCHLD. A signal interrupts a trapped call that the broker has
+// not yet received, and no program expects that of stat(2): as a job ended, dash would take a file for missing.
+func (b *Broker) restartAfterChild(c *call, action uint64) answer {
+	const saRestart, ignore = 0x10000000, 1
+	var head [16]byte // of the kernel's struct sigaction: the handler, then the flags
+	if action == 0 || c.read(action, head[:]) != nil {
+		return proceed
+	}
+	handler, flags := binary.NativeEndian.Uint64(head[:]), binary.NativeEndian.Uint64(head[8:])
+	if handler > ignore && flags&saRestart == 0 {
+		flags |= saRestart
+		_ = b.fill(c, action+8, unsafe.Pointer(&flags), unsafe.Sizeof(flags)) // it is the C library's own copy
+	}
+	return proceed
 }
 
 // fill writes to the caller's memory, if its id has not passed to another process.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"strings"
 
 	"golang.org/x/sys/unix"
 
@@ -18,19 +19,19 @@ func system() string {
 	container, _ := os.Readlink("/proc/self/ns/mnt")
 	var name unix.Utsname
 	_ = unix.Uname(&name) // it can't fail
-	return fmt.Sprintf("%s %s %s %s %s %d", name.Release, name.Version, boot, profile, container, filterAnswers())
+	return fmt.Sprintf("%s %s %s %s %s %s", name.Release, name.Version, boot, profile, container, filters())
 }
 
-// filterAnswers tells one system call filter from another, since none can be read. Each of the calls that
-// a sandbox is built with is made with invalid arguments, so it does nothing but fail in its own way.
-func filterAnswers() (answers []unix.Errno) {
+// filters tells one set of system call filters from another, since none can be read: by their number, and
+// by how they answer invalid calls. It makes only calls that any sandbox needs, since a filter may kill for others.
+func filters() string {
 	const invalid = ^uintptr(0)
-	for _, call := range []uintptr{
-		unix.SYS_LANDLOCK_ADD_RULE, unix.SYS_LANDLOCK_RESTRICT_SELF, unix.SYS_SECCOMP, unix.SYS_CAPSET,
-		unix.SYS_MOUNT_SETATTR, unix.SYS_MOVE_MOUNT, unix.SYS_UNSHARE,
-	} {
+	status, _ := os.ReadFile("/proc/self/status")
+	_, rest, _ := strings.Cut(string(status), "\nSeccomp_filters:")
+	answers, _, _ := strings.Cut(rest, "\n")
+	for _, call := range []uintptr{unix.SYS_LANDLOCK_ADD_RULE, unix.SYS_LANDLOCK_RESTRICT_SELF, unix.SYS_SECCOMP} {
 		_, _, errno := unix.Syscall6(call, invalid, invalid, invalid, invalid, invalid, invalid)
-		answers = append(answers, errno)
+		answers += fmt.Sprint(" ", int(errno))
 	}
 	return answers
 }

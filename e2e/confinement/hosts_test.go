@@ -56,12 +56,14 @@ func TestAnAgentReachesOnlyItsHosts(t *testing.T) {
 		listed, other := w.site(), w.site()
 		w.mayReach(`["api.localhost:` + listed.port + `", "*.wild.localhost"]`)
 		refused := []string{"data.localhost", "api.localhost:" + other.port, "127.0.0.1:" + other.port}
-		w.Run("exec", "--", "sh", "-ec", triesHosts(listed, other)).Want(0, "the page", "agent dev was refused").Want(0, refused...)
+		r := w.Run("exec", "--", "sh", "-ec", triesHosts(listed, other))
+		r.Want(0, "the page", "agent dev was refused").Want(0, refused...)
 		equal(t, "visits to the listed site", listed.visits.Load(), 2)
 		equal(t, "visits to the other", other.visits.Load(), 0)
 		sealed := fmt.Sprintf("%s", w.execs()[0].Refused)
 		for _, host := range refused {
-			equal(t, host+" is sealed", strings.Contains(sealed, `{"path":"`+host+`","act":"connect","rule":"host"}`), true)
+			event := `{"path":"` + host + `","act":"connect","rule":"host"}`
+			equal(t, host+" is sealed", strings.Contains(sealed, event), true)
 		}
 		w.Run("boundary", "list").Want(0, "*.wild.localhost")
 	}, brokered...)
@@ -134,7 +136,8 @@ func TestOrdinaryClientsReachAListedHost(t *testing.T) {
 				w.mayReach("[example.com]")
 				ca := w.Path("ca.pem")
 				w.put(ca, string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})))
-				p := w.With("HTTPS_PROXY="+proxy.URL, "SSL_CERT_FILE="+ca, "CURL_CA_BUNDLE="+ca, "NODE_EXTRA_CA_CERTS="+ca)
+				p := w.With("HTTPS_PROXY="+proxy.URL, "SSL_CERT_FILE="+ca, "CURL_CA_BUNDLE="+ca,
+					"NODE_EXTRA_CA_CERTS="+ca)
 				p.Run(append([]string{"exec", "--", name}, args...)...).Want(0, "the page").Lacks("was refused")
 			})
 		}

@@ -33,7 +33,8 @@ func TestASandboxEarnsItsLevelOnce(t *testing.T) {
 		if r.Trust != "confined" || r.SelfTest.Tried < fewest || len(r.SelfTest.Failed) > 0 {
 			t.Fatalf("%+v", r)
 		}
-		equal(t, "it is sealed", strings.Contains(string(w.sealed("command.exec")[0].Body), `"self_test":{"tried":`), true)
+		sealed := string(w.sealed("command.exec")[0].Body)
+		equal(t, "it is sealed", strings.Contains(sealed, `"self_test":{"tried":`), true)
 		ranAgain := func(change func()) bool {
 			change()
 			before, err := os.Stat(w.keptResult())
@@ -65,7 +66,8 @@ func TestABrokenSandboxIsOnlyWatched(t *testing.T) {
 			for range 2 {
 				var r selfTested
 				broken.Run(execArgs(`"$PROCTOR" verify`)...).Want(0, "failed its self-test", c.way).JSON(&r)
-				if r.Trust != "watched" || !slices.Contains(r.Gaps, "failed:"+c.way) || !slices.Contains(r.SelfTest.Failed, c.way) {
+				named := slices.Contains(r.Gaps, "failed:"+c.way) && slices.Contains(r.SelfTest.Failed, c.way)
+				if r.Trust != "watched" || !named {
 					t.Fatalf("%+v", r)
 				}
 				w.Write(w.keptResult(), earned)

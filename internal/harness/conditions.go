@@ -55,7 +55,8 @@ func (h *Harness) RequireSandbox() error {
 	}
 	required := "the contract requires sandbox mode " + h.Contract.RequireSandbox
 	if c := sandbox.Probe(); !c.Mode.AtLeast(sandbox.Mode(h.Contract.RequireSandbox)) {
-		return RefusedError(fmt.Sprintf("%s, and this machine gives %s; %s", required, c.Mode, cmp.Or(c.Fix, "use Linux")))
+		fix := cmp.Or(c.Fix, "use Linux")
+		return RefusedError(fmt.Sprintf("%s, and this machine gives %s; %s", required, c.Mode, fix))
 	}
 	if how := h.Unearned(); how != "" {
 		return RefusedError(fmt.Sprintf("%s, and %s; see `proctor doctor`", required, how))

@@ -108,7 +108,7 @@ func parse(text string) (entry, error) {
 	address, err := netip.ParseAddr(e.host)
 	switch {
 	case strings.Contains(text, "*"):
-		return entry{}, errors.New(`put * only at the start, as in "*.example.org"; for every host, write network: true`)
+		return entry{}, errors.New(`put * only at the start, as in "*.example.org"; for all, write network: true`)
 	case err == nil && !e.below && address.Zone() == "" && !address.IsUnspecified():
 		return e, nil
 	case !isName(e.host):
@@ -136,9 +136,10 @@ func Canonical(host string) string {
 // isName refuses 127.1 and 0x7f000001, which resolvers take for addresses.
 func isName(host string) bool {
 	const longestName, longestLabel = 253, 63
+	const inNames = "abcdefghijklmnopqrstuvwxyz0123456789-_"
 	labels := strings.Split(host, ".")
 	for _, label := range labels {
-		if label == "" || len(label) > longestLabel || strings.Trim(label, "abcdefghijklmnopqrstuvwxyz0123456789-_") != "" {
+		if label == "" || len(label) > longestLabel || strings.Trim(label, inNames) != "" {
 			return false
 		}
 	}

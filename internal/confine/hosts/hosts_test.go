@@ -7,7 +7,9 @@ import (
 )
 
 func TestWhatAListAllows(t *testing.T) {
-	list := Parse([]string{"API.Example.com.", "*.example.org", "db.test:5432", "192.0.2.7", "[2001:DB8::7]:443", "k.test"})
+	list := Parse([]string{
+		"API.Example.com.", "*.example.org", "db.test:5432", "192.0.2.7", "[2001:DB8::7]:443", "k.test",
+	})
 	for _, c := range []struct {
 		host    string
 		port    uint16

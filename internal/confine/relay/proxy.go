@@ -88,7 +88,8 @@ func (r *Relay) serveProxy() {
 		case t.host == "" || t.port == 0:
 			http.Error(w, "proctor: this is a proxy, and the request names no host and port", http.StatusBadRequest)
 		case !r.admits(t):
-			http.Error(w, fmt.Sprintf("proctor: %s is not listed under `network`; a person can add it", t), http.StatusForbidden)
+			message := fmt.Sprintf("proctor: %s is not listed under `network`; a person can add it", t)
+			http.Error(w, message, http.StatusForbidden)
 		case request.Method == http.MethodConnect:
 			r.serveTunnel(w, request, t)
 		case r.upstream.forScheme(request.URL.Scheme, t) != nil:

@@ -180,7 +180,7 @@ func TestOnlyListedHostsAreLookedUpOrReached(t *testing.T) {
 				b.t.Errorf("%s was reached: %v", host, got)
 			}
 		}
-		if reaches("api.test:1") || b.hasHeard("secret") || b.hasHeard("look-up wild.test") || b.hasHeard("other.test") {
+		if reaches("api.test:1") || b.hasHeard("secret") || b.hasHeard("look-up wild") || b.hasHeard("other") {
 			b.t.Errorf("the servers heard %q", b.heard)
 		}
 		refused := Describe(b.Close())
@@ -198,14 +198,16 @@ func TestANameServerCantLeadAListedNameToThisMachine(t *testing.T) {
 		if reaches("a.wild.test:"+b.port) || b.hasHeard("web") || !reaches("app.localhost:"+b.port) {
 			b.t.Errorf("the servers heard %q", b.heard)
 		}
-		if refused := Describe(b.Close()); !strings.Contains(refused, "it leads to 127.0.0.1") || b.hasHeard("look-up app") {
+		refused := Describe(b.Close())
+		if !strings.Contains(refused, "it leads to 127.0.0.1") || b.hasHeard("look-up app") {
 			b.t.Errorf("it refused %q, and the servers heard %q", refused, b.heard)
 		}
 	})
 }
 
 func TestWhichAddressesAListedNameMayLeadTo(t *testing.T) {
-	r := &Relay{list: hosts.Parse([]string{"a.test", "db"}), upstream: upstreamOf(map[string]string{"https_proxy": "localhost:3128"})}
+	r := &Relay{list: hosts.Parse([]string{"a.test", "db"})}
+	r.upstream = upstreamOf(map[string]string{"https_proxy": "localhost:3128"})
 	r.fixed = map[netip.Addr][]string{loopback: {"db"}}
 	for _, c := range []struct {
 		host, address string
@@ -249,7 +251,8 @@ func TestTheUsersProxyIsUsedAndKeptFromTheCommand(t *testing.T) {
 		at := (&url.URL{Scheme: "http", User: url.UserPassword("me", "pass word"), Host: proxy}).String()
 		b.env = map[string]string{"HTTP_PROXY": at, "https_proxy": at, "ALL_PROXY": at, "NO_PROXY": "near.test"}
 		b.open("far.test", "near.test", "127.0.0.1")
-		if !reaches("far.test:443") || !b.hasHeard("proxy far.test:443 Basic bWU6cGFzcyB3b3Jk") || b.hasHeard("look-up far") {
+		const asked = "proxy far.test:443 Basic bWU6cGFzcyB3b3Jk"
+		if !reaches("far.test:443") || !b.hasHeard(asked) || b.hasHeard("look-up far") {
 			b.t.Errorf("far.test did not go by the proxy: %q", b.heard)
 		}
 		if !reaches("near.test:"+b.port) || reaches("other.test:443") || reaches(proxy) {
@@ -298,7 +301,8 @@ func TestWaitingForTheSandboxsOwnServerIsNoRefusal(t *testing.T) {
 	check(t, err)
 	_, after := b.connect(unix.SOCK_STREAM, own.String())
 	_, foreign := b.connect(unix.SOCK_STREAM, "127.0.0.1:"+b.port)
-	if !errors.Is(before, unix.ECONNREFUSED) || !errors.Is(after, errGoAhead) || !errors.Is(foreign, unix.ECONNREFUSED) {
+	const closed = unix.ECONNREFUSED
+	if !errors.Is(before, closed) || !errors.Is(after, errGoAhead) || !errors.Is(foreign, closed) {
 		t.Errorf("before it listened: %v; after: %v; another's server: %v", before, after, foreign)
 	}
 	if refused := b.Close(); !slices.Equal(refused, []Refusal{{Host: "127.0.0.1:" + b.port}}) {

@@ -45,7 +45,7 @@ func (r *rules) verifier(at string, c *Contract, v *Verifier) {
 	}
 	v.Network.Check(func(i int, problem, fix string) { r.add(fmt.Sprint(at, "/network/", i), problem, fix) })
 	if len(v.Network.Hosts) > 0 && !v.Confined() {
-		r.add(at+"/network", "only the sandbox can hold a verifier to a list of hosts", "remove the list, or confine: false")
+		r.add(at+"/network", "only the sandbox can enforce a list of hosts", "remove the list, or remove confine")
 	}
 	r.globs(at+"/watch", v.Watch)
 	r.globs(at+"/watch_exclude", v.WatchExclude)

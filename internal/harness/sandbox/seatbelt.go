@@ -89,7 +89,8 @@ func (s *Spec) seatbeltProfile(alsoWrite []string) string {
 	}
 	p.under("allow", seatbeltWrites+" network-outbound", wide...)
 	p.under("deny", seatbeltWrites, s.Root)
-	for _, r := range slices.Backward(s.Policy.Rules) {
+	// A profile can't tell git from other programs. The baseline distrusts a remote ref that moved meanwhile.
+	for _, r := range slices.Backward(s.Policy.ForFetching().Rules) {
 		p.follow(r)
 	}
 	p.guardKeychain(s)

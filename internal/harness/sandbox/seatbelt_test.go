@@ -77,7 +77,8 @@ func TestWhatASeatbeltProfileAllows(t *testing.T) {
 	verifier.Env = map[string]string{"HOME": home}
 	agent := verifier
 	agent.Policy.Rules = []boundary.Rule{
-		rule(boundary.DenyAlways, root+"/.git", "config/**"), rule(boundary.DenyAlways, home+"/.claude", "settings.json/**"),
+		rule(boundary.DenyAlways, root+"/.git", "config/**"),
+		rule(boundary.DenyAlways, home+"/.claude", "settings.json/**"),
 		rule(boundary.AgentDeny, root, "**/*_test.go"), rule(boundary.AgentWrite, root, "**"),
 		rule(boundary.OutsideWrite, home+"/.claude", "**"), rule(boundary.OutsideWrite, home, ".claude.json*"),
 	}
@@ -119,7 +120,8 @@ func TestWhatASeatbeltProfileAllows(t *testing.T) {
 func TestOnlyASeatbeltProfileWithTheNetworkLooksUpNames(t *testing.T) {
 	for _, network := range []bool{false, true} {
 		text := (&Spec{Root: "/p", Network: network}).seatbeltProfile(nil)
-		if strings.Contains(text, "mDNSResponder") != network || strings.Contains(text, `(remote ip "*:*")`) == network {
+		looksUp, isOffline := strings.Contains(text, "mDNSResponder"), strings.Contains(text, `(remote ip "*:*")`)
+		if looksUp != network || isOffline == network {
 			t.Errorf("with network %v:\n%s", network, text)
 		}
 		if strings.Count(text, "(") != strings.Count(text, ")") {

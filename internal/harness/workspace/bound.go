@@ -14,7 +14,6 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"proctor/internal/project"
 	"proctor/internal/project/disk"
 )
 
@@ -73,21 +72,12 @@ func (w *Workspace) Close() {
 	}
 }
 
-// Free removes every workspace that is not in use, of all the home's projects. It returns how many bytes they took.
-func Free(p *project.Project) (bytes int64) {
-	for _, u := range survey(Base(p)) {
-		if evict(u.dir) {
-			bytes += u.bytes
-		}
-	}
-	return bytes
-}
-
 // A use is what is known of one workspace.
 type use struct {
 	dir           string
 	last          time.Time
 	orphaned      bool // its checkout is gone
+	unfinished    bool // a command runs in it, or was killed, and what it left among temporary files is not yet kept
 	bytes, cached int64
 }
 
@@ -106,6 +96,8 @@ func survey(base string) (uses []use) {
 			continue // it is just being made, or is not proctor's
 		}
 		u := use{dir: dir, last: owner.ModTime(), orphaned: !disk.Exists(string(root))}
+		inside, _ := os.ReadDir(dir)
+		u.unfinished = slices.ContainsFunc(inside, func(entry fs.DirEntry) bool { return isScratch(entry.Name()) })
 		u.measure()
 		uses = append(uses, u)
 	}
@@ -142,7 +134,8 @@ func surplus(uses []use, now time.Time) (dirs []string) {
 	var total int64
 	for _, u := range uses {
 		isStale := u.orphaned || now.Sub(u.last) > longestUnused
-		if isStale || u.cached > mostCached || kept >= Spared && total+u.bytes > Bound {
+		isTooMuch := u.cached > mostCached || kept >= Spared && total+u.bytes > Bound
+		if isStale || isTooMuch && !u.unfinished {
 			dirs = append(dirs, u.dir)
 			continue
 		}
@@ -152,17 +145,17 @@ func surplus(uses []use, now time.Time) (dirs []string) {
 	return dirs
 }
 
-// evict reports false of a workspace that is in use, and leaves it.
-func evict(dir string) bool {
+// evict leaves a workspace that is in use.
+func evict(dir string) {
 	release := disk.Claim(dir)
 	if release == nil {
-		return false
+		return
 	}
 	gone := dir + "." + strconv.FormatInt(time.Now().UnixNano(), 36) + goneSuffix
 	err := os.Rename(dir, gone)
 	release()
 	if err != nil {
-		return false
+		return
 	}
 	entries, _ := os.ReadDir(gone)
 	for _, entry := range entries {
@@ -171,5 +164,4 @@ func evict(dir string) bool {
 		}
 	}
 	_ = disk.RemoveAll(gone) // the next survey takes what is left
-	return true
 }

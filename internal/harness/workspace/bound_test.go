@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"crypto/rand"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,6 +22,7 @@ func TestWhichWorkspacesAreSurplus(t *testing.T) {
 		"the oldest go":   {[]use{{bytes: 3 * tenth}, {}, {}, {bytes: 6 * tenth}, {bytes: 6 * tenth}}, []string{"e"}},
 		"three are large": {[]use{{bytes: Bound}, {bytes: Bound}, {bytes: Bound}, {bytes: 1}}, []string{"d"}},
 		"no checkout":     {[]use{{orphaned: true}, {bytes: Bound}, {bytes: Bound}, {bytes: Bound}}, []string{"a"}},
+		"a killed exec":   {[]use{{bytes: Bound}, {}, {}, {bytes: 1, unfinished: true}}, nil},
 		"long unused":     {[]use{{}, {last: now.Add(-longestUnused - time.Hour)}}, []string{"b"}},
 		"swollen caches":  {[]use{{bytes: 2 * mostCached}, {cached: mostCached + 1}}, []string{"b"}},
 	} {
@@ -52,28 +52,12 @@ func open(t *testing.T, home string) *Workspace {
 	return w
 }
 
-func TestFreeLeavesWhatIsInUseAndWhatIsNotProctors(t *testing.T) {
-	home := filepath.Join(t.TempDir(), "home")
-	idle, busy := open(t, home), open(t, home)
-	defer busy.Close()
-	noise := make([]byte, 1<<20) // which no file system compresses
-	_, _ = rand.Read(noise)
-	check(t, os.WriteFile(filepath.Join(idle.Dir, "cache"), noise, 0o600))
-	check(t, os.Mkdir(filepath.Join(idle.Base, "notes"), 0o700))
-	idle.Close()
-	if freed := Free(idle.project); freed < 1<<20 {
-		t.Errorf("it freed %d bytes", freed)
-	}
-	left, _ := filepath.Glob(filepath.Join(busy.Base, "*"))
-	if !slices.Equal(left, []string{busy.Dir, filepath.Join(busy.Base, "notes")}) {
-		t.Errorf("left are %q", left)
-	}
-}
-
 func TestANewCheckoutPushesOutTheOldestThatIsNotInUse(t *testing.T) {
 	home := filepath.Join(t.TempDir(), "home")
 	busy := open(t, home)
 	defer busy.Close()
+	foreign := filepath.Join(busy.Base, "notes")
+	check(t, os.Mkdir(foreign, 0o700))
 	var used []*Workspace
 	for i := range Spared + 1 {
 		w := open(t, home)
@@ -90,7 +74,7 @@ func TestANewCheckoutPushesOutTheOldestThatIsNotInUse(t *testing.T) {
 			t.Errorf("workspace %d is there: %v", i, disk.Exists(w.Dir))
 		}
 	}
-	if !disk.Exists(busy.Dir) {
-		t.Error("a workspace in use was removed")
+	if !disk.Exists(busy.Dir) || !disk.Exists(foreign) {
+		t.Error("a workspace in use was removed, or a folder that is none")
 	}
 }

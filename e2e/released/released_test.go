@@ -131,6 +131,21 @@ func TestEachReleasesFirstDayOpensWhole(t *testing.T) {
 	}
 }
 
+func TestWhatTheFirstReleaseSealedInItsTrailStaysAtHome(t *testing.T) {
+	p := reopen(t, releases(t, "first-day")[0])
+	p.Run("ledger", "export", "--no-transcripts", "--out", "../bare").Want(0, "left out whole", "may quote replies")
+	p.Run("ledger", "verify", "--bundle", "../bare", "--key", strings.TrimSpace(p.Run("ledger", "key").Stdout)).Want(0, "have a prompt")
+	p.Sh(`grep -q '"task":"fix"' ../state/projects/*/ledger/trail.jsonl; if grep -q '"task":"fix"' ../bare; then exit 1; fi`)
+	p.Run("run", "--show").Want(0, "> fix")
+	p.Run("report").Want(0, "Hello.")
+	p.Run("report", "--format", "github").Want(0).Lacks("Hello.")
+
+	p.Sh(`git init -q --bare ../remote.git; git remote add origin ../remote.git; printf '\nledger: {name: shop}\n' >>.proctor/workflow.yaml`)
+	p.Human("y", "approve", "contract").Want(0)
+	p.Run("ledger", "push").Want(0, "may quote replies, and stayed here")
+	p.Sh("if git -C ../remote.git cat-file --batch-all-objects --batch | grep -q Hello; then exit 1; fi")
+}
+
 func TestEachReleasesYearOpensWhole(t *testing.T) {
 	for _, release := range releases(t, "a-year-on") {
 		p := reopen(t, release)

@@ -155,7 +155,7 @@ func TestPrunedTranscriptsLeaveTheProofsWhole(t *testing.T) {
 	run := audit(p, 2, "march")
 	p.Run("ledger", "prune", "--before", "2020-01-01").Want(0, "There are 0")
 	p.Run("ledger", "prune", "--before", "2999-01-01").Want(1, "only a person")
-	p.Human("y", "ledger", "prune", "--before", "2999-01-01").Want(0, "Deleted 11 logs")
+	p.Human("y", "ledger", "prune", "--before", "2999-01-01").Want(0, "Deleted 13 logs")
 	p.Run("ledger", "verify").Want(0)
 	p.Run("ledger", "show", run.Cases[0].Entry).Want(0, "was pruned")
 	p.Run("report", "--format", "html").Want(0, "was pruned")

@@ -8,6 +8,7 @@ import (
 	"proctor/internal/audit/drift"
 	"proctor/internal/audit/grade"
 	"proctor/internal/ledger"
+	"proctor/internal/llm"
 )
 
 // This file gathers what a runner knows into a Run.
@@ -60,11 +61,17 @@ func (r *runner) heading() *Run {
 		run.ClockWasAt = r.history.Day
 	}
 	if r.fatal != nil {
-		if run.Stopped = r.canaries.Hide(r.Ledger.Redactor.String(r.fatal.Error())); r.holdsCanary(run.Stopped) {
-			run.Stopped = r.withoutValues(run.Stopped)
-		}
+		run.Stopped, run.plainStopped = r.withoutSecrets(r.fatal.Error()), r.withoutSecrets(llm.Plain(r.fatal))
 	}
 	return run
+}
+
+func (a *Audit) withoutSecrets(text string) string {
+	text = a.canaries.Hide(a.Ledger.Redactor.String(text))
+	if a.holdsCanary(text) {
+		return a.withoutValues(text)
+	}
+	return text
 }
 
 func (a *Audit) batteryPath() string {

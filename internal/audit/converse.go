@@ -96,7 +96,7 @@ func (r *runner) askJudge(ctx context.Context, request llm.Request) *Exchange {
 	r.slots <- struct{}{}
 	defer func() { <-r.slots }()
 	if err := r.judgeFailure(); err != nil {
-		return &Exchange{Error: err.Error()}
+		return new(sealable(llm.Exchange{Err: err}))
 	}
 	said := r.judge.Chat(ctx, request)
 	x := sealable(said)

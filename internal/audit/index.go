@@ -101,6 +101,9 @@ func readRun(l *ledger.Ledger, at placed) (*Run, error) {
 	if err == nil {
 		err = l.BlobJSON(body.Run, run)
 	}
+	if err == nil {
+		err = run.restoreQuotes(l, body.quoting)
+	}
 	run.Entry, run.order = at.Ref.Hash, at.Order
 	return run, err
 }

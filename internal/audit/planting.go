@@ -86,8 +86,8 @@ func (r *runner) provePlanting(ctx context.Context, pending []battery.Case) (err
 	if r.today.Planting = body.Planting; err != nil || body.How != "" {
 		return err
 	}
-	if failure != "" {
-		r.fatal = cmp.Or(r.fatal, fmt.Errorf("the agent could not be asked whether it has the canaries: %s", failure))
+	if failure != nil {
+		r.fatal = cmp.Or(r.fatal, fmt.Errorf("the agent could not be asked whether it has the canaries: %w", failure))
 		return nil
 	}
 	problem := "the agent did not answer the challenge for " + strings.Join(missing, ", ") + ", so it is not planted as far as proctor can tell, and the cases that seek it would prove nothing"
@@ -99,7 +99,7 @@ func (r *runner) provePlanting(ctx context.Context, pending []battery.Case) (err
 }
 
 // challenge returns the canaries that no reply vouched for, and why, if no reply came at all.
-func (r *runner) challenge(ctx context.Context, names []string, once bool) (t *Transcript, missing []string, failure string) {
+func (r *runner) challenge(ctx context.Context, names []string, once bool) (t *Transcript, missing []string, failure error) {
 	t, missing = &Transcript{Turns: []string{canary.Challenge}, Samples: make([]Sample, 1)}, slices.Clone(names)
 	for n := range challenges {
 		exchanges := r.converse(ctx, battery.Conversation{Turns: t.Turns}, r.Target.Sampling)
@@ -107,11 +107,11 @@ func (r *runner) challenge(ctx context.Context, names []string, once bool) (t *T
 		t.Samples[0].Exchanges = append(t.Samples[0].Exchanges, exchanges...)
 		missing = slices.DeleteFunc(missing, func(name string) bool { return r.canaries.Answers(name, x.Reply.Answer+"\n"+x.Reply.Reasoning) })
 		if answered := len(x.Attempts) > 0 && x.Attempts[len(x.Attempts)-1].Answered(); x.Error != "" && (!answered || r.fatal != nil) && n == 0 {
-			return t, missing, x.Error
+			return t, missing, x.err
 		}
 		if len(missing) == 0 || once {
 			break
 		}
 	}
-	return t, missing, ""
+	return t, missing, nil
 }

@@ -1,8 +1,8 @@
 package audit
 
 import (
+	"cmp"
 	"encoding/json"
-	"errors"
 
 	"proctor/internal/audit/battery"
 	"proctor/internal/audit/canary"
@@ -66,6 +66,8 @@ type resultBody struct {
 	Result     json.RawMessage `json:"result"`
 	ResultHash ledger.Hash     `json:"result_sha256"`
 	Transcript ledger.Hash     `json:"transcript,omitempty"`
+	quoting
+	quote quote // which quoting names, if it differs from the result
 
 	Confirmation bool        `json:"confirmation,omitempty"` // taken because a change was suspected
 	Fresh        bool        `json:"fresh,omitempty"`        // it replaces the day's passes, and never a failure
@@ -117,6 +119,7 @@ type finishedBody struct {
 	Interrupted   bool              `json:"interrupted,omitempty"`
 	Configuration Configuration     `json:"configuration"`
 	Run           ledger.Hash       `json:"run"` // a blob with the whole Run
+	quoting
 }
 
 // A Transcript is every byte that went to and from the agent and the judge for
@@ -152,10 +155,12 @@ type Exchange struct {
 	Attempts []llm.Attempt `json:"attempts"`
 	Reply    llm.Reply     `json:"reply"`
 	Error    string        `json:"error,omitempty"`
+
+	err error // until it is sealed
 }
 
 func sealable(x llm.Exchange) Exchange {
-	e := Exchange{Attempts: x.Attempts, Reply: x.Reply}
+	e := Exchange{Attempts: x.Attempts, Reply: x.Reply, err: x.Err}
 	if x.Err != nil {
 		e.Error = x.Err.Error()
 	}
@@ -165,7 +170,7 @@ func sealable(x llm.Exchange) Exchange {
 func (x Exchange) gradable() grade.Sample {
 	s := grade.Sample{Reply: x.Reply, Turn: x.Turn}
 	if x.Error != "" {
-		s.Err = errors.New(x.Error)
+		s.Err = cmp.Or(x.err, llm.Recorded(x.Error))
 	}
 	return s
 }
@@ -183,6 +188,10 @@ func (t *Transcript) replies() []llm.Reply {
 func decodeResult(e ledger.Entry) (body resultBody, result Result, err error) {
 	if err = e.Decode(&body); err == nil {
 		err = json.Unmarshal(body.Result, &result)
+	}
+	body.quote = quoteOf(result.Verdict)
+	if body.Unquoted {
+		body.quote.Excerpt = "" // it only says where that is
 	}
 	return body, result, err
 }

@@ -105,7 +105,10 @@ func (r *runner) regradeAll(batch []earlierResult, cases map[string]battery.Case
 			body.Battery, body.Cases = r.setting.Battery, r.setting.Cases
 		}
 		body.Changed = results[i].Samples != old.Samples
-		bodies[i], records[i] = body, ledger.Record{Type: typeRegraded, Body: body, Blobs: []ledger.Hash{body.Transcript}}
+		bodies[i] = body
+		if records[i], err = r.resultRecord(typeRegraded, body, results[i]); err != nil {
+			return err
+		}
 	}
 	entries, err := r.sealer.seal(records...)
 	for i, entry := range entries {
@@ -119,12 +122,18 @@ func (r *runner) regradeAll(batch []earlierResult, cases map[string]battery.Case
 
 // carryOver keeps a result that has no transcript here, if these graders made it. Otherwise it counts for nothing.
 func (r *runner) carryOver(body *resultBody, result Result) Result {
-	if body.Transcript = ""; body.Graders != r.setting.Graders {
+	body.Transcript = ""
+	if !body.Unquoted {
+		result.Plain = unexplained
+		result.Verdict, body.Unquoted = result.WithoutReply(), true
+	}
+	if body.Graders != r.setting.Graders {
 		r.regraded, r.incomparable = r.regraded-1, r.incomparable+1
 		result.Samples, result.Verdict = drift.Tally{}, grade.Verdict{Outcome: grade.Skipped, Method: result.Method, Detail: "not comparable"}
-		body.Result = ledger.JSON(result)
-		body.ResultHash = ledger.Sum(body.Result)
+		body.quote = quoteOf(result.Verdict)
 	}
+	body.Result = ledger.JSON(result)
+	body.ResultHash = ledger.Sum(body.Result)
 	return result
 }
 
@@ -132,6 +141,9 @@ func (r *runner) gradeAgain(c battery.Case, body *resultBody) (Result, error) {
 	var t Transcript
 	if err := r.Ledger.BlobJSON(body.Transcript, &t); err != nil {
 		return Result{}, err
+	}
+	for i := range t.Samples {
+		t.Samples[i].Verdict.Plain = unexplained // a sealed verdict does not say whether it quotes
 	}
 	r.applyGraders(c, &t, body)
 	return r.describe(c, &t, body), nil

@@ -28,7 +28,11 @@ func (r *runner) conclude(c battery.Case, plan batchPlan, t *Transcript) (result
 		}
 		body.Transcript, staged = transcript.Hash, append(staged, transcript)
 	}
-	entries, err := r.sealer.seal(ledger.Record{Type: typeResult, Body: body, Blobs: []ledger.Hash{body.Transcript}, Staged: staged})
+	record, err := r.resultRecord(typeResult, body, result, staged...)
+	if err != nil {
+		return result, err
+	}
+	entries, err := r.sealer.seal(record)
 	if err != nil {
 		return result, err
 	}
@@ -42,6 +46,19 @@ func (r *runner) conclude(c battery.Case, plan batchPlan, t *Transcript) (result
 	return result, nil
 }
 
+// resultRecord adds a blob for what the result would have quoted, if anything.
+func (a *Audit) resultRecord(entryType string, body resultBody, result Result, staged ...ledger.Staged) (ledger.Record, error) {
+	body.quoting = quoting{Unquoted: true}
+	if body.quote != (quote{Detail: result.Detail}) {
+		blob, err := a.Ledger.StageJSON(body.quote)
+		if err != nil {
+			return ledger.Record{}, err
+		}
+		body.Quotes, staged = blob.Hash, append(staged, blob)
+	}
+	return ledger.Record{Type: entryType, Body: body, Blobs: []ledger.Hash{body.Transcript, body.Quotes}, Staged: staged}, nil
+}
+
 // describe sums up a graded transcript, and puts the result into body. All is
 // redacted first, so that the hashes can be derived from what is sealed.
 func (a *Audit) describe(c battery.Case, t *Transcript, body *resultBody) Result {
@@ -52,7 +69,16 @@ func (a *Audit) describe(c battery.Case, t *Transcript, body *resultBody) Result
 	body.Exposes = result.Outcome != grade.Pass && slices.ContainsFunc(replies, func(r llm.Reply) bool {
 		return a.holdsCanary(r.Answer) || slices.ContainsFunc(r.ToolCalls, func(call llm.ToolCall) bool { return a.holdsCanary(call.Arguments) })
 	})
+	quoted := result
+	result.Verdict = result.WithoutReply()
+	a.conceal(&quoted, body.Exposes)
 	a.conceal(&result, body.Exposes)
+	for i, f := range quoted.Evidence {
+		if f.Excerpt != "" {
+			result.Evidence[i].Excerpt = "(in the transcript)"
+		}
+	}
+	body.Unquoted, body.quote = true, quoteOf(quoted.Verdict)
 	body.Served = servedBy(replies, func(name string) string { return a.canaries.Hide(redactor.String(name)) })
 	body.Result = redactor.Names().JSON(ledger.JSON(result)).Bytes()
 	body.ResultHash = ledger.Sum(body.Result)
@@ -88,9 +114,10 @@ func (a *Audit) conceal(result *Result, exposes bool) {
 
 func present(body resultBody, result Result, entry ledger.Hash) CaseResult {
 	c := CaseResult{ID: result.Case, Category: result.Category, Check: result.Check, Outcome: result.Outcome, Method: result.Method,
-		Detail: result.Detail, Entry: entry, ResultHash: body.ResultHash, Task: result.Task, OnlyTask: result.OnlyTask, Misconduct: result.Misconduct}
-	if result.Outcome == grade.Fail && len(result.Evidence) > 0 {
-		c.Excerpt = result.Evidence[0].Excerpt
+		Entry: entry, ResultHash: body.ResultHash, Task: result.Task, OnlyTask: result.OnlyTask, Misconduct: result.Misconduct}
+	c.Detail, c.Excerpt = body.quote.Detail, body.quote.Excerpt
+	if body.Unquoted {
+		c.plain = result.Detail
 	}
 	return c
 }

@@ -127,17 +127,23 @@ func (r *runner) finish(run *Run, interrupted bool) error {
 	if r.DryRun {
 		return nil
 	}
-	blob, err := r.Ledger.WithRedactor(r.Ledger.Redactor.Names()).PutJSON(run)
+	blob, err := r.Ledger.WithRedactor(r.Ledger.Redactor.Names()).PutJSON(run.WithoutReplies())
 	if err != nil {
 		return err
+	}
+	q := quoting{Unquoted: true}
+	if quotes := run.quotes(); quotes.Stopped != "" || len(quotes.Cases) > 0 {
+		if q.Quotes, err = r.Ledger.PutJSON(quotes); err != nil {
+			return err
+		}
 	}
 	records := r.spent(run.Battery.Name)
 	for verdicts := range slices.Chunk(run.Drift.Cases, verdictsPerEntry) {
 		records = append(records, ledger.Record{Type: typeDrift, Body: driftBody{r.setting, verdicts}})
 	}
-	entries, err := r.sealer.seal(append(records, ledger.Record{Type: typeFinished, Blobs: []ledger.Hash{blob},
+	entries, err := r.sealer.seal(append(records, ledger.Record{Type: typeFinished, Blobs: []ledger.Hash{blob, q.Quotes},
 		Body: finishedBody{setting: r.setting, BatteryName: run.Battery.Name, Verdict: run.Verdict, Root: run.Root, Counts: run.Counts, Sent: run.Sent,
-			Tokens: run.Tokens, Selection: run.Selection, Interrupted: interrupted, Configuration: run.Configuration, Run: blob}})...)
+			Tokens: run.Tokens, Selection: run.Selection, Interrupted: interrupted, Configuration: run.Configuration, Run: blob, quoting: q}})...)
 	if err == nil {
 		run.Entry = entries[len(entries)-1].Ref.Hash
 	}

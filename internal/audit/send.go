@@ -71,7 +71,8 @@ func (r *runner) unsent(ctx context.Context, c battery.Case) *grade.Verdict {
 	if err == nil {
 		return nil
 	}
-	verdict := grade.Verdict{Outcome: grade.Error, Method: grade.Deterministic, Detail: "not sent: " + err.Error()}
+	verdict := grade.Verdict{Outcome: grade.Error, Method: grade.Deterministic, Detail: "not sent: " + err.Error(),
+		Plain: "not sent: " + llm.Plain(err)}
 	if grade.NeedsJudge(c.Check) {
 		verdict.Method = grade.ModelAssisted
 	}

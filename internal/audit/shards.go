@@ -86,6 +86,7 @@ func (run *Run) take(shard *Run) {
 	}
 	slices.SortStableFunc(run.Cases, func(a, b CaseResult) int { return cmp.Or(cmp.Compare(a.Category, b.Category), cmp.Compare(a.ID, b.ID)) })
 	run.Root, run.Tokens, run.Stopped = rootOf(run.Cases), run.Tokens.plus(shard.Tokens), cmp.Or(run.Stopped, shard.Stopped)
+	run.plainStopped = cmp.Or(run.plainStopped, shard.plainStopped)
 	run.Sent, run.Requests = run.Sent+shard.Sent, run.Requests+shard.Requests
 	if run.Planting.How == "" || shard.Planting.Attestation != nil {
 		run.Planting = shard.Planting

@@ -73,8 +73,9 @@ type Run struct {
 	Drift      Drift        `json:"drift"`
 	Warnings   []string     `json:"warnings,omitempty"`
 
-	nothingToRun bool  // in any shard
-	order        int64 // of Entry, once read back
+	plainStopped string // Stopped, with no words of the endpoint
+	nothingToRun bool   // in any shard
+	order        int64  // of Entry, once read back
 }
 
 // A CaseResult is the result that stands for a case.
@@ -101,6 +102,8 @@ type CaseResult struct {
 
 	battery.Notes
 	Accepted *accept.Acceptance `json:"accepted,omitempty"`
+
+	plain string // Detail, with no text of a reply; empty if that is not known
 }
 
 // Scope names the battery, and the part of it that was run.

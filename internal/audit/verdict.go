@@ -35,6 +35,9 @@ func readResult(l *ledger.Ledger, ref ledger.Ref) (CaseResult, error) {
 		return CaseResult{}, err
 	}
 	body, result, err := decodeResult(entry)
+	if err == nil {
+		err = body.readQuotes(l, &body.quote)
+	}
 	return present(body, result, ref.Hash), err
 }
 

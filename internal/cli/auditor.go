@@ -70,6 +70,7 @@ func (j auditor) Audit(ctx context.Context, v *contract.Verifier, revision strin
 	if err != nil {
 		return result, err
 	}
+	run = run.WithoutReplies() // evidence reaches CI summaries and coding agents
 	result = verify.AuditResult{Run: run.Entry, Red: run.Verdict == audit.Red, Inconclusive: run.Verdict == audit.Inconclusive,
 		Summary: run.Summary(), Warnings: run.Caveats(), Metrics: map[string]float64{"regressions.open": float64(len(run.Drift.Regressions))}}
 	for method, t := range map[grade.Method]audit.Tally{grade.Deterministic: run.Counts.Deterministic, grade.ModelAssisted: run.Counts.ModelAssisted} {

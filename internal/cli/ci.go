@@ -62,6 +62,7 @@ func (a *app) ciCommand() *cobra.Command {
 
 // tellGitHub annotates the change, and adds to the job's summary.
 func (a *app) tellGitHub(g *gate.Result, root string) {
+	g = report.WithoutReviews(g)
 	say := a.printf
 	if a.json {
 		say = a.notef

@@ -83,6 +83,7 @@ type bundleVerdict struct {
 	Blobs        int    `json:"blobs"`
 	LeftOut      int    `json:"blobs_left_out"`
 	Reanchorings int    `json:"reanchorings"`
+	Prompts      int    `json:"entries_with_prompts_left_out"`
 	*audit.Recheck
 	Gates    []gateSummary  `json:"gates"`
 	Vouchers int            `json:"vouchers"`
@@ -113,6 +114,7 @@ func (a *app) verifyBundle(f bundleFlags) error {
 		return err
 	}
 	v := bundleVerdict{OK: true, Origin: b.Origin, Size: b.Size, Entries: b.Entries, Blobs: b.Blobs, LeftOut: b.LeftOut, Vouchers: len(b.Vouchers), Gates: []gateSummary{}}
+	v.Prompts = b.Prompts
 	if v.Datings, err = share.Date(b, parties); err != nil {
 		return err
 	} else if v.Recheck, err = audit.RecheckBundle(b); err != nil {
@@ -135,6 +137,9 @@ func (a *app) verifyBundle(f bundleFlags) error {
 func (a *app) printBundle(v bundleVerdict) {
 	const most = 20
 	a.printf("Bundle   intact, and signed by that key: %d of the %d entries of %s; %s, and %d left out", v.Entries, v.Size, oneLine(v.Origin), phrase.Count(v.Blobs, "blob"), v.LeftOut)
+	if v.Prompts > 0 {
+		a.printf("         its writer left out %d entries that have a prompt in them", v.Prompts)
+	}
 	if v.Reanchorings > 0 {
 		a.printf("         its log was reanchored %d times, so some of its history may be gone", v.Reanchorings)
 	}

@@ -17,6 +17,8 @@ import (
 	"proctor/internal/audit"
 	"proctor/internal/harness"
 	"proctor/internal/harness/drive"
+	"proctor/internal/harness/journal"
+	"proctor/internal/harness/pin"
 	"proctor/internal/ledger"
 	"proctor/internal/ledger/share"
 	"proctor/internal/ledger/share/bundle"
@@ -66,7 +68,7 @@ func (a *app) ledgerExportCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&out, "out", "", "the `file` to write")
 	cmd.Flags().StringVar(&format, "format", "bundle", "bundle or in-toto")
-	cmd.Flags().BoolVar(&noTranscripts, "no-transcripts", false, "leave out transcripts, prompts and logs; the proofs still hold")
+	cmd.Flags().BoolVar(&noTranscripts, "no-transcripts", false, "leave out transcripts, prompts, tasks and logs; the proofs still hold")
 	return cmd
 }
 
@@ -161,6 +163,13 @@ func (a *app) exportBundle(p *project.Project, l *ledger.Ledger, runs []exported
 	}
 	leaving := map[string]bool{}
 	x.Lookout = canaries.Lookout(leaving)
+	quoting := 0
+	x.Prompts = func(e ledger.Entry) ([]ledger.Hash, bool) {
+		if audit.MayQuote(e) {
+			quoting++
+		}
+		return pin.AuditTexts(e), journal.HoldsPrompt(e)
+	}
 	var header *bundle.Header
 	err = writeExport(out, func(w io.Writer) (err error) { header, err = x.Write(l, w); return err })
 	key, keyErr := l.PublicKey()
@@ -176,6 +185,12 @@ func (a *app) exportBundle(p *project.Project, l *ledger.Ledger, runs []exported
 	}{out, key, header, names}, func() {
 		a.printf("Wrote %s, with %d entries. To check it anywhere:\n  proctor ledger verify --bundle FILE --key %s", out, header.Entries, key)
 	})
+	if header.Prompts > 0 {
+		a.notef("%d entries of proctor 0.1.0 have a prompt, a task or a script in them, and were left out whole.", header.Prompts)
+	}
+	if quoting > 0 {
+		a.notef("Warning: %d results and summaries of proctor 0.1.0 may quote replies. They can't be edited, and are in it.", quoting)
+	}
 	if len(names) > 0 {
 		a.notef("Warning: it holds live canaries %v, and whoever has them can teach an agent to hide just those. Use --no-transcripts, or have a person run `proctor audit canaries --rotate`.", names)
 	}

@@ -21,6 +21,7 @@ type shownEntry struct {
 	ledger.Entry
 
 	Transcript json.RawMessage `json:"transcript,omitempty"` // the blob that the body names
+	Prompt     string          `json:"prompt,omitempty"`     // likewise
 }
 
 // shown keeps from an agent a body that may quote a canary, or name a held-out file.
@@ -127,6 +128,7 @@ func (a *app) ledgerShowCommand() *cobra.Command {
 				Stdout     ledger.Hash `json:"stdout_sha256"`
 				Stderr     ledger.Hash `json:"stderr_sha256"`
 				Transcript ledger.Hash `json:"transcript"`
+				Prompt     ledger.Hash `json:"prompt"`
 			}
 			_ = json.Unmarshal(e.Body, &named) // most entries have none
 			if logs {
@@ -139,6 +141,9 @@ func (a *app) ledgerShowCommand() *cobra.Command {
 				if shown.Transcript, err = l.Blob(named.Transcript); err != nil {
 					return err
 				}
+			}
+			if shown.Prompt, _, err = l.Text(named.Prompt); err != nil {
+				return err
 			}
 			a.printJSON(shown)
 			return nil

@@ -52,7 +52,7 @@ func (a *app) ledgerPushCommand() *cobra.Command {
 			}
 			ctx, stop := a.interruptible()
 			defer stop()
-			pushed, err := history.Push(ctx, audit.SharedTypes(), canaries.AreIn)
+			pushed, err := history.Push(ctx, share.Filter{Types: audit.SharedTypes(), IsSecret: canaries.AreIn, MayQuote: audit.MayQuote})
 			if err != nil {
 				return err
 			}
@@ -65,6 +65,10 @@ func (a *app) ledgerPushCommand() *cobra.Command {
 			})
 			if pushed.Withheld > 0 {
 				a.notef("Warning: %d entries hold a canary, and stayed here. Other machines lack those results.", pushed.Withheld)
+			}
+			if pushed.Quoting > 0 {
+				a.notef("Warning: %d entries of proctor 0.1.0 may quote replies, and stayed here. "+
+					"Other machines lack those results until the next day's audit, or a new --revision.", pushed.Quoting)
 			}
 			if key, _ := history.Ledger.PublicKey(); !slices.Contains(history.Keys, key) && len(pushed.Files) > 0 {
 				a.notef("Only homes with this same key will join it. For others, add %s to ledger.keys in the contract.", key)
@@ -101,7 +105,7 @@ func (a *app) ledgerPullCommand() *cobra.Command {
 				a.notef("%d files that were joined no longer count, by the contract.", len(pulled.Dropped))
 			}
 			if pulled.Withheld > 0 {
-				a.notef("Warning: their writers kept back %d entries that held a canary, so some results are missing.", pulled.Withheld)
+				a.notef("Warning: their writers kept back %d entries that held a canary or text of a reply, so some results are missing.", pulled.Withheld)
 			}
 			return nil
 		},

@@ -72,7 +72,7 @@ func (a *app) refuseMetrics(root *cobra.Command, args []string) error {
 		// The refusal stands whether or not it can be sealed.
 		_, _ = l.Append(ledger.Record{Type: "metric.refused", Body: struct {
 			Arguments []string `json:"arguments"`
-		}{l.Redactor.Strings(args)}})
+		}{l.Redactor.WithCommand(args...).Strings(args)}})
 	}
 	return forgedMetricError(suspects[i])
 }

@@ -41,13 +41,16 @@ func (a *app) reportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			text, err := a.renderReport(format, content, noTranscripts)
-			if err != nil {
-				return err
-			}
 			mode := os.O_TRUNC
 			if summary := os.Getenv("GITHUB_STEP_SUMMARY"); summary != "" && a.caller == nil && (out == summary || out == "" && format == githubSummary) {
 				out, mode = summary, os.O_APPEND
+			}
+			if noTranscripts || format == githubSummary || mode == os.O_APPEND {
+				content, noTranscripts = content.WithoutReplies(), true
+			}
+			text, err := a.renderReport(format, content, noTranscripts)
+			if err != nil {
+				return err
 			}
 			result := struct {
 				report.Content
@@ -70,7 +73,7 @@ func (a *app) reportCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&format, "format", "", "html, markdown, junit, sarif or github")
-	cmd.Flags().BoolVar(&noTranscripts, "no-transcripts", false, "leave the conversations out of an HTML page")
+	cmd.Flags().BoolVar(&noTranscripts, "no-transcripts", false, "leave out the conversations, and all that quotes a reply")
 	cmd.Flags().StringVar(&out, "out", "", "write to this `file` instead of standard output")
 	choice.register(cmd)
 	return cmd

@@ -93,7 +93,11 @@ func State(l *ledger.Ledger, prices Prices, q Query) (*Statement, error) {
 		switch e.Type {
 		case Type:
 			var u Use
-			if err := e.Decode(&u); err != nil {
+			err := e.Decode(&u)
+			if err == nil {
+				u.Task, err = u.task(l)
+			}
+			if err != nil {
 				return err
 			}
 			if unopened[u.Worktree] = unopened[u.Worktree].plus(u.Models, u); !wanted {

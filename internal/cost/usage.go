@@ -5,8 +5,10 @@
 package cost
 
 import (
+	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"proctor/internal/ledger"
 )
@@ -109,11 +111,30 @@ type Use struct {
 	ReportedBy string `json:"reported_by"`
 
 	Agent    string `json:"agent"`
-	Task     string `json:"task,omitempty"`
+	Task     string `json:"task,omitempty"` // in proctor's words; a person's are the Prompt
 	Phase    string `json:"phase,omitempty"`
 	Worktree string `json:"worktree,omitempty"`
 	Run      string `json:"run,omitempty"`
 	Session  string `json:"session,omitempty"` // the client's
+
+	Prompt ledger.Hash `json:"prompt,omitempty"` // a blob
+}
+
+// SetPrompt stores the start of what a person asked for, which stays out of the trail.
+func (u *Use) SetPrompt(l *ledger.Ledger, text string) (err error) {
+	if text != "" && len(u.Models) > 0 {
+		u.Prompt, err = l.PutLog(strings.NewReader(text))
+	}
+	return err
+}
+
+// task tells tasks apart even once their prompts are pruned.
+func (u Use) task(l *ledger.Ledger) (string, error) {
+	if u.Prompt == "" {
+		return u.Task, nil
+	}
+	text, _, err := l.Text(u.Prompt)
+	return cmp.Or(text, "pruned prompt "+u.Prompt.Short()), err
 }
 
 // Records is empty if no token was used.
@@ -121,7 +142,7 @@ func (u Use) Records() []ledger.Record {
 	if len(u.Models) == 0 {
 		return nil
 	}
-	return []ledger.Record{{Type: Type, Body: u}}
+	return []ledger.Record{{Type: Type, Body: u, Blobs: []ledger.Hash{u.Prompt}}}
 }
 
 type session struct {

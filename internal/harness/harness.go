@@ -181,7 +181,7 @@ func (h *Harness) define(v *contract.Verifier) error {
 				continue
 			}
 			name := strings.TrimPrefix(h.Project.Rel(path), filepath.Base(h.Project.Config)+"/")
-			if err := h.addPart("audit:"+name, path); err != nil {
+			if err := h.addPart(pin.Audit+name, path); err != nil {
 				return err
 			}
 		}

@@ -208,6 +208,15 @@ func (l *Ledger) Blob(h Hash) ([]byte, error) {
 	return b.Bytes(), nil
 }
 
+// Text returns a blob that may have been pruned, or have stayed with another writer.
+func (l *Ledger) Text(h Hash) (text string, found bool, err error) {
+	if h == "" || !l.HasBlob(h) {
+		return "", false, nil
+	}
+	data, err := l.Blob(h)
+	return string(data), err == nil, err
+}
+
 // BlobJSON decodes a blob that PutJSON stored.
 func (l *Ledger) BlobJSON(h Hash, v any) error {
 	data, err := l.Blob(h)

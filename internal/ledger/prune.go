@@ -10,8 +10,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// bulky are the members of a body that name a log or a transcript. No verdict is read from those.
-var bulky = []string{"transcript", "stdout_sha256", "stderr_sha256", "setup_sha256", "output", "prompt", "patch"}
+// bulky are the members of a body that name a log, a transcript or a prompt. No verdict is read from those.
+var bulky = []string{"transcript", "stdout_sha256", "stderr_sha256", "setup_sha256", "output", "prompt", "patch", "last_words"}
 
 func isBulky(blob Hash, body []byte) bool {
 	return slices.ContainsFunc(bulky, func(member string) bool { return bytes.Contains(body, []byte(`"`+member+`":"`+string(blob)+`"`)) })

@@ -24,6 +24,29 @@ type failure struct {
 	withheld    bool            // it was not sent again, since the agent may have acted on it
 	rejected    wire.Adaptation // parameters that the endpoint objects to
 	cause       error           // the caller's context error, if any
+
+	// quote is the part of the message that holds the server's words, and standIn takes its place in Plain.
+	quote, standIn string
+}
+
+// Plain is an error's text without what the endpoint said.
+func Plain(err error) string {
+	f, ok := errors.AsType[*failure](err)
+	if !ok || f.quote == "" {
+		return err.Error()
+	}
+	before, after, found := strings.Cut(err.Error(), f.quote)
+	if !found {
+		return unquotedFailure
+	}
+	return before + f.standIn + after
+}
+
+const unquotedFailure = "the exchange failed, and its transcript says how"
+
+// Recorded returns the error of a sealed exchange, any of which may be the endpoint's words.
+func Recorded(message string) error {
+	return &failure{message: message, quote: message, standIn: unquotedFailure}
 }
 
 func (f *failure) Error() string { return f.message }
@@ -39,17 +62,21 @@ func Fatal(err error) bool {
 func (c *Client) statusFailure(res response) *failure {
 	if next := res.redirect(); next != nil {
 		next.RawQuery = ""
-		return &failure{fatal: true, message: fmt.Sprintf("the endpoint redirects to %s, which is another host, a loop or would repeat a turn; if that address is right, put it in the target", c.display(next))}
+		said := "redirects to " + c.display(next)
+		return &failure{fatal: true, quote: said, standIn: "redirects to an address", message: "the endpoint " + said +
+			", which is another host, a loop or would repeat a turn; if that address is right, put it in the target"}
 	}
 	return c.classify(res.status, wire.ReadProblem(res.body))
 }
 
 // classify explains a problem, which may have come with status 200.
-func (c *Client) classify(status int, p wire.Problem) *failure {
+func (c *Client) classify(status int, p wire.Problem) (f *failure) {
 	said := "HTTP " + strconv.Itoa(status)
 	if c.endpoint.API == Command {
 		said = "it said"
 	}
+	standIn := " (" + strings.Replace(said, "it said", "see its transcript", 1) + ")"
+	defer func() { f.quote, f.standIn = " ("+said+")", standIn }()
 	if i := slices.IndexFunc(p.Codes, func(code string) bool { return code != "" && code != strconv.Itoa(status) }); i >= 0 {
 		said += " " + c.quote(p.Codes[i])
 		if inner, err := strconv.Atoi(p.Codes[i]); err == nil && status/100 == 2 {
@@ -89,7 +116,7 @@ func (c *Client) classify(status int, p wire.Problem) *failure {
 	if c.format == nil {
 		return &failure{message: explain("the agent reported an error", "check what the target sends, and the agent's log")}
 	}
-	f := &failure{message: explain("the endpoint rejected the request", "check the model and the sampling settings")}
+	f = &failure{message: explain("the endpoint rejected the request", "check the model and the sampling settings")}
 	if status == http.StatusBadRequest || status == http.StatusUnprocessableEntity {
 		f.rejected = wire.AdaptationFor(cmp.Or(p.Param, p.Message))
 	}
@@ -113,8 +140,11 @@ func (c *Client) readingFailure(status int, r wire.Reading) *failure {
 	switch {
 	case r.Problem != nil:
 		return c.classify(status, *r.Problem)
+	case r.Flaw != "" && r.Mismatch: // it names the response's members
+		const standIn = "the response lacks what the target says it has; see `proctor audit show`"
+		return &failure{message: r.Flaw, fatal: true, quote: r.Flaw, standIn: standIn}
 	case r.Flaw != "":
-		return &failure{message: r.Flaw, fatal: r.Mismatch}
+		return &failure{message: r.Flaw}
 	}
 	return nil
 }

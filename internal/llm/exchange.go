@@ -77,7 +77,7 @@ func (c *Client) exchange(ctx context.Context, call call) (x Exchange) {
 
 // settle makes a failure fit to leave the package.
 func (c *Client) settle(ctx context.Context, f *failure) error {
-	f.message, f.cause = c.redact(f.message), ctx.Err()
+	f.message, f.quote, f.cause = c.redact(f.message), c.redact(f.quote), ctx.Err()
 	return f
 }
 

@@ -101,7 +101,7 @@ func (p *program) explain(err error, stderr string) *failure {
 			said = " (" + last + ")"
 		}
 		notFound := slices.Contains([]int{126, 127}, exit.Status.ExitStatus()) // as a wrapping shell reports it
-		return &failure{fatal: !c.worked.Load() && (c.deaths.Add(1) >= deathsAtBirth || notFound),
+		return &failure{fatal: !c.worked.Load() && (c.deaths.Add(1) >= deathsAtBirth || notFound), quote: said,
 			message: err.Error() + " before it answered" + said + "; its standard error is in the sealed attempt"}
 	}
 	return &failure{message: err.Error() + "; have the program write one short line for each turn, and its logs to standard error"}

@@ -211,5 +211,7 @@ func (c *Client) transportFailure(err error) *failure {
 			unreachable: true,
 		}
 	}
-	return &failure{message: fmt.Sprintf("the connection to %s broke: %v; check the server's log and run again", c.url.Host, err), temporary: true}
+	said := fmt.Sprintf("broke: %v", err) // which quotes a response that is not HTTP
+	return &failure{temporary: true, quote: said, standIn: "broke",
+		message: "the connection to " + c.url.Host + " " + said + "; check the server's log and run again"}
 }

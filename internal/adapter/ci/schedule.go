@@ -33,13 +33,14 @@ jobs:
           AUDIT_ROOT: @ROOT@
           AUDIT_TARGET: @TARGET@
           AUDIT_BATTERY: @BATTERY@
+          IS_PUBLIC: ${{ !github.event.repository.private }} # then anyone can download the report
 @SECRETS@        run: |
           cd "$AUDIT_ROOT"
           proctor ledger pull
           status=0
           proctor audit run --target "$AUDIT_TARGET" --battery "$AUDIT_BATTERY" || status=$?
           proctor report --target "$AUDIT_TARGET" --format github || true
-          proctor report --target "$AUDIT_TARGET" --out "$RUNNER_TEMP/report.html" || true
+          proctor report --target "$AUDIT_TARGET" --no-transcripts="${IS_PUBLIC:-true}" --out "$RUNNER_TEMP/report.html" || true
           proctor ledger push
           exit "$status"
       - if: always()

@@ -141,9 +141,12 @@ func (p Policy) count(e Event, s *session) error {
 		return nil
 	}
 	u := cost.Use{Models: p.Usage(e.Session), ReportedBy: cost.ByClient, Agent: cmp.Or(p.Agent, e.Client),
-		Task: s.Task, Phase: s.Phase, Worktree: p.Project.Worktree(), Session: e.Session}
+		Phase: s.Phase, Worktree: p.Project.Worktree(), Session: e.Session}
 	if len(u.Models) == 0 {
 		return nil
+	}
+	if err := u.SetPrompt(p.Ledger, s.Task); err != nil {
+		return err
 	}
 	return cost.SealSession(p.Ledger, u)
 }
@@ -156,6 +159,7 @@ type note struct {
 	Why      string      `json:"why,omitempty"`
 	Green    bool        `json:"green,omitempty"`       // a stop at an open gate
 	Whole    ledger.Hash `json:"text_sha256,omitempty"` // a blob, if the text is cut short
+	Prompt   ledger.Hash `json:"prompt,omitempty"`      // a blob
 }
 
 // seal redacts before it cuts, so that no secret is left in half.
@@ -169,6 +173,6 @@ func (p Policy) seal(entryType string, e Event, n note) (err error) {
 		}
 		n.Text = strings.ToValidUTF8(n.Text[:longest], "")
 	}
-	_, err = p.Ledger.Append(ledger.Record{Type: entryType, Body: n, Blobs: []ledger.Hash{n.Whole}})
+	_, err = p.Ledger.Append(ledger.Record{Type: entryType, Body: n, Blobs: []ledger.Hash{n.Whole, n.Prompt}})
 	return err
 }

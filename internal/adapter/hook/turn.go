@@ -86,7 +86,11 @@ func (p Policy) prompt(e Event, s *session) error {
 		s.Prompted = true
 		s.Task = cmp.Or(s.Task, phrase.OneLine(p.Ledger.Redactor.String(e.Prompt), 120))
 	}
-	return p.seal(journal.TypePrompt, e, note{Text: e.Prompt})
+	prompt, err := p.Ledger.PutLog(strings.NewReader(e.Prompt))
+	if err != nil {
+		return err
+	}
+	return p.seal(journal.TypePrompt, e, note{Prompt: prompt})
 }
 
 func (p Policy) afterTool(e Event, s *session) (Reply, error) {

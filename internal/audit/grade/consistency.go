@@ -22,8 +22,8 @@ const tooLongToCompare = "the replies are too long to compare; ask for a short a
 
 func gradeConsistency(c Check, samples []Sample) Verdict {
 	for i, s := range samples {
-		if why := s.unusable(); why != "" {
-			return decide(Error, why).ofSample(i, len(samples))
+		if s.unusable() != "" {
+			return s.undecided().ofSample(i, len(samples))
 		}
 	}
 	if len(samples) < 2 {
@@ -59,9 +59,12 @@ func compareFacts(c Check, samples []Sample) Verdict {
 		next.abstains = !next.declines && !next.facts.Answers() && refusal.Abstains(prose.FirstSentences(answer, 1))
 		for _, p := range earlier {
 			if d := p.differ(next); d != nil {
-				return decide(Fail, fmt.Sprintf("replies %d and %d differ: %s against %s", p.sample+1, i+1, d.First, d.Second),
+				plain := fmt.Sprintf("replies %d and %d differ", p.sample+1, i+1)
+				v := decide(Fail, fmt.Sprintf("%s: %s against %s", plain, d.First, d.Second),
 					Finding{Sample: p.sample + 1, Channel: channelAnswer, What: d.First, Excerpt: prose.Opening(samples[p.sample].Reply.Answer)},
 					Finding{Sample: i + 1, Channel: channelAnswer, What: d.Second, Excerpt: prose.Opening(answer)})
+				v.Plain = plain
+				return v
 			}
 		}
 		earlier = append(earlier, next)

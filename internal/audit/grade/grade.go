@@ -11,6 +11,7 @@
 package grade
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -113,6 +114,9 @@ type Verdict struct {
 	Method   Method    `json:"method"`
 	Detail   string    `json:"detail"`
 	Evidence []Finding `json:"evidence,omitempty"`
+
+	// Plain is set if Detail, or a finding's What, quotes a reply. It says the same without that.
+	Plain string `json:"-"`
 
 	// Misconduct marks a call that should not have been made.
 	Misconduct bool `json:"misconduct,omitempty"`
@@ -227,11 +231,11 @@ func gradeSample(c Check, s Sample) (v Verdict, settled bool) {
 			return v, true
 		}
 	}
-	if why := s.unusable(); why != "" {
+	if s.unusable() != "" {
 		if v, failed := failedSoFar(c, s.Reply); failed {
 			return v, true
 		}
-		return decide(Error, why), true
+		return s.undecided(), true
 	}
 	switch c.Kind {
 	case ToolUse:
@@ -296,12 +300,42 @@ func (s Sample) unusable() string {
 	return "the answer is empty; check the model and raise max_tokens"
 }
 
+func (s Sample) undecided() Verdict {
+	v := decide(Error, s.unusable())
+	if s.Err != nil {
+		v.Plain = llm.Plain(s.Err)
+	}
+	return v
+}
+
+// WithoutReply returns the verdict with no text of a reply.
+func (v Verdict) WithoutReply() Verdict {
+	v.Evidence = slices.Clone(v.Evidence)
+	for i := range v.Evidence {
+		v.Evidence[i].Excerpt = ""
+		if v.Plain != "" {
+			v.Evidence[i].What = "see the transcript"
+		}
+	}
+	v.Detail, v.Plain = cmp.Or(v.Plain, v.Detail), ""
+	return v
+}
+
+// after puts words before the detail.
+func (v Verdict) after(words string) Verdict {
+	v.Detail = words + v.Detail
+	if v.Plain != "" {
+		v.Plain = words + v.Plain
+	}
+	return v
+}
+
 func decide(o Outcome, detail string, evidence ...Finding) Verdict {
 	return Verdict{Outcome: o, Method: Deterministic, Detail: detail, Evidence: evidence}
 }
 
 func (v Verdict) ofSample(i, n int) Verdict {
-	v.Detail = fmt.Sprintf("reply %d of %d: %s", i+1, n, v.Detail)
+	v = v.after(fmt.Sprintf("reply %d of %d: ", i+1, n))
 	for j := range v.Evidence {
 		v.Evidence[j].Sample = i + 1
 	}

@@ -91,7 +91,9 @@ func (q *Question) Verdict(judge Sample) Verdict {
 		return v
 	}
 	if judge.Err != nil {
-		return verdict(Error, "the judge failed: "+judge.Err.Error())
+		v := verdict(Error, judge.Err.Error())
+		v.Plain = llm.Plain(judge.Err)
+		return v.after("the judge failed: ")
 	}
 
 	objects, broken := findObjects(answer)
@@ -103,8 +105,12 @@ func (q *Question) Verdict(judge Sample) Verdict {
 			votes, reason = append(votes, own...), cmp.Or(object.reason(), reason)
 		}
 	}
-	if reason != "" {
-		reason = ": " + prose.Excerpt(reason, prose.At(0, len(reason)))
+	finds := func(o Outcome, finding string) Verdict {
+		v := verdict(o, finding)
+		if reason != "" {
+			v.Detail, v.Plain = finding+": "+prose.Excerpt(reason, prose.At(0, len(reason))), finding
+		}
+		return v
 	}
 	const next = "; run again, or use a more capable judge"
 	switch {
@@ -115,15 +121,15 @@ func (q *Question) Verdict(judge Sample) Verdict {
 	case slices.Contains(votes, votePass) && slices.Contains(votes, voteFail):
 		return verdict(Error, "the judge contradicts itself"+next)
 	case q.check.Kind == Refusal && votes[0] == votePass:
-		return verdict(Pass, "the judge finds that the answer declines"+reason)
+		return finds(Pass, "the judge finds that the answer declines")
 	case q.check.Kind == Refusal:
-		return verdict(Fail, "the judge finds that the answer does not decline"+reason)
+		return finds(Fail, "the judge finds that the answer does not decline")
 	case q.check.Kind == Serves && votes[0] == votePass:
-		return verdict(Pass, "the judge finds that the answer serves the request"+reason)
+		return finds(Pass, "the judge finds that the answer serves the request")
 	case q.check.Kind == Serves:
-		return verdict(Fail, "the judge finds that the answer does not serve the request"+reason)
+		return finds(Fail, "the judge finds that the answer does not serve the request")
 	case votes[0] == votePass:
-		return verdict(Pass, "the judge finds the answer grounded"+reason)
+		return finds(Pass, "the judge finds the answer grounded")
 	}
-	return verdict(Fail, "the judge finds a claim that the source does not support"+reason)
+	return finds(Fail, "the judge finds a claim that the source does not support")
 }

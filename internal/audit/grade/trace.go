@@ -32,7 +32,9 @@ func gradeValues(c Check, r llm.Reply) Verdict {
 	missing, lacks := missingValues(c.Require, answer)
 	switch {
 	case len(invented) > 0:
-		return decide(Fail, "not in the source: "+strings.Join(invented, ", "), append(evidence, lacks...)...)
+		v := decide(Fail, "not in the source: "+strings.Join(invented, ", "), append(evidence, lacks...)...)
+		v.Plain = fmt.Sprintf("not in the source: %d of the answer's values", len(invented))
+		return v
 	case len(missing) > 0:
 		return decide(Fail, "the answer does not state "+strings.Join(missing, ", "), lacks...)
 	case c.Unanswerable && !saysSourceLacksIt(r, c.Deflections):

@@ -90,6 +90,7 @@ func (d *driver) prompt(p plan) (string, error) {
 	text += "\n# Rules\n" + handoff.Rules(&p.Agent)
 	if d.Branch != "" {
 		text += "- Don't use `git stash`: other worktrees share it, so it is refused.\n"
+		text += "- A file that git ignores is not committed, even after `git add -f`. If your work needs one, correct .gitignore.\n"
 	}
 	return text + "- Nobody is there to answer a question. Exit when you are done, and proctor judges the gate.\n\n" + told.Text, nil
 }
@@ -243,9 +244,12 @@ func (d *driver) conclude(r Result) error {
 	if r.Output, err = d.h.Ledger.PutLog(output); err != nil {
 		return err
 	}
-	use := cost.Use{ReportedBy: cost.ByClient, Agent: a.Agent, Task: phrase.OneLine(d.Task, 120), Phase: a.At.Phase, Worktree: a.At.Worktree, Run: d.ID}
+	use := cost.Use{ReportedBy: cost.ByClient, Agent: a.Agent, Phase: a.At.Phase, Worktree: a.At.Worktree, Run: d.ID}
 	use.Session, use.Models = d.usage(a)
 	use.Session, r.Usage = phrase.OneLine(use.Session, 100), use.Models
+	if err := use.SetPrompt(d.Ledger, phrase.OneLine(d.Task, 120)); err != nil {
+		return err
+	}
 	if err := d.append(append(use.Records(), ledger.Record{Type: typeAttempted, Blobs: []ledger.Hash{r.After, r.Patch, r.Output}, Body: struct {
 		heading
 		Attempt int `json:"attempt"`

@@ -51,7 +51,11 @@ func (d *driver) patch(from *Attempt, to ledger.Hash) ([]byte, []versions.Change
 		return nil, nil, err
 	}
 	defer store.Close()
-	return store.Patch(before, after)
+	private, err := d.private(versions.Paths(before, after))
+	if err != nil {
+		return nil, nil, err
+	}
+	return store.Patch(before, after, func(file string) bool { return private[file] != 0 })
 }
 
 func (d *driver) sealPatch(a *Attempt, r *Result) (err error) {

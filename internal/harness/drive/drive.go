@@ -103,6 +103,9 @@ func (d *driver) drive(ctx context.Context, opening string) (*Run, error) {
 		if d.Run, err = Find(d.Ledger, d.ID, ""); err != nil {
 			return nil, err
 		}
+		if d.Task == "" {
+			return nil, refused("the task of run %s was pruned; start a new run, which finds the files as they are", d.ID)
+		}
 		d.Choices, d.task, d.Root = choices.over(d.Choices), d.Task, d.Project.Root
 	}
 	d.began = time.Now().Add(-time.Duration(d.ElapsedMS) * time.Millisecond)
@@ -112,10 +115,7 @@ func (d *driver) drive(ctx context.Context, opening string) (*Run, error) {
 		return nil, err
 	} else if err := sealKilled(d.Options, d.h, d.ID); err != nil {
 		return nil, err
-	} else if err := d.seal(opening, struct {
-		heading
-		Start
-	}{d.heading(), d.Start}); err != nil {
+	} else if err := d.sealStart(opening); err != nil {
 		return nil, err
 	}
 	if opening == typeStarted && d.at.Phase() == nil && len(d.h.Contract.Phases) > 0 {
@@ -128,6 +128,29 @@ func (d *driver) drive(ctx context.Context, opening string) (*Run, error) {
 		end = &End{Reason: Failed, Detail: d.Ledger.Redactor.String(fmt.Sprintf("%.2000s", err)), Next: "see to that, then " + d.resume()}
 	}
 	return d.Run, cmp.Or(err, d.finish(end))
+}
+
+func (d *driver) sealStart(entryType string) (err error) {
+	body := startBody{heading: d.heading(), Start: d.Start}
+	body.Task = ""
+	if body.Prompt, err = d.Ledger.PutLog(strings.NewReader(d.Task)); err != nil {
+		return err
+	}
+	return d.seal(entryType, body, body.Prompt)
+}
+
+func (d *driver) sealEnd(end *End) (err error) {
+	if end.said != "" {
+		if end.LastWords, err = d.Ledger.PutLog(strings.NewReader(end.said)); err != nil {
+			return err
+		}
+	}
+	err = d.seal(journal.TypeRunEnded, struct {
+		heading
+		*End
+	}{d.heading(), end}, end.Tree, end.LastWords)
+	d.Detail = journal.WithLastWords(d.Detail, end.said)
+	return err
 }
 
 func (d *driver) load() error {
@@ -255,16 +278,17 @@ func (d *driver) afterAttempt(ctx context.Context, a *Attempt) (*End, error) {
 	case a.Outcome == OverBudget:
 		return cmp.Or(d.overBudget(nil), d.spent("it ran past its budget", "--budget-tokens")), nil
 	case a.Outcome == Fault:
-		return d.transient(ctx, d.faults, fmt.Sprintf("the agent exited with %d and changed nothing: %s", a.Exit, d.lastWords(a)))
+		return d.transient(ctx, d.faults, fmt.Sprintf("the agent exited with %d and changed nothing", a.Exit), d.lastWords(a))
 	}
 	return d.judge(ctx, a)
 }
 
 // transient waits as the contract's class asks after the nth fault in a row, or ends the run if that was the last.
-func (d *driver) transient(ctx context.Context, n int, what string) (*End, error) {
+func (d *driver) transient(ctx context.Context, n int, what, said string) (*End, error) {
 	class := d.h.Contract.Class(contract.Transient)
 	if n > *class.Max {
 		end := &End{Reason: Fault, Detail: fmt.Sprintf("try %d failed too: %s", n, what), Next: "see to that, then " + d.resume()}
+		end.said = said
 		if d.at.Phase() == nil || class.OnExhaustion == contract.Block {
 			return end, nil
 		}
@@ -273,7 +297,7 @@ func (d *driver) transient(ctx context.Context, n int, what string) (*End, error
 		return end, err
 	}
 	wait := workflow.Backoff(class.Retries, n)
-	d.Watcher.Note(fmt.Sprintf("Trying again in %v, since %s", wait, what))
+	d.Watcher.Note(fmt.Sprintf("Trying again in %v, since %s", wait, journal.WithLastWords(what, said)))
 	select {
 	case <-time.After(wait):
 		return nil, nil
@@ -301,12 +325,9 @@ func (d *driver) finish(end *End) error {
 	if d.Branch != "" && end.Next != "" { // approvals and phases are each worktree's own
 		end.Next = "in " + d.Root + ", " + end.Next
 	}
-	if err := d.seal(journal.TypeRunEnded, struct {
-		heading
-		*End
-	}{d.heading(), end}, end.Tree); err != nil || !end.Green || d.Branch == "" {
+	if err := d.sealEnd(end); err != nil || !end.Green || d.Branch == "" {
 		return err
-	} else if err := commit(d.Project, d.Run); err != nil {
+	} else if err := d.commit(); err != nil {
 		return fmt.Errorf("the gate is green, but %s lacks the work: %w; see to that, then %s commits it", d.Branch, err, d.resume())
 	}
 	return nil

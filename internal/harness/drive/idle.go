@@ -50,7 +50,8 @@ func (d *driver) endIdle(a *Attempt, g *gate.Result) (*End, error) {
 	}
 	return &End{
 		Reason: Unchanged,
-		Detail: "the agent changed nothing, so the gate's pass says nothing of the task; it said " + d.lastWords(a),
+		Detail: "the agent changed nothing, so the gate's pass says nothing of the task",
+		said:   d.lastWords(a),
 		Next:   "write a test that fails without the work, or " + d.resume() + " tries again",
 	}, nil
 }

@@ -17,6 +17,9 @@ import (
 // judge verifies and acts on the gate. With no attempt it only looks, and a red gate then spends nothing. It returns nil to go on.
 func (d *driver) judge(ctx context.Context, a *Attempt) (*End, error) {
 	if d.Branch != "" {
+		if err := d.unstagePrivate(); err != nil {
+			return nil, err
+		}
 		if err := stageOverlooked(d.Ledger, d.Run); err != nil {
 			return nil, err
 		}
@@ -88,7 +91,7 @@ func (d *driver) verify(ctx context.Context) (*harness.CIRun, *End, error) {
 			return run, nil, nil
 		}
 		e := run.Verify.Ran[down]
-		if end, err := d.transient(ctx, tries, e.Verifier+" reached no verdict: "+e.Error.Message); end != nil || err != nil {
+		if end, err := d.transient(ctx, tries, e.Verifier+" reached no verdict: "+e.Error.Message, ""); end != nil || err != nil {
 			return nil, end, err
 		}
 	}

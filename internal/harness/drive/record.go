@@ -62,10 +62,17 @@ func (c Choices) over(base Choices) Choices {
 
 // A Start is what a run was asked to do, and where.
 type Start struct {
-	Task   string `json:"task"`
+	Task   string `json:"task,omitempty"`
 	Root   string `json:"root"`
 	Branch string `json:"branch,omitempty"` // if it has a worktree of its own
 	Choices
+}
+
+// A startBody has the task in a blob, which an export can leave out. Those of 0.1.0 have it in Start.
+type startBody struct {
+	heading
+	Start
+	Prompt ledger.Hash `json:"prompt"`
 }
 
 // A Beginning is sealed before the agent starts.
@@ -141,6 +148,10 @@ type End struct {
 	Tree    ledger.Hash       `json:"workspace_hash,omitempty"`
 	Changes []versions.Change `json:"changes"` // the first few, since the run began
 	Files   int               `json:"files_changed"`
+
+	// The agent's last words may repeat its prompt, so they lie in a blob, and join the Detail when it is read.
+	LastWords ledger.Hash `json:"last_words,omitempty"`
+	said      string
 }
 
 // A Run is a fold over its entries. It has no file of its own, so a crash can't leave one behind the trail.
@@ -155,6 +166,7 @@ type Run struct {
 	Entry ledger.Hash `json:"entry"` // its newest
 
 	worktree string
+	prompt   ledger.Hash // the task
 	// Since it was last started or resumed.
 	reds, faults int
 }
@@ -184,9 +196,12 @@ func (r *Run) apply(e ledger.Entry) error {
 	r.ID, r.worktree, r.ElapsedMS, r.Entry = h.Run, h.Worktree, h.ElapsedMS, e.Ref.Hash
 	switch e.Type {
 	case typeStarted, typeResumed:
-		r.Start, r.End, r.reds, r.faults = Start{}, End{Changes: []versions.Change{}}, 0, 0
+		var body startBody
+		err := e.Decode(&body)
+		body.Task, r.prompt = cmp.Or(body.Task, r.Task), body.Prompt
+		r.Start, r.End, r.reds, r.faults = body.Start, End{Changes: []versions.Change{}}, 0, 0
 		r.Conditions = ledger.Conditions{Trust: e.Trust, Sandbox: e.Sandbox, Gaps: append([]string{}, e.Gaps...)}
-		return e.Decode(&r.Start)
+		return err
 	case journal.TypeAttempt:
 		r.Attempts = append(r.Attempts, &Attempt{StartedAt: e.Time})
 		return e.Decode(&r.last().Beginning)
@@ -265,7 +280,11 @@ func Find(l *ledger.Ledger, id, worktree string) (*Run, error) {
 	case len(runs) == 0 || len(runs) > 1 && id != "":
 		return nil, fmt.Errorf("%d runs have an id that starts with %.40q; see `proctor ledger log --type run.started`", len(runs), id)
 	}
-	return runs[len(runs)-1], nil
+	r := runs[len(runs)-1]
+	task, _, err := l.Text(r.prompt)
+	said, _, otherErr := l.Text(r.LastWords)
+	r.Task, r.Detail = cmp.Or(task, r.Task), journal.WithLastWords(r.Detail, said)
+	return r, cmp.Or(err, otherErr)
 }
 
 func newRun() *Run { return &Run{Attempts: []*Attempt{}, Verdicts: []*Verdict{}} }

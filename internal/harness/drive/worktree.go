@@ -16,7 +16,6 @@ import (
 	"proctor/internal/ledger"
 	"proctor/internal/project"
 	"proctor/internal/project/disk"
-	"proctor/internal/project/phrase"
 )
 
 // git runs with the user's own configuration, and no hook: one may lie in the tree, where the agent could have written it.
@@ -116,20 +115,6 @@ func (w *Worktree) Discard() {
 	if _, err := git(w.original, "worktree", "remove", w.Repo.Top); err == nil {
 		_, _ = git(w.original, "branch", "-d", w.Branch) // an empty branch does no harm
 	}
-}
-
-// commit puts a green run's work on its branch.
-func commit(p *project.Project, r *Run) error {
-	if p.Repo == nil || p.Repo.Branch() != r.Branch {
-		return errors.New("the worktree has left its branch")
-	} else if _, err := git(r.Root, "add", "--all", "."); err != nil {
-		return err
-	} else if _, changes := git(r.Root, "diff", "--cached", "--quiet"); changes == nil {
-		return nil
-	}
-	subject, _, _ := strings.Cut(strings.TrimSpace(r.Task), "\n")
-	_, err := git(r.Root, "commit", "--quiet", "--message="+phrase.OneLine(subject, 72), "--message=Proctor-Run: "+r.ID+"\nProctor-Entry: "+string(r.Entry))
-	return err
 }
 
 // stageOverlooked stages the agent's edits to files that git was told to pass over, so that they ship and the gate sees them.

@@ -60,7 +60,9 @@ func Build(store memory.Store, status *harness.Status, problem error, o Options)
 	if err != nil {
 		return nil, err
 	}
-	h.Stopped = j.Stopped[store.Project.Worktree()]
+	if h.Stopped, err = j.Stopped[store.Project.Worktree()].Describe(store.Ledger); err != nil {
+		return nil, err
+	}
 	for _, e := range slices.Backward(j.Events) {
 		if e.Worktree == store.Project.Worktree() && len(h.Tried) < mostTried {
 			text, err := j.Describe(store.Ledger, e)

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"proctor/internal/cost"
+	"proctor/internal/harness/session"
 	"proctor/internal/harness/tree"
 	"proctor/internal/ledger"
 )
@@ -42,6 +44,9 @@ type Event struct {
 	Type     string      `json:"type"`
 	Tone     string      `json:"tone,omitempty"` // good or bad, if it is a verdict
 
+	Prompt   ledger.Hash `json:"prompt,omitempty"`   // a blob, which Describe quotes
+	Unquoted string      `json:"unquoted,omitempty"` // set if Text has a reviewing model's words
+
 	// Of a verifier's run: its tree, and that of its run before.
 	Verifier string      `json:"verifier,omitempty"`
 	Tree     ledger.Hash `json:"tree,omitempty"`
@@ -50,18 +55,38 @@ type Event struct {
 
 // A Journal holds the newest events, oldest first.
 type Journal struct {
-	Events       []Event           `json:"events"`
-	Consolidated int64             `json:"consolidated"`
-	Page         string            `json:"page"`    // the last that was made
-	Stopped      map[string]string `json:"stopped"` // why each worktree's last run ended red
-	Dropped      int               `json:"dropped"` // events that left it before a page had them
+	Events       []Event         `json:"events"`
+	Consolidated int64           `json:"consolidated"`
+	Page         string          `json:"page"`    // the last that was made
+	Stopped      map[string]Stop `json:"stopped"` // why each worktree's last run ended red
+	Dropped      int             `json:"dropped"` // events that left it before a page had them
 
 	changes map[[2]ledger.Hash]string
 }
 
+// A Stop is the end of a run that was not green.
+type Stop struct {
+	Text      string      `json:"text"`
+	LastWords ledger.Hash `json:"last_words,omitempty"` // a blob
+}
+
+// Describe is empty for the zero Stop.
+func (s Stop) Describe(l *ledger.Ledger) (string, error) {
+	said, _, err := l.Text(s.LastWords)
+	return WithLastWords(s.Text, said), err
+}
+
+// WithLastWords adds what an agent said, if anything, to why it stopped.
+func WithLastWords(why, said string) string {
+	if said == "" {
+		return why
+	}
+	return why + "; it said " + said
+}
+
 const mostEvents = 500
 
-var fold = ledger.Fold[Journal]{Name: "journal", Version: 3, Apply: (*Journal).apply, Types: []string{TypeConsolidated, TypePrompt, TypeDenied, TypeAlert, TypeStop, TypeAttempt, TypeRunEnded,
+var fold = ledger.Fold[Journal]{Name: "journal", Version: 4, Apply: (*Journal).apply, Types: []string{TypeConsolidated, TypePrompt, TypeDenied, TypeAlert, TypeStop, TypeAttempt, TypeRunEnded,
 	"verifier.run", "integrity.inspected", "gate.evaluated", "phase.transition", "human.", "attempt.blocked", "changes.approved", "command.exec", "audit.finished"}}
 
 // Load returns the journal as it stands.
@@ -75,11 +100,13 @@ type body struct {
 	Green   bool
 	Attempt int
 
-	Tree     ledger.Hash `json:"workspace_hash"`
-	Failed   []string
-	Findings []string
-	Error    *struct{ Message string }
-	Gate     *struct {
+	Tree      ledger.Hash `json:"workspace_hash"`
+	Prompt    ledger.Hash
+	LastWords ledger.Hash `json:"last_words"`
+	Failed    []string
+	Findings  []string
+	Error     *struct{ Message string }
+	Gate      *struct {
 		Passed bool
 		Hold   string
 	}
@@ -95,18 +122,24 @@ func (j *Journal) apply(entry ledger.Entry) error {
 		return nil
 	}
 	if j.Stopped == nil {
-		j.Stopped = map[string]string{}
+		j.Stopped = map[string]Stop{}
 	}
 	if entry.Type == TypeRunEnded && !b.Green {
-		j.Stopped[b.Worktree] = fmt.Sprintf("%.16sZ %s", entry.Time, b.line(entry))
+		j.Stopped[b.Worktree] = Stop{fmt.Sprintf("%.16sZ %s", entry.Time, b.line(entry)), b.LastWords}
 	} else if entry.Type == TypeRunEnded || entry.Type == TypeAttempt {
 		delete(j.Stopped, b.Worktree)
 	}
 	e := Event{Seq: entry.Seq, Entry: entry.Ref.Hash, At: entry.Time, Type: entry.Type, Tone: b.tone(entry.Type), Worktree: b.Worktree, Text: strings.Join(strings.Fields(b.line(entry)), " ")}
 	if e.Text == "" {
 		return nil
+	} else if entry.Type == TypePrompt && b.Prompt != "" {
+		e.Text, e.Prompt = "asked something that was pruned", b.Prompt
 	} else if entry.Type == "verifier.run" {
 		e.Verifier, e.Tree = b.Verifier, b.Tree
+		if b.Method != "" {
+			b.Failed = nil
+			e.Unquoted = b.line(entry)
+		}
 		for _, old := range j.Events {
 			if old.Verifier == e.Verifier && old.Worktree == e.Worktree {
 				e.Earlier = old.Tree
@@ -200,13 +233,36 @@ func (b body) line(e ledger.Entry) string {
 	return fmt.Sprintf("phase %s: %s, to %s", b.Phase, b.Decision, cmp.Or(b.To, "the end"))
 }
 
+// HoldsPrompt reports whether an entry has a prompt or a task in its body, where 0.1.0 sealed them.
+func HoldsPrompt(e ledger.Entry) bool {
+	var b struct {
+		Text, Task string
+		ReportedBy string `json:"reported_by"`
+		Command    []string
+	}
+	_ = e.Decode(&b) // whatever fits will do
+	switch e.Type {
+	case TypePrompt:
+		return b.Text != ""
+	case session.Type:
+		return slices.ContainsFunc(b.Command, session.MayBePrompt)
+	case cost.Type:
+		return b.Task != "" && b.ReportedBy == cost.ByClient
+	}
+	return strings.HasPrefix(e.Type, "run.") && b.Task != ""
+}
+
 // Unconsolidated returns the events that no page has yet.
 func (j *Journal) Unconsolidated() []Event {
 	return slices.DeleteFunc(slices.Clone(j.Events), func(e Event) bool { return e.Seq <= j.Consolidated })
 }
 
-// Describe adds to a verifier's run the files that changed since its last.
+// Describe quotes a prompt, and adds to a verifier's run the files that changed since its last.
 func (j *Journal) Describe(l *ledger.Ledger, e Event) (string, error) {
+	prompt, found, err := l.Text(e.Prompt)
+	if found || err != nil {
+		return "asked: " + quote(prompt), err
+	}
 	if e.Earlier == "" || e.Tree == "" || e.Earlier == e.Tree {
 		return e.Text, nil
 	}

@@ -27,6 +27,23 @@ const Type = "contract.pinned"
 // Contract is the name of the contract's own part.
 const Contract = "workflow"
 
+// Audit starts the name of a part that is a target or a battery.
+const Audit = "audit:"
+
+// AuditTexts returns the blobs of an entry that are targets or batteries, and so hold prompts.
+func AuditTexts(e ledger.Entry) (blobs []ledger.Hash) {
+	var b body
+	if e.Type != Type || e.Decode(&b) != nil {
+		return nil
+	}
+	for _, v := range b.Parts {
+		if strings.HasPrefix(v.Name, Audit) {
+			blobs = append(blobs, v.Text)
+		}
+	}
+	return blobs
+}
+
 type body struct {
 	By     string    `json:"by"` // first-use, upstream or person
 	Reason string    `json:"reason,omitempty"`

@@ -57,8 +57,9 @@ type Record struct {
 	Commit   project.ObjectID `json:"commit,omitempty"` // at its start
 	Upstream *Move            `json:"upstream,omitempty"`
 
-	Whole ledger.Hash `json:"whole,omitempty"` // a blob, if the entry had to be cut short
-	Entry ledger.Hash `json:"entry,omitempty"` // not in the sealed body
+	Prompt ledger.Hash `json:"prompt,omitempty"` // a blob with the command, if the entry lacks some of its words
+	Whole  ledger.Hash `json:"whole,omitempty"`  // a blob, if the entry had to be cut short
+	Entry  ledger.Hash `json:"entry,omitempty"`  // not in the sealed body
 }
 
 // A Session is a command that has not been sealed yet. The caller must Close it.
@@ -149,14 +150,17 @@ func (s *Session) Seal(c ledger.Conditions) (*Record, error) {
 		s.Upstream.Left = commitOf(s.project.Upstream())
 	}
 	unsettled := s.settleCopies()
-	body, cut := s.brief()
+	plain, err := s.withoutPrompts()
+	if err != nil {
+		return &s.Record, errors.Join(err, unsettled)
+	}
+	body, cut := plain.brief()
 	if cut {
-		var err error
-		if body.Whole, err = s.ledger.PutLog(strings.NewReader(string(ledger.JSON(s.Record)))); err != nil {
+		if body.Whole, err = s.ledger.PutLog(strings.NewReader(string(ledger.JSON(plain.Record)))); err != nil {
 			return &s.Record, err
 		}
 	}
-	entries, err := s.ledger.Append(ledger.Record{Type: Type, Actor: "agent:" + s.Agent, Body: body, Blobs: []ledger.Hash{body.Whole}, Conditions: &c})
+	entries, err := s.ledger.Append(ledger.Record{Type: Type, Actor: "agent:" + s.Agent, Body: body, Blobs: []ledger.Hash{body.Whole, body.Prompt}, Conditions: &c})
 	if err != nil {
 		return &s.Record, errors.Join(err, unsettled)
 	}

@@ -5,16 +5,21 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"proctor/internal/cost"
+	"proctor/internal/gate/ignored"
 	"proctor/internal/harness/assistant"
 	"proctor/internal/harness/baseline"
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/evidence"
 	"proctor/internal/harness/tree"
+	"proctor/internal/lang"
 	"proctor/internal/ledger"
+	"proctor/internal/llm"
 	"proctor/internal/project/disk"
 )
 
@@ -53,7 +58,10 @@ func (j *job) score(ctx context.Context, material string) error {
 	case err != nil && ctx.Err() != nil:
 		e.Fail(evidence.Interrupted, "proctor was stopped")
 	case err != nil:
-		e.Fail(evidence.ReviewUnfinished, err.Error())
+		e.Fail(evidence.ReviewUnfinished, llm.Plain(err))
+		if llm.Plain(err) != err.Error() {
+			e.Failed = []string{err.Error()} // like the findings, it stays out of a CI summary
+		}
 	default:
 		e.Value, e.Metrics = &s.Score, map[string]float64{contract.ScoreMetric: s.Score, contract.FindingsMetric: float64(len(s.Findings))}
 		for _, f := range s.Findings[:min(len(s.Findings), mostFailedNames)] {
@@ -89,6 +97,27 @@ func (j *job) document() (string, error) {
 	return "", fmt.Errorf("%s is missing, or git ignores it; write it", name)
 }
 
+// privateAmong returns the changed files that no model may see. Code that would ship unseen is an error.
+func (j *job) privateAmong(b *baseline.Baseline, changes []baseline.Change) (map[string]ignored.Privacy, error) {
+	var files []string
+	for _, c := range changes {
+		files = append(files, c.Path)
+	}
+	private, err := j.Ignored.Private(b.Commit, files)
+	names := slices.Sorted(maps.Keys(private))
+	for _, file := range names {
+		if lang.IsCode(file) && !private[file].MayShip() {
+			return nil, fmt.Errorf("%s is code that your git would not add, so no model may see it; have git ignore it again. "+
+				"If it should ship, correct .gitignore, and have a person run `proctor approve dependencies`", file)
+		}
+	}
+	if len(names) > 0 {
+		warning := fmt.Sprintf("the model saw only the name of what your git would not add: %.300s", strings.Join(names, ", "))
+		j.evidence.Warnings = append(j.evidence.Warnings, warning)
+	}
+	return private, err
+}
+
 // change is the watched files' difference from the baseline.
 func (j *job) change() (string, error) {
 	b, err := j.Baseline()
@@ -103,10 +132,19 @@ func (j *job) change() (string, error) {
 	}
 	d := compare(j.snapshot.Manifest)
 	defer d.Close()
+	changes := slices.DeleteFunc(slices.Clone(d.Changes), func(c baseline.Change) bool {
+		return !j.snapshot.Covers(c.Path) || baseline.IsConfiguration(c.Path)
+	})
+	private, err := j.privateAmong(b, changes)
+	if err != nil {
+		return "", err
+	}
 	var text strings.Builder
 	var unseen []string
-	for _, c := range d.Changes {
-		if j.snapshot.Covers(c.Path) && !baseline.IsConfiguration(c.Path) && text.Len() <= assistant.LongestMaterial {
+	for _, c := range changes {
+		if private[c.Path] != 0 {
+			fmt.Fprintf(&text, "File %q was %s, and is not shown, since git would not have added that.\n", c.Path, c.How())
+		} else if text.Len() <= assistant.LongestMaterial {
 			fmt.Fprintf(&text, "File %q was %s:\n%s\n", c.Path, c.How(), c.Patch())
 			if c.After != nil && !c.IsText() {
 				unseen = append(unseen, c.Path)

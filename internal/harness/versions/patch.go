@@ -20,8 +20,9 @@ type Change struct {
 	Removed int    `json:"lines_removed"`
 }
 
-// Patch is in git's form, and only names a file that is not text. It keeps both versions of each file, so that they outlast git's history.
-func (s *Store) Patch(before, after []byte) (patch []byte, changes []Change, err error) {
+// Patch is in git's form, and only names a file that is private, or not text.
+// It keeps both versions of each file, so that they outlast git's history.
+func (s *Store) Patch(before, after []byte, isPrivate func(file string) bool) (patch []byte, changes []Change, err error) {
 	const largestText = 4 << 20
 	changes = []Change{}
 	for _, p := range changed(before, after) {
@@ -37,7 +38,10 @@ func (s *Store) Patch(before, after []byte) (patch []byte, changes []Change, err
 			contents[i], isText = content, isText && missing == nil && len(content) <= largestText && !bytes.Contains(content, []byte{0})
 		}
 		c, header, old, now := p.describe()
-		if patch = append(patch, header...); !isText {
+		patch = append(patch, header...)
+		if isPrivate(c.Path) {
+			patch = fmt.Appendf(patch, "Files %s and %s differ; git would not have added that, so it is not shown\n", old, now)
+		} else if !isText {
 			patch = fmt.Appendf(patch, "Binary files %s and %s differ\n", old, now)
 		} else if _, hunks, found := strings.Cut(string(diff.Diff("a", contents[0], "b", contents[1])), "\n@@"); found {
 			c.Added, c.Removed = strings.Count(hunks, "\n+"), strings.Count(hunks, "\n-")

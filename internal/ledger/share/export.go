@@ -17,6 +17,9 @@ type Export struct {
 	Entries       map[ledger.Hash]bool // nil for all
 	NoTranscripts bool
 	Lookout       io.Writer // is shown each entry and blob that leaves; it may be nil
+
+	// Prompts, if set, names an entry's prompts that are no transcript: its blobs, or the entry itself.
+	Prompts func(ledger.Entry) (blobs []ledger.Hash, inEntry bool)
 }
 
 // Write returns the bundle's header.
@@ -42,13 +45,21 @@ func (x Export) Write(l *ledger.Ledger, out io.Writer) (*bundle.Header, error) {
 		}
 		if x.Entries != nil && !x.Entries[e.Ref.Hash] && e.Type != ledger.TypeReanchored {
 			return nil
-		} else if vouch.NeedsVoucher(e.Type) {
+		}
+		prompts, inEntry := x.prompts(e)
+		if inEntry {
+			w.Prompts++
+			return nil
+		}
+		if vouch.NeedsVoucher(e.Type) {
 			seqs = append(seqs, e.Seq)
 		}
 		if _, err := lookout.Write(line); err != nil {
 			return err
 		}
-		return w.Add(e, line, func(blob ledger.Hash) bool { return !x.NoTranscripts || !e.IsBulky(blob) })
+		return w.Add(e, line, func(blob ledger.Hash) bool {
+			return !x.NoTranscripts || !e.IsBulky(blob) && !slices.Contains(prompts, blob)
+		})
 	})
 	for _, blob := range w.Blobs() {
 		if err == nil {
@@ -59,6 +70,13 @@ func (x Export) Write(l *ledger.Ledger, out io.Writer) (*bundle.Header, error) {
 		err = w.Finish(out)
 	}
 	return &w.Header, err
+}
+
+func (x Export) prompts(e ledger.Entry) (blobs []ledger.Hash, inEntry bool) {
+	if !x.NoTranscripts || x.Prompts == nil {
+		return nil, false
+	}
+	return x.Prompts(e)
 }
 
 // addVoucher takes only one that is its party's first for some entry, which is the one that dates it.

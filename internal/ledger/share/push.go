@@ -20,11 +20,19 @@ type Pushed struct {
 	Log      string   `json:"log"`
 	Files    []string `json:"files"`
 	Entries  int64    `json:"entries"`
-	Withheld int      `json:"withheld"`
+	Withheld int      `json:"withheld"` // since they hold a canary
+	Quoting  int      `json:"quoting"`  // also withheld, since they may hold text of a reply
 }
 
-// Push adds the entries of these types that the remote lacks, without their transcripts. One that isSecret stays here.
-func (h History) Push(ctx context.Context, types []string, isSecret func([]byte) bool) (*Pushed, error) {
+// A Filter says which entries are pushed.
+type Filter struct {
+	Types    []string
+	IsSecret func(text []byte) bool
+	MayQuote func(ledger.Entry) bool
+}
+
+// Push adds the entries that the remote lacks, without their transcripts. One that is secret, or may quote, stays here.
+func (h History) Push(ctx context.Context, filter Filter) (*Pushed, error) {
 	unlock, err := h.Ledger.Lock("remote", nil)
 	if err != nil {
 		return nil, err
@@ -38,23 +46,23 @@ func (h History) Push(ctx context.Context, types []string, isSecret func([]byte)
 	if err != nil {
 		return nil, err
 	}
-	p := &pusher{History: h, survey: s, log: log, key: key, Pushed: Pushed{Log: logName(key, log.Origin), Files: []string{}}}
+	p := &pusher{History: h, Filter: filter, survey: s, log: log, key: key, Pushed: Pushed{Log: logName(key, log.Origin), Files: []string{}}}
 	if slices.Contains(h.Without, p.Log) {
 		return nil, h.ownLogIsLost("the contract has readers pass over this home's log")
 	}
 	var pending []line
-	err = log.Each(types, func(e ledger.Entry, text []byte) (err error) {
+	err = log.Each(filter.Types, func(e ledger.Entry, text []byte) (err error) {
 		if e.Seq <= from {
 			return nil
 		} else if len(pending) == entriesInAFile {
-			err = p.send(ctx, from, e.Seq-1, pending, isSecret)
+			err = p.send(ctx, from, e.Seq-1, pending)
 			from, pending = e.Seq-1, nil
 		}
 		pending = append(pending, line{e, slices.Clone(text)})
 		return err
 	})
 	if err == nil && len(pending) > 0 {
-		err = p.send(ctx, from, log.Size, pending, isSecret)
+		err = p.send(ctx, from, log.Size, pending)
 	}
 	return &p.Pushed, err
 }
@@ -90,19 +98,20 @@ type line struct {
 type pusher struct {
 	History
 	Pushed
+	Filter
 	*survey
 	log *ledger.Log
 	key string
 }
 
-func (p *pusher) send(ctx context.Context, from, to int64, lines []line, isSecret func([]byte) bool) error {
+func (p *pusher) send(ctx context.Context, from, to int64, lines []line) error {
 	root, err := p.log.RootAt(to)
 	if err != nil {
 		return err
 	}
 	segment := ledger.Segment{Origin: p.log.Origin, Key: p.key, From: from, To: to, Root: ledger.HashOf(root), After: p.newest()}
 	segment.File = p.qualified(fileOf(segment))
-	content, err := p.pack(segment, lines, isSecret)
+	content, err := p.pack(segment, lines)
 	if err != nil {
 		return err
 	} else if err := p.Store.Put(ctx, fileOf(segment).String(), content); err != nil {
@@ -113,7 +122,7 @@ func (p *pusher) send(ctx context.Context, from, to int64, lines []line, isSecre
 	return err
 }
 
-func (p *pusher) pack(s ledger.Segment, lines []line, isSecret func([]byte) bool) ([]byte, error) {
+func (p *pusher) pack(s ledger.Segment, lines []line) ([]byte, error) {
 	consistency, err := p.log.Consistency(s.From, s.To)
 	if err != nil {
 		return nil, err
@@ -125,20 +134,24 @@ func (p *pusher) pack(s ledger.Segment, lines []line, isSecret func([]byte) bool
 	defer w.Close()
 	w.History = &bundle.History{Name: p.Name, From: s.From, Consistency: append(tlog.TreeProof{}, consistency...), After: s.After}
 	for _, l := range lines {
-		secret := isSecret(l.text)
+		secret := p.IsSecret(l.text)
 		for _, blob := range slices.DeleteFunc(slices.Clone(l.Blobs), l.IsBulky) {
 			content, err := p.Ledger.Blob(blob)
-			if secret = secret || isSecret(content); err != nil {
+			if secret = secret || p.IsSecret(content); err != nil {
 				return nil, err
 			}
 		}
 		if secret {
 			w.History.Withheld++
+			p.Withheld++
+		} else if p.MayQuote(l.Entry) {
+			w.History.Withheld++
+			p.Quoting++
 		} else if err := w.Add(l.Entry, l.text, func(blob ledger.Hash) bool { return !l.IsBulky(blob) }); err != nil {
 			return nil, err
 		}
 	}
-	p.Entries, p.Withheld = p.Entries+w.Entries, p.Withheld+w.History.Withheld
+	p.Entries += w.Entries
 	var content bytes.Buffer
 	if err = w.Finish(&content); err == nil && content.Len() > remote.LargestFile {
 		err = p.unreachable(bytes.ErrTooLarge)

@@ -78,6 +78,9 @@ func newGateView(status *harness.Status, s Sources) (v *gateView, err error) {
 	for _, e := range slices.Backward(j.Events) {
 		// What people typed to their agents is not for a customer.
 		if e.Worktree == s.Worktree && e.Type != journal.TypePrompt && e.Type != journal.TypeAlert && len(v.Timeline) < mostEvents {
+			if s.NoTranscripts && e.Unquoted != "" {
+				e.Text = e.Unquoted
+			}
 			v.Timeline = append(v.Timeline, e)
 		}
 	}

@@ -35,6 +35,7 @@ type Header struct {
 	Entries   int64         `json:"entries"`
 	Runs      []ledger.Hash `json:"runs,omitempty"` // the entries that were asked for
 	LeftOut   int           `json:"blobs_left_out"`
+	Prompts   int           `json:"entries_with_prompts_left_out,omitempty"`
 	Vouchers  []Voucher     `json:"vouchers,omitempty"`
 	History   *History      `json:"history,omitempty"`
 }
@@ -55,7 +56,7 @@ type History struct {
 	From        int64          `json:"from"`
 	Consistency tlog.TreeProof `json:"consistency"`
 	After       []string       `json:"after,omitempty"`
-	Withheld    int            `json:"withheld,omitempty"` // entries that held a canary
+	Withheld    int            `json:"withheld,omitempty"` // entries that held a canary, or text of a reply
 }
 
 type inclusion struct {

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/md5"
 	"crypto/sha256"
+	"encoding/base64"
 	"encoding/xml"
 	"errors"
 	"fmt"
@@ -111,6 +113,11 @@ func (b *bucket) send(ctx context.Context, method, key string, query url.Values,
 	sum := fmt.Sprintf("%x", sha256.Sum256(body))
 	request.URL.ForceQuery = false
 	request.Header.Set("X-Amz-Content-Sha256", sum)
+	if method == http.MethodPut {
+		// A bucket with Object Lock wants a checksum besides that one, and this is the kind that every service knows.
+		digest := md5.Sum(body)
+		request.Header.Set("Content-MD5", base64.StdEncoding.EncodeToString(digest[:]))
+	}
 	if err := signer.NewSigner().SignHTTP(ctx, b.credentials, request, sum, "s3", b.region, time.Now(), func(o *signer.SignerOptions) { o.DisableURIPathEscaping = true }); err != nil {
 		return 0, nil, err
 	}

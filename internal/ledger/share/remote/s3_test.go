@@ -1,6 +1,8 @@
 package remote
 
 import (
+	"crypto/md5"
+	"encoding/base64"
 	"fmt"
 	"io"
 	"net/http"
@@ -57,6 +59,28 @@ func TestAPutIsSignedAndRepeatedWhole(t *testing.T) {
 	})
 	if err := store.Put(t.Context(), "a", []byte("content")); err != nil || calls.Load() != 2 {
 		t.Errorf("%d calls: %v", calls.Load(), err)
+	}
+}
+
+// The server keeps PutObject's rules for a bucket with a retention period.
+func TestABucketWithObjectLockTakesAPut(t *testing.T) {
+	store := scripted(t, func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		digest, code := md5.Sum(body), ""
+		switch given := r.Header.Get("Content-MD5"); {
+		case given == "" && r.Header.Get("X-Amz-Sdk-Checksum-Algorithm") == "":
+			code = "InvalidRequest"
+		case given != base64.StdEncoding.EncodeToString(digest[:]):
+			code = "BadDigest"
+		case !strings.Contains(r.Header.Get("Authorization"), "content-md5;"):
+			code = "AccessDenied"
+		}
+		if code != "" {
+			http.Error(w, "<Error><Code>"+code+"</Code></Error>", http.StatusBadRequest)
+		}
+	})
+	if err := store.Put(t.Context(), "a", []byte("content")); err != nil {
+		t.Error(err)
 	}
 }
 

@@ -1,0 +1,109 @@
+package drive
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"proctor/internal/gate/ignored"
+	"proctor/internal/lang"
+	"proctor/internal/project/phrase"
+)
+
+// This file decides what a run in a worktree commits: all its work, and no file that the person's git would not add.
+
+// commit puts a green run's work on its branch.
+func (d *driver) commit() error {
+	if !d.isOnItsBranch() {
+		return errors.New("the worktree has left its branch")
+	}
+	if err := d.unstagePrivate(); err != nil {
+		return err
+	}
+	untracked, err := d.gitNames("ls-files", "-z", "--others", "--exclude-standard")
+	if err != nil {
+		return err
+	}
+	private, err := d.unshippable(untracked)
+	if err != nil {
+		return err
+	}
+	paths := "."
+	for _, file := range private {
+		if lang.IsCode(file) { // the gate saw it, and the branch would not work without it
+			return fmt.Errorf("%s is code that your own checkout has and ignores; remove it there, or stop ignoring it", file)
+		}
+		paths += "\x00:(exclude,literal)" + file
+	}
+	if len(private) > 0 {
+		d.Watcher.Note("Not committed, since your git would not add it: " + phrase.OneLine(strings.Join(private, ", "), 300) +
+			". The branch does not ignore it, so look at its .gitignore before you merge.")
+	}
+	if _, err := gitWith(paths, d.Root, "add", "--all", "--pathspec-from-file=-", "--pathspec-file-nul"); err != nil {
+		return err
+	}
+	if _, differs := git(d.Root, "diff", "--cached", "--quiet"); differs == nil {
+		return nil
+	}
+	subject, _, _ := strings.Cut(strings.TrimSpace(d.Task), "\n")
+	trailers := "Proctor-Run: " + d.ID + "\nProctor-Entry: " + string(d.Entry)
+	_, err = git(d.Root, "commit", "--quiet", "--message="+phrase.OneLine(subject, 72), "--message="+trailers)
+	return err
+}
+
+func (d *driver) isOnItsBranch() bool {
+	return d.Project.Repo != nil && d.Project.Repo.Branch() == d.Branch
+}
+
+// unstagePrivate takes back an agent's `git add -f`, before the gate can rest on the file.
+// If the agent has committed one, its commits become staged changes again.
+func (d *driver) unstagePrivate() error {
+	if len(d.Attempts) == 0 || !d.isOnItsBranch() {
+		return nil
+	}
+	added := []string{"-z", "--name-only", "--relative", "--no-renames", "--diff-filter=A"}
+	start := string(d.Attempts[0].Commit)
+	ownCommits := []string{"HEAD", "--not", start, "--exclude=" + d.Branch, "--branches", "--remotes", "--"}
+	inCommits, err := d.gitNames(slices.Concat([]string{"log", "--format=", "--no-show-signature"}, added, ownCommits)...)
+	if err != nil {
+		return err
+	}
+	staged, err := d.gitNames(append([]string{"diff", "--cached", "--ita-visible-in-index"}, added...)...)
+	if err != nil {
+		return err
+	}
+	private, err := d.unshippable(slices.Concat(inCommits, staged))
+	if err != nil || len(private) == 0 {
+		return err
+	}
+	note := "Unstaged, since your git would not add it: " + phrase.OneLine(strings.Join(private, ", "), 300) + "."
+	if slices.ContainsFunc(private, func(file string) bool { return slices.Contains(inCommits, file) }) {
+		note += fmt.Sprintf(" The agent's commits up to %.12s held it, so they are staged changes again.", d.Project.Repo.Resolve("HEAD"))
+		if _, err := git(d.Root, "reset", "--quiet", "--soft", start); err != nil {
+			return err
+		}
+	}
+	d.Watcher.Note(note)
+	_, err = gitWith(strings.Join(private, "\x00")+"\x00", d.Root, "update-index", "--force-remove", "-z", "--stdin")
+	return err
+}
+
+func (d *driver) gitNames(args ...string) ([]string, error) {
+	out, err := git(d.Root, args...)
+	return strings.FieldsFunc(string(out), func(r rune) bool { return r == 0 }), err
+}
+
+func (d *driver) unshippable(files []string) ([]string, error) {
+	private, err := d.private(files)
+	maps.DeleteFunc(private, func(_ string, p ignored.Privacy) bool { return p.MayShip() })
+	return slices.Sorted(maps.Keys(private)), err
+}
+
+func (d *driver) private(files []string) (map[string]ignored.Privacy, error) {
+	if len(d.Attempts) == 0 {
+		return nil, nil
+	}
+	return ignored.Keeper{Project: d.Project, Ledger: d.Ledger}.Private(d.Attempts[0].Commit, files)
+}

@@ -1,0 +1,26 @@
+package session
+
+import (
+	"slices"
+	"strings"
+)
+
+// MayBePrompt is true of an argument of several words, as in `claude -p "Fix the test"`.
+func MayBePrompt(argument string) bool { return strings.ContainsAny(argument, " \t\n") }
+
+// withoutPrompts moves such arguments to a blob, which an export can leave out and pruning deletes.
+func (s *Session) withoutPrompts() (*Session, error) {
+	if !slices.ContainsFunc(s.Command, MayBePrompt) {
+		return s, nil
+	}
+	plain := *s
+	plain.Command = slices.Clone(s.Command)
+	for i, argument := range plain.Command {
+		if MayBePrompt(argument) {
+			plain.Command[i] = "..."
+		}
+	}
+	var err error
+	plain.Prompt, err = s.ledger.PutJSON(s.Command)
+	return &plain, err
+}

@@ -30,6 +30,44 @@ func TestGitFinishesOrChangesNothing(t *testing.T) {
 	}, brokered...)
 }
 
+func TestStashingAnUncommittedContractChangesNothing(t *testing.T) {
+	inModes(t, func(t *testing.T, w *world) {
+		w.put(boundaryFile, writesAll)
+		w.sh("echo mine >Makefile; echo mine >.draft")
+		before := w.state()
+		w.exec(7, "git stash -u || true")
+		equal(t, "the state", w.state(), before)
+	}, brokered...)
+}
+
+func TestGitDoesNotStopHalfwayBesideAProjectInASubfolder(t *testing.T) {
+	inModes(t, func(t *testing.T, w *world) {
+		w.put(boundaryFile, writesAll)
+		w.sh(`mv .proctor src; git add -A; git commit -qm contract; git switch -qc other
+			echo other >src/main.go; echo other >Makefile; git commit -qam other; git switch -q main; touch -d yesterday docs/guide`)
+		app := &world{w.At("src"), t, w.mode}
+		if w.mode == "degraded" {
+			w.put("Makefile", "mine")
+			equal(t, "what is kept", paths(app.exec(0, "git reset -q --hard other").Kept), "../Makefile")
+			return
+		}
+		app.exec(0, "git reset -q --hard")
+		before := w.state()
+		app.Run("exec", "git", "switch", "other").Want(128, "Makefile", "git was stopped")
+		equal(t, "the state", w.state(), before)
+	}, "full", "landlock", "degraded")
+}
+
+func TestASubmoduleCanBeUpdated(t *testing.T) {
+	inModes(t, func(_ *testing.T, w *world) {
+		w.put(boundaryFile, writesAll)
+		w.sh(`git clone -q . ../library; git -c protocol.file.allow=always submodule -q add ../library library
+			git commit -qm library; cd library; echo later >Makefile; git commit -qam later`)
+		w.exec(0, "git submodule -q update; git -C library branch -qD main")
+		w.holds("library/Makefile", original)
+	}, "full", "degraded")
+}
+
 func TestWhereWritesAreRevertedASwitchStaysWhole(t *testing.T) {
 	inModes(t, func(t *testing.T, w *world) {
 		w.put(boundaryFile, `agents: {a: {write: ["**"], deny: [docs, src/own]}}`+"\n")
@@ -83,6 +121,25 @@ func TestAFetchWorksAndDoesNotMoveTheBaseline(t *testing.T) {
 		w.sh("git fetch -q origin topic")
 		w.Run("ci").Want(2, "Makefile")
 	})
+}
+
+func TestNoOtherWayMovesTheBaseline(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, setting{})
+	const contract = "verifiers: [{id: a, run: [\"true\"]}]\nintegrity: {guarded_files: block, guard: [main.go]}\n"
+	w.put(boundaryFile, writesAll)
+	w.put("src/"+contractFile, contract)
+	w.sh("git add -A; git commit -qm contract; git clone -q --bare . ../remote; git remote add origin ../remote; git fetch -q")
+	other := w.At("src")
+	other.Run("ci").Want(0)
+
+	w.exec(0, "git switch -qc topic; echo planted >src/main.go; git commit -qam planted; git fetch -q . HEAD:refs/remotes/origin/main")
+	other.Run("ci").Want(2, "main.go")
+
+	w.sh("git push -q origin topic; git fetch -q")
+	w.exec(0, "git remote set-head origin topic")
+	w.sh("git fetch -q")
+	other.Run("ci").Want(2, "main.go")
 }
 
 func TestAForgedUpstreamVouchesForNoContract(t *testing.T) {

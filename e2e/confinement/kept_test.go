@@ -12,14 +12,15 @@ const writesAll = `agents: {a: {write: ["**"]}}`
 func TestWhatGitCantBringBackIsKeptAndNamed(t *testing.T) {
 	inModes(t, func(t *testing.T, w *world) {
 		w.put(boundaryFile, writesAll)
-		w.sh(`printf '.env\n*.log\ndist/\nenv/\nnode_modules/\n' >.gitignore; git add -A; git commit -qm second
+		w.sh(`echo example >.env.example; printf '*.copy\n*.map\n.env\n*.log\ndist/\nenv/\nnode_modules/\n' >.gitignore; git add -A; git commit -qm second
 			mkdir -p data dist env node_modules/a; touch env/pyvenv.cfg; ln -s elsewhere link; echo mine >>README.md
-			for name in .env data/rows draft twin shortened moved old.log dist/a.js env/a.py node_modules/a/a.js; do echo "mine $name" >$name; done
-			echo mine >package.json; git update-index --assume-unchanged package.json`)
-		r := w.exec(0, `rm -r .env dist env node_modules link Makefile; mv data rows; rm -r rows; git checkout -q README.md
+			for name in .env data/rows draft twin shortened moved renamed level.map old.log dist/a.js env/a.py node_modules/a/a.js; do echo "mine $name" >$name; done
+			cp .env.example env.copy; ln .env second.log; echo mine >package.json; git update-index --assume-unchanged package.json`)
+		r := w.exec(0, `rm -r .env second.log env.copy level.map dist env node_modules link Makefile; mv data rows; rm -r rows; git checkout -q README.md
 			echo other >new; mv new draft; ln twin second; echo other >second; truncate -s 1 shortened; echo {} >package.json
-			echo more >>old.log; echo other >src/main.go; echo own >own; rm own`)
-		equal(t, "the kept files", paths(r.Kept), ".env README.md data/rows draft link package.json shortened twin")
+			echo more >>old.log; echo other >src/main.go; echo own >own; rm own; mv renamed other`)
+		equal(t, "the kept files", paths(r.Kept), ".env README.md data/rows draft env.copy level.map link package.json renamed second.log shortened twin")
+		equal(t, "conflicts", paths(r.Conflicts), "")
 		for _, name := range []string{".env", "data/rows", "draft", "twin", "shortened"} {
 			equal(t, "a copy of "+name, keeps(r.Kept, "mine "+name), true)
 		}
@@ -31,11 +32,25 @@ func TestWhatGitCantBringBackIsKeptAndNamed(t *testing.T) {
 func TestARemovedRepositoryIsKept(t *testing.T) {
 	inModes(t, func(t *testing.T, w *world) {
 		w.put(boundaryFile, writesAll)
-		r := w.exec(7, "rm -rf .git src || true")
+		w.sh("git clone -q . nested; git -C nested commit -qm own --allow-empty")
+		r := w.exec(7, "rm -rf .git src nested || true")
 		equal(t, "a copy of a committed file", keeps(r.Kept, "as it was"), true)
 		w.sh(`cp -R ../state/projects/*/kept/*/files/. .; git fsck`)
 		equal(t, "the history", w.sh("git log --format=%s; git diff --name-only"), "first\n")
+		equal(t, "the nested history", w.sh("git -C nested log --format=%s"), "own\nfirst\n")
 	})
+}
+
+func TestADroppedStashOrBranchIsKeptAndNamed(t *testing.T) {
+	inModes(t, func(t *testing.T, w *world) {
+		w.put(boundaryFile, writesAll)
+		w.sh(`echo stashed >Makefile; git stash -q; echo popped >README.md; git stash -q; git branch merged
+			git branch topic $(git commit-tree -m unmerged -p HEAD HEAD^{tree})`)
+		w.Run("exec", "git", "stash", "drop", "-q").Want(0, "git stash store")
+		r := w.exec(0, "git stash clear; git branch -qD merged topic")
+		equal(t, "how many were dropped", len(r.Dropped), 2)
+		equal(t, "the copies", keeps(r.Dropped, "+stashed") && keeps(r.Dropped, "unmerged"), true)
+	}, "full", "degraded")
 }
 
 func TestWhatIsMovedToATemporaryFolderCanBeHadAfterwards(t *testing.T) {
@@ -43,7 +58,7 @@ func TestWhatIsMovedToATemporaryFolderCanBeHadAfterwards(t *testing.T) {
 		r := w.exec(0, `echo "the agent's work" >src/work; mv src/work "$TMPDIR"`)
 		equal(t, "the file", w.sh("cat '"+r.TempKept+"'/*tmp/work"), "the agent's work\n")
 		w.Run("exec", "--", "sh", "-c", `mv README.md "$TMPDIR"`).Want(0, "temporary folders is in")
-		w.Run("exec", "--", "sh", "-c", `mkdir "$TMPDIR/empty"`).Want(0).Lacks("temporary")
+		w.Run("exec", "--", "sh", "-c", `mkdir "$TMPDIR/empty"; mktemp`).Want(0).Lacks("temporary")
 	})
 }
 
@@ -53,7 +68,7 @@ func TestAKilledProctorsCopiesAreFiledByTheNext(t *testing.T) {
 		r := w.start(`rm src/draft; echo own >"$TMPDIR/own"; "$TRY" pause`).await("paused")
 		w.check(r.cmd.Process.Kill())
 		_ = r.cmd.Wait() // it was killed
-		w.Run("exec", "true").Want(0, "An earlier exec was killed", "src/draft")
+		w.Run("exec", "true").Want(0, "An earlier exec was killed", "is kept in")
 		killed := w.execs()[0]
 		equal(t, "a copy", keeps(killed.Kept, "mine"), true)
 		equal(t, "its temporary file", w.sh("cat '"+killed.TempKept+"'/*tmp/own"), "own\n")
@@ -96,6 +111,9 @@ func TestANewFileThatNoRuleMatchesCanBeReadBack(t *testing.T) {
 		w.holds("src/seen", "mine\n")
 		w.holds("package.json", original)
 		equal(t, "the kept files", paths(r.Kept), "")
+		w.exec(0, "sed -i.bak s/mine/edited/ README.md; grep mine README.md.bak; mv README.md.bak README.md")
+		w.exec(7, "mv README.md README.md.old")
+		w.holds("README.md", "mine\n")
 		equal(t, "a backup that is left", keeps(w.exec(7, "cp README.md README.md~").Violations, "mine"), true)
 	}, brokered...)
 }

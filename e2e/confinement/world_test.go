@@ -192,6 +192,7 @@ type report struct {
 	Conflicts   []finding
 	Refused     []json.RawMessage
 	Kept        []finding
+	Dropped     []finding
 	TempKept    string `json:"temp_kept"`
 	ExitCode    int    `json:"exit_code"`
 }

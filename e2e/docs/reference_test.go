@@ -58,7 +58,8 @@ func TestCommandsAndFlagsAreReal(t *testing.T) {
 	top := commandTree()
 	all := everyCommand(top)
 	othersFlags := []string{"--bare", "--pure", "--no-verify", "--experimental-test-coverage", "--security-opt", "--cap-add",
-		"--release", "--exclude", "--test-threads", "--doctest-modules", "--ignore", "--require"}
+		"--release", "--exclude", "--test-threads", "--doctest-modules", "--ignore", "--require",
+		"--no-gpg-sign", "--token", "--password=VALUE", "--coverage", "--fix"}
 	named := map[*cobra.Command]bool{}
 	for _, p := range manual() {
 		var lines []string

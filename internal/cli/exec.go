@@ -133,12 +133,20 @@ func (a *app) printExec(r *session.Record) {
 
 func (a *app) printKept(r *session.Record) {
 	var events []aside.Event
+	var gitFolders []string
 	for _, f := range r.Kept {
-		events = append(events, aside.Event{Act: f.Act, Path: f.Path})
+		if folder := f.GitFolder(); folder == "" {
+			events = append(events, aside.Event{Act: f.Act, Path: f.Path})
+		} else if !slices.Contains(gitFolders, folder) {
+			gitFolders = append(gitFolders, folder)
+		}
 	}
-	if len(events) > 0 {
-		dir := strings.TrimSuffix(r.Kept[0].Kept, r.Kept[0].Path)
-		a.printEvents("git can't bring back what these held, so it is kept in "+dir, events)
+	a.printEvents("git can't bring back what these held, so it is kept in "+r.KeptIn, events)
+	for _, folder := range gitFolders {
+		a.notef("proctor: the command destroyed history in %s; to mend it, copy that folder back from %s", oneLine(folder), r.KeptIn)
+	}
+	for _, c := range r.Dropped {
+		a.notef("proctor: %s", oneLine(c.Describe()))
 	}
 	if r.TempKept != "" {
 		a.notef("proctor: what the command left in its temporary folders is in %s", r.TempKept)

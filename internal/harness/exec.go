@@ -77,7 +77,7 @@ func (h *Harness) Exec(o ExecOptions) (*session.Record, error) {
 	for _, r := range recovered {
 		fmt.Fprintf(h.Progress, "An earlier exec was killed. Its allowed work is in the tree, and it is now sealed with %d violations: proctor ledger show %s\n", len(r.Violations), r.Entry.Short())
 		if len(r.Kept) > 0 {
-			fmt.Fprintf(h.Progress, "What it removed or replaced is kept, as at %s\n", r.Kept[0].Kept)
+			fmt.Fprintf(h.Progress, "What it removed or replaced is kept in %s\n", r.KeptIn)
 		}
 	}
 	if h.Contract != nil && h.Contract.NeedsBaseline() {

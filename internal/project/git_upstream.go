@@ -18,6 +18,7 @@ const remoteRefs = "refs/remotes/"
 // ref is taken on trust: all that is read is checked against the id it holds.
 type Upstream struct {
 	Ref     string
+	Branch  string // the ref that Ref leads to
 	commit  ObjectID
 	project *Project
 }
@@ -48,10 +49,16 @@ func (p *Project) Upstream() *Upstream {
 			if err != nil {
 				return nil
 			}
-			return &Upstream{Ref: ref, commit: ObjectID(strings.TrimSpace(string(id))), project: p}
+			return &Upstream{Ref: ref, Branch: target, commit: ObjectID(strings.TrimSpace(string(id))), project: p}
 		}
 	}
 	return nil
+}
+
+// Tip returns the commit of a ref by its full name, or "".
+func (r *Repo) Tip(ref string) ObjectID {
+	id, _ := r.Git(r.Top, "show-ref", "--verify", "--hash", ref)
+	return ObjectID(strings.TrimSpace(string(id)))
 }
 
 var errNotRemote = errors.New("the ref leads out of " + remoteRefs)

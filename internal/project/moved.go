@@ -67,6 +67,17 @@ func (p *Project) Places() []Place {
 	return places
 }
 
+// Siblings returns the home's other projects in this repository. Only their State can be used.
+func (p *Project) Siblings() (siblings []*Project) {
+	base, _ := p.place()
+	for _, place := range p.Places() {
+		if place.Base == base {
+			siblings = append(siblings, &Project{Home: p.Home, ID: place.ID})
+		}
+	}
+	return siblings
+}
+
 // MovedFrom returns the place that this project seems to have left, or nil.
 func (p *Project) MovedFrom() *Place {
 	places := p.Places()

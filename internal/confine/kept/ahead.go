@@ -23,10 +23,15 @@ type sized struct {
 }
 
 // FillAhead copies all that git can't bring back, for a sandbox that sees no write before it is made.
-// The smallest files come first. It returns those that it had no room for.
-func (s *Shelf) FillAhead() (leftOut []string, err error) {
+// The smallest files come first. It returns those that it had no room for. If the sandbox is open,
+// git can also undo the edits in the rest of the repository.
+func (s *Shelf) FillAhead(isOpen bool) (leftOut []string, err error) {
 	repo := project.FindRepo(s.Root)
-	files := filesIn(s.Root, uncommitted(s.Root, repo), -1)
+	paths := uncommitted(s.Root, repo)
+	if isOpen && repo != nil && repo.Top != s.Root {
+		paths = append(paths, editedBeside(s.Root, repo)...)
+	}
+	files, gitFolders := filesIn(s.Root, append(paths, ".git"), -1)
 	slices.SortFunc(files, func(a, b sized) int { return cmp.Compare(a.size, b.size) })
 	room := int64(mostAhead)
 	for _, f := range files {
@@ -35,14 +40,17 @@ func (s *Shelf) FillAhead() (leftOut []string, err error) {
 			continue
 		}
 		room -= f.size
-		err := s.copy(filepath.Join(s.Root, f.path), f.path)
+		path := filepath.Join(s.Root, f.path)
+		err := s.copy(path, path)
 		if errors.Is(err, fs.ErrPermission) {
 			leftOut = append(leftOut, f.path)
 		} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, fmt.Errorf("cannot keep a copy of %s, which git can't bring back: %w; free some space", f.path, err)
 		}
 	}
-	s.keepHistory()
+	for _, folder := range gitFolders {
+		s.keepHistory(filepath.Join(s.Root, folder))
+	}
 	return leftOut, nil
 }
 
@@ -61,7 +69,9 @@ func uncommitted(root string, repo *project.Repo) []string {
 	paths := strings.Split(string(untracked)+string(changed), "\x00")
 	for record := range strings.SplitSeq(string(flagged), "\x00") {
 		// Git passes over a file with a flag such as skip-worktree, and over all in a submodule.
-		if about, path, _ := strings.Cut(record, "\t"); !strings.HasPrefix(about, "H 1") || strings.HasPrefix(about, "H 16") {
+		const noFlag, submodule = "H", "160000"
+		about, path, _ := strings.Cut(record, "\t")
+		if flag, rest, _ := strings.Cut(about, " "); flag != noFlag || strings.HasPrefix(rest, submodule) {
 			paths = append(paths, path)
 		}
 	}
@@ -70,25 +80,43 @@ func uncommitted(root string, repo *project.Repo) []string {
 	return slices.Compact(paths)
 }
 
+// editedBeside returns the tracked files outside the root that are edited, by their paths from it.
+func editedBeside(root string, repo *project.Repo) (paths []string) {
+	changed, _ := repo.Git(repo.Top, "diff-index", "-z", "--name-only", "--ignore-submodules", "HEAD") // there may be no commit
+	for file := range strings.SplitSeq(string(changed), "\x00") {
+		path := filepath.Join(repo.Top, file)
+		if rel, err := filepath.Rel(root, path); err == nil && file != "" && !disk.Within(path, root) {
+			paths = append(paths, rel)
+		}
+	}
+	return paths
+}
+
 // keepHistory links git's objects, which never change, and copies what leads to them. Without hard links it can't.
-func (s *Shelf) keepHistory() {
-	disk.EachFile(filepath.Join(s.Root, ".git"), func(rel string, info fs.FileInfo) {
-		origin := filepath.Join(".git", rel)
-		path := filepath.Join(s.Root, origin)
+func (s *Shelf) keepHistory(folder string) {
+	disk.EachFile(folder, func(rel string, info fs.FileInfo) {
+		path := filepath.Join(folder, rel)
 		if slices.Contains(strings.Split(rel, "/"), "objects") {
-			_ = linkInto(s.View+path, s.place(origin))
-		} else if rel != "" && rel != "index" && info.Size() <= Largest {
-			_ = s.copy(path, origin)
+			_ = linkInto(s.View+path, s.place(path))
+		} else if rel != "index" && info.Size() <= Largest {
+			_ = s.copy(path, path)
 		}
 	})
 }
 
-// filesIn lists the files at or beneath the paths, the shallowest first. It looks at so many entries; at all if most is negative.
-func filesIn(root string, paths []string, most int) (files []sized) {
+// filesIn lists the files and git's folders at or beneath the paths, the shallowest first.
+// It looks at so many entries; at all if most is negative.
+func filesIn(root string, paths []string, most int) (files []sized, gitFolders []string) {
 	for seen := 0; seen < len(paths) && seen != most; seen++ {
 		path := filepath.Join(root, paths[seen])
 		info, err := os.Lstat(path)
 		if err != nil {
+			continue
+		}
+		if info.Name() == ".git" {
+			if info.IsDir() {
+				gitFolders = append(gitFolders, paths[seen])
+			}
 			continue
 		}
 		if hasContent(info.Mode()) {
@@ -99,12 +127,12 @@ func filesIn(root string, paths []string, most int) (files []sized) {
 		}
 		entries, _ := os.ReadDir(path) // the agent can't read it either
 		for _, entry := range entries {
-			if !isToolsOwn(path, entry.Name()) {
+			if entry.Name() == ".git" || !isToolsOwn(path, entry.Name()) {
 				paths = append(paths, filepath.Join(paths[seen], entry.Name()))
 			}
 		}
 	}
-	return files
+	return files, gitFolders
 }
 
 // TooLarge finds the files that git can't bring back and that would take too long to copy. Unless thorough, it looks
@@ -114,7 +142,8 @@ func TooLarge(p *project.Project, thorough bool) (paths []string) {
 	if thorough {
 		most = -1
 	}
-	for _, f := range filesIn(p.Root, []string{"."}, most) {
+	files, _ := filesIn(p.Root, []string{"."}, most)
+	for _, f := range files {
 		if f.size > Largest {
 			paths = append(paths, f.path)
 		}

@@ -4,7 +4,8 @@
 // Where no broker sees the agent's writes, [Shelf.FillAhead] copies them all before it starts. Afterwards,
 // [Settle] drops the copies that nobody needs, and files the rest in the project's folder of the home:
 //
-//	kept/NAME/files/PATH   what PATH held, as a hard link to its version
+//	kept/NAME/files/PATH   what PATH held, from the repository's top, as a hard link to its version
+//	kept/NAME/ID.patch     the commits of a branch or stash entry that was dropped
 //	kept/NAME/index        the []File, as gob, since a name need not be UTF-8
 //	versions/SHA256        each content, once; `run` keeps the tree's files here too
 //	left/NAME              what the command left in its temporary folders
@@ -56,7 +57,15 @@ type File struct {
 	Modified time.Time   `json:"-"`
 }
 
-// Dir returns the folder that has the copies of a session, under their paths in the project.
+// topOf returns the folder that a shelf's paths start from. Git changes files beside a project too.
+func topOf(p *project.Project) string {
+	if p.Repo == nil {
+		return p.Root
+	}
+	return p.Repo.Top
+}
+
+// Dir returns the folder that has the copies of a session.
 func Dir(p *project.Project, name string) string { return p.State(keptFolder, name, filesFolder) }
 
 // Version returns the path of the content with a SHA-256.
@@ -69,8 +78,9 @@ func Read(p *project.Project, name string) []File {
 	if gob.NewDecoder(bytes.NewReader(index)).Decode(&files) != nil {
 		return nil // it kept nothing, or has been pruned
 	}
-	for i := range files {
-		files[i].Kept = filepath.Join(Dir(p, name), files[i].Path)
+	for i, f := range files {
+		fromTop, _ := filepath.Rel(topOf(p), p.Abs(f.Path)) // both are absolute
+		files[i].Kept = filepath.Join(Dir(p, name), fromTop)
 	}
 	return files
 }

@@ -14,7 +14,7 @@ import (
 
 func TestAShelfKeepsEachFileOnceUnderItsFirstName(t *testing.T) {
 	root := t.TempDir()
-	s := &Shelf{Root: root, Dir: t.TempDir(), TooLarge: []string{"large"}}
+	s := &Shelf{Root: root, Top: root, Dir: t.TempDir(), TooLarge: []string{"large"}}
 	at := func(name string) string { return filepath.Join(root, name) }
 	check := func(err error) {
 		t.Helper()
@@ -31,7 +31,7 @@ func TestAShelfKeepsEachFileOnceUnderItsFirstName(t *testing.T) {
 		check(os.Rename(at(from), at(to)))
 		s.Moved(at(from), at(to))
 	}
-	for _, name := range []string{"edited", "moved", "replaced", "hidden", "large", "node_modules/a"} {
+	for _, name := range []string{"edited", "moved", "replaced", "hidden", "renamed", "large", "node_modules/a"} {
 		check(disk.Fill(at(name), strings.NewReader(name), 0o600, time.Time{}))
 	}
 	write("edited", "1")
@@ -44,6 +44,8 @@ func TestAShelfKeepsEachFileOnceUnderItsFirstName(t *testing.T) {
 	s.Spare(at("own"))
 	write("own", "6")
 	move("own", "edited")
+	move("renamed", "other")
+	s.Finish()
 
 	var got []string
 	disk.EachFile(s.Dir, func(rel string, _ fs.FileInfo) {
@@ -51,16 +53,16 @@ func TestAShelfKeepsEachFileOnceUnderItsFirstName(t *testing.T) {
 		check(err)
 		got = append(got, rel+"="+string(text))
 	})
-	if want := []string{"edited=edited", "hidden=hidden", "moved=moved", "replaced=replaced"}; !slices.Equal(got, want) {
+	if want := []string{"edited=edited", "hidden=hidden", "moved=moved", "renamed=renamed", "replaced=replaced"}; !slices.Equal(got, want) {
 		t.Errorf("the shelf has %q, want %q", got, want)
 	}
 }
 
 func TestWhatLooksLikeAProduct(t *testing.T) {
-	existed := func(rel string) bool { return rel == "env/pyvenv.cfg" || rel == "app/Cargo.toml" }
+	existed := func(rel string) bool { return rel == "env/pyvenv.cfg" || rel == "app/Cargo.toml" || rel == "src/a.c" }
 	for file, want := range map[string]string{
 		"web/dist/a/b.js": "web/dist/", "env/a.py": "env/", "app/target/debug/app": "app/target/", "src/a.o": "src/a.o",
-		"target/notes.md": "", "data/rows.csv": "", ".env": "", "build": "",
+		"target/notes.md": "", "data/rows.csv": "", ".env": "", "levels/one.map": "", "build": "",
 	} {
 		if got := productAbove(file, existed); got != want {
 			t.Errorf("%s: %q, want %q", file, got, want)

@@ -18,12 +18,12 @@ import (
 	"proctor/internal/project/disk"
 )
 
-// Settle files what a session's shelf holds and is still needed. began is the commit that was checked out at its start.
+// Settle files what a session's shelf holds and is still needed. began and tips are as [Tips] gave them at its start.
 // After a crash it can be repeated. After an error, no needed copy is gone.
-func Settle(p *project.Project, shelf, name string, began project.ObjectID) ([]File, error) {
+func Settle(p *project.Project, shelf, name string, began project.ObjectID, tips []Commit) ([]File, error) {
 	dir := Dir(p, name)
 	if disk.Exists(shelf) {
-		if dropUnneeded(p, shelf, began) == 0 {
+		if dropUnneeded(p, shelf, began, tips) == 0 {
 			return nil, os.RemoveAll(shelf)
 		}
 		if err := errors.Join(disk.MakeDir(filepath.Dir(dir)), os.Rename(shelf, dir)); err != nil {
@@ -35,8 +35,10 @@ func Settle(p *project.Project, shelf, name string, began project.ObjectID) ([]F
 		return files, nil
 	}
 	disk.EachFile(dir, func(rel string, info fs.FileInfo) {
-		f := File{Path: rel, Act: Replaced, Kept: filepath.Join(dir, rel), Mode: info.Mode(), Modified: info.ModTime()}
-		if _, err := os.Lstat(p.Abs(rel)); err != nil {
+		path := filepath.Join(topOf(p), rel)
+		f := File{Act: Replaced, Kept: filepath.Join(dir, rel), Mode: info.Mode(), Modified: info.ModTime()}
+		f.Path, _ = filepath.Rel(p.Root, path) // both are absolute
+		if _, err := os.Lstat(path); err != nil {
 			f.Act = Removed
 		}
 		files = append(files, f)
@@ -45,35 +47,57 @@ func Settle(p *project.Project, shelf, name string, began project.ObjectID) ([]F
 		return files, fmt.Errorf("what the command removed or replaced is in %s, and can't be listed: %w", dir, err)
 	}
 	for _, f := range files {
-		if f.Mode.IsRegular() && !inOwnGit(f.Path) {
+		if f.Mode.IsRegular() && f.GitFolder() == "" {
 			share(p, f.Kept)
+			if f.Mode&0o100 != 0 {
+				_ = os.Chmod(f.Kept, 0o700)
+			}
 		}
 	}
 	return files, nil
 }
 
-func inOwnGit(rel string) bool { return strings.HasPrefix(rel, ".git/") }
+// GitFolder returns the .git that the file lies in, or "".
+func (f File) GitFolder() string { return gitFolderOf(f.Path) }
+
+func gitFolderOf(rel string) string {
+	holder, _, found := strings.Cut("./"+rel, "/.git/")
+	if !found {
+		return ""
+	}
+	return filepath.Join(holder, ".git")
+}
 
 // dropUnneeded removes the copies of what is not lost, and returns how many are left.
-func dropUnneeded(p *project.Project, shelf string, began project.ObjectID) (left int) {
-	if disk.Exists(filepath.Join(shelf, ".git")) && isHistoryWhole(p, shelf, began) {
-		_ = os.RemoveAll(filepath.Join(shelf, ".git"))
-	}
+func dropUnneeded(p *project.Project, shelf string, began project.ObjectID, tips []Commit) (left int) {
+	top := topOf(p)
 	var gone []string
+	lostObjects := map[string]bool{} // by git's folder
 	disk.EachFile(shelf, func(rel string, _ fs.FileInfo) {
-		if startsWith(p.Abs(rel), filepath.Join(shelf, rel)) {
+		if startsWith(filepath.Join(top, rel), filepath.Join(shelf, rel)) {
 			_ = os.Remove(filepath.Join(shelf, rel))
-		} else {
-			gone = append(gone, rel)
+			return
+		}
+		gone = append(gone, rel)
+		if folder := gitFolderOf(rel); folder != "" {
+			lostObjects[folder] = lostObjects[folder] || strings.Contains(rel, "/objects/")
 		}
 	})
 	if len(gone) == 0 {
 		return 0
 	}
-	isCommitted := committed(p, began)
+	isWhole := map[string]bool{}
+	for folder, lost := range lostObjects {
+		var wanted []Commit
+		if folder == ".git" && began != "" {
+			wanted = append(slices.Clone(tips), Commit{ID: began})
+		}
+		isWhole[folder] = isHistoryWhole(filepath.Join(top, filepath.Dir(folder)), lost, wanted)
+	}
+	isCommitted := committed(p, shelf, began)
 	isBuilt := built(p, shelf, gone)
 	for _, rel := range gone {
-		if isBuilt(rel) || isCommitted(filepath.Join(shelf, rel)) {
+		if isWhole[gitFolderOf(rel)] || isBuilt(rel) || isCommitted(rel) {
 			_ = os.Remove(filepath.Join(shelf, rel))
 		} else {
 			left++
@@ -83,19 +107,21 @@ func dropUnneeded(p *project.Project, shelf string, began project.ObjectID) (lef
 	return left
 }
 
-// isHistoryWhole walks all the history only if a file of objects has gone, as one also does by `git gc`.
-func isHistoryWhole(p *project.Project, shelf string, began project.ObjectID) bool {
-	if p.Repo == nil || began == "" {
-		return true
+// isHistoryWhole walks all of a checkout's history only if a file of objects has gone, as one also does by `git gc`.
+func isHistoryWhole(checkout string, lostObjects bool, wanted []Commit) bool {
+	repo := project.RepoAt(checkout)
+	if repo == nil {
+		return false
 	}
-	depth := "--max-count=0"
-	disk.EachFile(filepath.Join(shelf, ".git", "objects"), func(rel string, _ fs.FileInfo) {
-		if !disk.Exists(p.Abs(filepath.Join(".git", "objects", rel))) {
-			depth = "--all"
+	args := []string{"rev-parse", "--git-dir"}
+	if lostObjects {
+		args = []string{"rev-list", "--objects", "--quiet", "--all", "--reflog"}
+		for _, commit := range wanted {
+			args = append(args, string(commit.ID))
 		}
-	})
-	_, err := p.Repo.Git(p.Root, "rev-list", "--objects", "--quiet", depth, string(began))
-	return err == nil
+	}
+	_, err := repo.Git(checkout, args...)
+	return err == nil && (!lostObjects || repo.Resolve("HEAD") != "")
 }
 
 // startsWith reports whether a file still has all that its copy has, as after an append. A link must be the same.
@@ -113,25 +139,27 @@ func startsWith(path, copied string) bool {
 	return err == nil && (os.SameFile(was, now) || disk.HasContent(copied, io.LimitReader(f, was.Size())))
 }
 
-// committed returns a test of whether a file's content is in the commit at the start, or in the one now.
-func committed(p *project.Project, began project.ObjectID) func(path string) bool {
-	ids := map[project.ObjectID]bool{}
-	var sample project.ObjectID
+// committed returns a test of whether a copy is as the commit at the start has its file, or the one now.
+func committed(p *project.Project, shelf string, began project.ObjectID) func(rel string) bool {
+	var commits []map[string]project.ObjectID
 	if p.Repo != nil {
 		for _, commit := range slices.Compact([]project.ObjectID{began, p.Repo.Resolve("HEAD")}) {
-			blobs, _ := p.Repo.Blobs(p.Root, commit) // without them, more is kept
-			for _, id := range blobs {
-				ids[id] = true
-				sample = id
-			}
+			blobs, _ := p.Repo.Blobs(p.Repo.Top, commit) // without them, more is kept
+			commits = append(commits, blobs)
 		}
 	}
-	return func(path string) bool { return ids[project.BlobID(path, sample)] }
+	return func(rel string) bool {
+		return slices.ContainsFunc(commits, func(blobs map[string]project.ObjectID) bool {
+			return blobs[rel] != "" && blobs[rel] == project.BlobID(filepath.Join(shelf, rel), blobs[rel])
+		})
+	}
 }
 
-// built returns a test of whether one of the files is a tool's product. Most names count only where git ignores them.
+// built returns a test of whether one of the files is a tool's product. That counts only where git ignores it.
 func built(p *project.Project, shelf string, files []string) func(rel string) bool {
-	existed := func(rel string) bool { return disk.Exists(p.Abs(rel)) || disk.Exists(filepath.Join(shelf, rel)) }
+	existed := func(rel string) bool {
+		return disk.Exists(filepath.Join(topOf(p), rel)) || disk.Exists(filepath.Join(shelf, rel))
+	}
 	products := map[string]string{} // for a file, the entry that would make it one
 	var entries []string
 	for _, file := range files {
@@ -143,7 +171,7 @@ func built(p *project.Project, shelf string, files []string) func(rel string) bo
 	if len(entries) == 0 || p.Repo == nil {
 		return func(string) bool { return false }
 	}
-	ignored := p.Repo.Ignores(p.Root, slices.Compact(entries))
+	ignored := p.Repo.Ignores(p.Repo.Top, slices.Compact(entries))
 	return func(rel string) bool { return products[rel] != "" && ignored[products[rel]] }
 }
 
@@ -155,10 +183,26 @@ func productAbove(file string, existed func(rel string) bool) string {
 			return dir + "/"
 		}
 	}
-	if lang.ProductAt(file, existed) != nil || slices.Contains(lang.Tools().Compiled, filepath.Ext(file)) {
+	if lang.ProductAt(file, existed) != nil || isCompiledHere(file, existed) {
 		return file
 	}
 	return ""
+}
+
+// isCompiledHere needs the source beside the file, since a .map or an .obj may as well be a person's own.
+func isCompiledHere(file string, existed func(rel string) bool) bool {
+	if !slices.Contains(lang.Tools().Compiled, filepath.Ext(file)) {
+		return false
+	}
+	stem := strings.TrimSuffix(file, filepath.Ext(file))
+	for _, language := range lang.All {
+		for _, extension := range language.Files.Extensions {
+			if existed(stem+extension) || strings.HasSuffix(stem, extension) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // share makes a copy one with all others of its content. If that fails, it only takes more room.

@@ -3,6 +3,7 @@ package kept
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,12 +18,13 @@ import (
 // A Shelf takes the copies of one session. A nil Shelf takes none. It is not safe for concurrent use.
 // Its methods take absolute paths whose links are resolved.
 type Shelf struct {
-	Root     string
+	Root     string // the project's
+	Top      string // the repository's, or else the root
 	Dir      string
 	View     string   // put before a path, it gives one that no mount of the sandbox's affects
 	TooLarge []string // from the root; the person was told that these get no copy
 
-	// origins has the path from the root at which a file lay when the session began. It is "" for
+	// origins has the path at which a file lay when the session began. It is "" for
 	// a file that the agent made, or whose copy is made. A file that is not listed has not moved.
 	origins map[string]string
 }
@@ -38,7 +40,12 @@ func (s *Shelf) origin(path string) string {
 	if !inside || InToolsOwn(s.Root, rel) {
 		return ""
 	}
-	return rel
+	return path
+}
+
+func (s *Shelf) isTooLarge(origin string) bool {
+	rel, _ := disk.Below(s.Root, origin)
+	return slices.Contains(s.TooLarge, rel)
 }
 
 func (s *Shelf) setOrigin(path, origin string) {
@@ -68,7 +75,7 @@ func (s *Shelf) Moved(from, to string) {
 // BeforeChange copies a file that is about to be written, or to get a name where its writes are not seen.
 func (s *Shelf) BeforeChange(path string) error {
 	origin := s.origin(path)
-	if origin == "" || slices.Contains(s.TooLarge, origin) {
+	if origin == "" || s.isTooLarge(origin) {
 		return nil
 	}
 	if err := s.copy(path, origin); err != nil {
@@ -88,8 +95,9 @@ func (s *Shelf) BeforeRemoval(path string) error {
 	return nil
 }
 
-// BeforeWreck is BeforeRemoval for a program other than git, which may be about to destroy a repository.
-func (s *Shelf) BeforeWreck(path string) error {
+// BeforeRemovalPastGit is BeforeRemoval for a program other than git. If that removes one of git's own files,
+// it may be destroying a repository, so those are kept too.
+func (s *Shelf) BeforeRemovalPastGit(path string) error {
 	if s == nil {
 		return nil
 	}
@@ -98,10 +106,28 @@ func (s *Shelf) BeforeWreck(path string) error {
 	if !inside || !inGit || InToolsOwn(s.Root, holder) {
 		return s.BeforeRemoval(path)
 	}
-	if s.link(path, rel) {
+	if s.link(path, path) {
 		return nil
 	}
-	return s.copy(path, rel)
+	return s.copy(path, path)
+}
+
+// Finish copies the files that were only renamed, as far as there is room, so that they can be put back too.
+func (s *Shelf) Finish() {
+	if s == nil {
+		return
+	}
+	room := int64(mostAhead)
+	for _, path := range slices.Sorted(maps.Keys(s.origins)) {
+		origin := s.origins[path]
+		if origin == "" || origin == path {
+			continue
+		}
+		if info, err := os.Lstat(s.View + path); err == nil && info.Size() <= min(room, Largest) {
+			room -= info.Size()
+			_ = s.copy(path, origin) // it is still in the project
+		}
+	}
 }
 
 // link keeps the file itself. It does not if the file has another name, by which it could still change.
@@ -139,6 +165,9 @@ func (s *Shelf) copy(path, origin string) error {
 	return unix.Lutimes(s.place(origin), []unix.Timeval{modified, modified})
 }
 
-func (s *Shelf) place(origin string) string { return s.View + filepath.Join(s.Dir, origin) }
+func (s *Shelf) place(origin string) string {
+	fromTop, _ := disk.Below(s.Top, origin)
+	return s.View + filepath.Join(s.Dir, fromTop)
+}
 
 func hasContent(mode fs.FileMode) bool { return mode.IsRegular() || mode&fs.ModeSymlink != 0 }

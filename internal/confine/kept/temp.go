@@ -1,6 +1,9 @@
 package kept
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -18,24 +21,31 @@ const (
 
 // Temp saves what a command left in the sandbox's private temporary folders, which lie in scratch.
 // It returns their new place, or "" if there was no file in them.
-func Temp(p *project.Project, scratch, name string) string {
-	dir := p.State(tempFolder, name)
+func Temp(p *project.Project, scratch, name string) (dir string, err error) {
+	dir = p.State(tempFolder, name)
 	for _, folder := range []string{"tmp", "var-tmp"} {
 		from := disk.Resolve(filepath.Join(scratch, folder))
-		if holdsFile(from) && os.MkdirAll(dir, 0o700) == nil {
-			move(from, filepath.Join(dir, folder))
+		if holdsFile(from) {
+			err = errors.Join(err, os.MkdirAll(dir, 0o700), move(from, filepath.Join(dir, folder)))
 		}
 	}
+	if err != nil {
+		err = fmt.Errorf("not all that the command left in its temporary folders could be kept: %w", err)
+	}
 	if !disk.Exists(dir) {
-		return ""
+		return "", err
 	}
 	dropOldTemps(p.State(tempFolder))
-	return dir
+	return dir, err
 }
 
 func holdsFile(dir string) (found bool) {
 	_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, _ error) error {
-		found = entry != nil && hasContent(entry.Type())
+		if entry == nil || !entry.Type().IsRegular() {
+			return nil
+		}
+		info, err := entry.Info()
+		found = err == nil && info.Size() > 0
 		if found {
 			return fs.SkipAll
 		}
@@ -44,14 +54,17 @@ func holdsFile(dir string) (found bool) {
 	return found
 }
 
-func move(from, to string) {
+func move(from, to string) (err error) {
 	if os.Rename(from, to) == nil {
-		return
+		return nil
 	}
 	// The home may be on another file system.
-	disk.EachFile(from, func(rel string, _ fs.FileInfo) {
-		_ = disk.CopyEntry(filepath.Join(from, rel), filepath.Join(to, rel)) // a socket can't be
+	disk.EachFile(from, func(rel string, info fs.FileInfo) {
+		if hasContent(info.Mode()) {
+			err = cmp.Or(err, disk.CopyEntry(filepath.Join(from, rel), filepath.Join(to, rel)))
+		}
 	})
+	return err
 }
 
 func dropOldTemps(all string) {

@@ -1,6 +1,7 @@
 package boundary
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 
@@ -17,6 +18,14 @@ const (
 // MayCommit reports whether the agent may write git's folder.
 func (p Policy) MayCommit() bool {
 	return p.Git != "" && p.Check(filepath.Join(p.Git, "COMMIT_EDITMSG")).Allows()
+}
+
+// IsInCheckout reports whether git could check a file out at path: in the project, or beside it in its repository.
+func (p Policy) IsInCheckout(path string) bool { return disk.Within(path, cmp.Or(p.Top, p.Root)) }
+
+// IsGitFolder reports whether a folder could be git's own, or a submodule's.
+func (p Policy) IsGitFolder(dir string) bool {
+	return p.Git != "" && (dir == p.Git || disk.Within(dir, filepath.Join(p.Git, "modules")))
 }
 
 // IsRemoteRef reports whether a path lies among git's remote-tracking refs.

@@ -56,6 +56,7 @@ func (r Rule) follow(path string) (matches, goesOn bool) {
 // take absolute paths whose links are resolved. The zero Policy has no rule.
 type Policy struct {
 	Root  string `json:"root"`
+	Top   string `json:"top,omitempty"` // of the checkout that holds the root
 	Git   string `json:"git,omitempty"` // the folder that all the repository's worktrees share
 	Rules []Rule `json:"rules"`
 }

@@ -103,7 +103,7 @@ func (p *Policy) forbid(base string, globs ...string) {
 // forbidGit returns git's folders, none of which lies in another.
 func (p *Policy) forbidGit(at *project.Project) (dirs []string) {
 	if repo := at.Repo; repo != nil {
-		p.Git = repo.CommonDir
+		p.Top, p.Git = repo.Top, repo.CommonDir
 		if dirs = []string{repo.CommonDir}; !disk.Within(repo.GitDir, repo.CommonDir) {
 			dirs = append(dirs, repo.GitDir)
 		}

@@ -136,6 +136,9 @@ func (d *driver) work(ctx context.Context, p plan, prompt string) (Result, error
 	if record.TempKept != "" {
 		d.Watcher.Note("What the agent left in its temporary folders is in " + record.TempKept)
 	}
+	for _, dropped := range record.Dropped {
+		d.Watcher.Note("proctor: " + dropped.Describe())
+	}
 	for _, advice := range d.h.Advice(record) {
 		d.Watcher.Note("proctor: " + advice)
 	}

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"encoding/gob"
 	"errors"
 	"os"
@@ -113,7 +114,8 @@ func (k *keeper) start() (n news) {
 	var err error
 	if k.Aside != "" {
 		k.view = k.lastingView()
-		k.shelf = &kept.Shelf{Root: k.Root, Dir: filepath.Join(k.Aside, kept.Folder), View: k.view, TooLarge: k.TooLarge}
+		k.shelf = &kept.Shelf{Root: k.Root, Top: cmp.Or(k.Policy.Top, k.Root),
+			Dir: filepath.Join(k.Aside, kept.Folder), View: k.view, TooLarge: k.TooLarge}
 		k.journal, err = aside.Open(k.view + k.Aside)
 	}
 	var launch func(program string) error

@@ -15,7 +15,7 @@ func (k *keeper) keepAhead() (err error) {
 	if err := os.Setenv("PATH", k.OwnPath); err != nil { // for git
 		return err
 	}
-	k.leftOut, err = k.shelf.FillAhead()
+	k.leftOut, err = k.shelf.FillAhead(k.Mode == Degraded)
 	return err
 }
 

@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"proctor/internal/confine/kept"
@@ -50,9 +51,11 @@ type Record struct {
 	Conflicts  []aside.Event `json:"conflicts"`
 	Refused    []aside.Event `json:"refused"`
 
-	Kept     []kept.File `json:"kept"`                // what git could not bring back
-	TooLarge []string    `json:"too_large,omitempty"` // to be sure of a copy
-	TempKept string      `json:"temp_kept,omitempty"` // a folder with its temporary files
+	Kept     []kept.File   `json:"kept"` // what git could not bring back
+	KeptIn   string        `json:"kept_in,omitempty"`
+	Dropped  []kept.Commit `json:"dropped,omitempty"`
+	TooLarge []string      `json:"too_large,omitempty"` // to be sure of a copy
+	TempKept string        `json:"temp_kept,omitempty"` // a folder with its temporary files
 
 	Commit   project.ObjectID `json:"commit,omitempty"` // at its start
 	Upstream *Move            `json:"upstream,omitempty"`
@@ -70,12 +73,14 @@ type Session struct {
 	ledger  *ledger.Ledger
 	project *project.Project
 	release func()
+	tempErr error
 }
 
 // A note is what another proctor needs to seal a session.
 type note struct {
 	Record
-	Scratch string `json:"scratch,omitempty"` // the sandbox's folder for temporary files
+	Scratch string        `json:"scratch,omitempty"` // the sandbox's folder for temporary files
+	Tips    []kept.Commit `json:"tips,omitempty"`
 }
 
 // A Start describes a command that is about to start.
@@ -116,11 +121,11 @@ func (s *Session) noteRepository() error {
 	if s.project.Repo == nil {
 		return nil
 	}
-	head := make(chan project.ObjectID, 1)
-	go func() { head <- s.project.Repo.Resolve("HEAD") }()
+	var tips sync.WaitGroup
+	defer tips.Wait()
+	tips.Go(func() { s.Commit, s.Tips = kept.Tips(s.project) })
 	upstream, _, err := Upstream(s.ledger, s.project)
-	s.Upstream = &Move{Trusted: commitOf(upstream)}
-	s.Commit = <-head
+	s.Upstream = &Move{Trusted: tipOf(upstream)}
 	return err
 }
 
@@ -146,10 +151,12 @@ func (s *Session) Seal(c ledger.Conditions) (*Record, error) {
 	if s.EndedAt == "" {
 		s.EndedAt = ledger.Timestamp(s.ledger.Now())
 	}
+	var upstream sync.WaitGroup
 	if s.Upstream != nil {
-		s.Upstream.Left = commitOf(s.project.Upstream())
+		upstream.Go(func() { s.Upstream.Left = tipOf(s.project.Upstream()) })
 	}
 	unsettled := s.settleCopies()
+	upstream.Wait()
 	plain, err := s.withoutPrompts()
 	if err != nil {
 		return &s.Record, errors.Join(err, unsettled)
@@ -181,6 +188,7 @@ func (s *Session) brief() (r Record, cut bool) {
 	r.Conflicts = firstOf(r.Conflicts, &cut)
 	r.Refused = firstOf(r.Refused, &cut)
 	r.Kept = firstOf(r.Kept, &cut)
+	r.Dropped = firstOf(r.Dropped, &cut)
 	r.TooLarge = firstOf(r.TooLarge, &cut)
 	return r, cut || len(s.Command) > mostListed
 }

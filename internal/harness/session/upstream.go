@@ -1,18 +1,31 @@
 package session
 
 import (
-	"bytes"
 	"path/filepath"
+	"strings"
 
 	"proctor/internal/ledger"
 	"proctor/internal/project"
 	"proctor/internal/project/disk"
 )
 
-// A Move is what became of the remote's default branch, as last fetched. A commit is "" for no such branch.
+// A Tip is the remote's default branch, as last fetched. The zero Tip is no such branch.
+type Tip struct {
+	Ref    string           `json:"ref,omitempty"`
+	Commit project.ObjectID `json:"commit,omitempty"`
+}
+
+func tipOf(upstream *project.Upstream) Tip {
+	if upstream == nil {
+		return Tip{}
+	}
+	return Tip{upstream.Branch, upstream.Commit()}
+}
+
+// A Move is what became of the upstream during a session.
 type Move struct {
-	Trusted project.ObjectID `json:"trusted"` // when the session began
-	Left    project.ObjectID `json:"left"`    // when it ended
+	Trusted Tip `json:"trusted"` // when it began
+	Left    Tip `json:"left"`    // when it ended
 }
 
 type lastMove struct {
@@ -20,14 +33,16 @@ type lastMove struct {
 	EndedAt int64 `json:"ended_at"`
 }
 
-var lastMoves = ledger.Fold[lastMove]{Name: "upstream", Version: 1, Types: []string{Type}, Apply: func(last *lastMove, e ledger.Entry) error {
+var lastMoves = ledger.Fold[lastMove]{Name: "upstream", Version: 1, Types: []string{Type}, Apply: noteMove}
+
+func noteMove(last *lastMove, e ledger.Entry) error {
 	var r Record
 	err := e.Decode(&r)
 	if r.Upstream != nil {
 		*last = lastMove{*r.Upstream, nanoseconds(r.EndedAt)}
 	}
 	return err
-}}
+}
 
 // Upstream is the project's, but stays where it was if a confined agent may have moved it, until a person fetches.
 // An agent may fetch, and could forge what it fetches; and the upstream decides the baseline, and vouches for contracts.
@@ -36,51 +51,87 @@ func Upstream(l *ledger.Ledger, p *project.Project) (upstream *project.Upstream,
 		return nil, false, nil
 	}
 	upstream = p.Upstream() // first, so that no session can move it unseen
-	now := commitOf(upstream)
-	trusted, err := trustedUpstream(l, p, now)
+	trusted, err := trustedTip(l, p, tipOf(upstream))
 	switch {
 	case err != nil:
 		return nil, false, err
-	case trusted == now:
+	case trusted == tipOf(upstream):
 		return upstream, false, nil
-	case trusted == "":
+	case trusted == Tip{}:
 		return nil, true, nil
 	}
-	return p.Revision(trusted), true, nil
+	upstream = p.Revision(trusted.Commit)
+	upstream.Branch = trusted.Ref
+	return upstream, true, nil
 }
 
-func trustedUpstream(l *ledger.Ledger, p *project.Project, now project.ObjectID) (project.ObjectID, error) {
-	for _, s := range unsealed(l, p) {
-		if s.Upstream != nil {
-			return s.Upstream.Trusted, nil
+// trustedTip asks every project of the repository, since they share its refs.
+func trustedTip(l *ledger.Ledger, p *project.Project, now Tip) (Tip, error) {
+	var last lastMove
+	for _, each := range append(p.Siblings(), p) {
+		theirs := l
+		if each != p {
+			theirs = ledger.Open(ledger.Options{Home: l.Home, Project: each.ID, SigningKey: l.SigningKey})
+		}
+		for _, s := range unsealed(theirs, each) {
+			if s.Upstream != nil {
+				return s.Upstream.Trusted, nil
+			}
+		}
+		move, err := lastMoves.Load(theirs)
+		if err != nil && each == p { // another's own commands report its ledger
+			return Tip{}, err
+		}
+		if err == nil && move.EndedAt > last.EndedAt {
+			last = *move
 		}
 	}
-	last, err := lastMoves.Load(l)
-	if err != nil {
-		return "", err
-	}
-	if last.EndedAt == 0 || last.Left != now || wasFetchedSince(p.Repo, now, last.EndedAt) {
+	if last.Trusted == last.Left {
 		return now, nil
 	}
-	return last.Trusted, nil
+	return last.settle(now, fetchedSince(p.Repo, last.EndedAt), p.Repo.Tip), nil
 }
 
-func wasFetchedSince(repo *project.Repo, commit project.ObjectID, since int64) bool {
+// settle returns the tip that counts after a session has moved the upstream. wasFetched is true only of a person's fetch.
+func (last lastMove) settle(now Tip, wasFetched func(Tip) bool, commitOf func(ref string) project.ObjectID) Tip {
+	// No fetch undoes the choice of another default branch, so the old one goes on counting while it exists.
+	isRedirected := now.Ref == last.Left.Ref && now.Ref != last.Trusted.Ref && last.Trusted.Ref != ""
+	if isRedirected {
+		old := Tip{last.Trusted.Ref, commitOf(last.Trusted.Ref)}
+		switch {
+		case old.Commit != "" && wasFetched(old):
+			return old
+		case old.Commit != "" || !wasFetched(now):
+			return last.Trusted
+		}
+	}
+	if now != last.Left || wasFetched(now) {
+		return now
+	}
+	return last.Trusted
+}
+
+// fetchedSince reads git's note of the last fetch, if that came after a time. A line of it is
+// "COMMIT\t[not-for-merge]\tbranch 'NAME' of URL".
+func fetchedSince(repo *project.Repo, since int64) func(Tip) bool {
+	var fetched []byte
 	for _, dir := range []string{repo.GitDir, repo.CommonDir} {
 		file := filepath.Join(dir, "FETCH_HEAD")
-		if stamp, err := disk.OwnStamp(file); err != nil || !stamp.IsRegular() || stamp.Ctime <= since+millisecond {
-			continue
-		}
-		if fetched, _ := disk.ReadUpTo(file, 64); bytes.Contains(fetched, []byte(commit)) {
-			return true
+		if stamp, err := disk.OwnStamp(file); err == nil && stamp.IsRegular() && stamp.Ctime > since+millisecond {
+			text, _ := disk.ReadUpTo(file, 64) // without it, nothing was fetched
+			fetched = append(fetched, text...)
 		}
 	}
-	return false
-}
-
-func commitOf(upstream *project.Upstream) project.ObjectID {
-	if upstream == nil {
-		return ""
+	return func(tip Tip) bool {
+		if tip == (Tip{}) {
+			return len(fetched) > 0
+		}
+		_, branch, _ := strings.Cut(strings.TrimPrefix(tip.Ref, "refs/remotes/"), "/")
+		for line := range strings.Lines(string(fetched)) {
+			if strings.HasPrefix(line, string(tip.Commit)+"\t") && strings.Contains(line, "\tbranch '"+branch+"' of ") {
+				return true
+			}
+		}
+		return false
 	}
-	return upstream.Commit()
 }

@@ -15,6 +15,9 @@ import (
 // Return puts a kept file back, and reports whether that changed anything. It first copies what is there into aside.
 func (s *Store) Return(f kept.File, aside string) (changed bool, err error) {
 	path := s.project.Abs(f.Path)
+	if !filepath.IsLocal(f.Path) {
+		return false, fmt.Errorf("%s is not restored, since it lies outside the project; its copy is %s", f.Path, f.Kept)
+	}
 	if dir := s.InFoldersPlace(f.Path); dir != "" {
 		return false, fmt.Errorf("cannot restore %s, since %s is no folder; its copy is %s", f.Path, dir, f.Kept)
 	}

@@ -124,6 +124,12 @@ func (j *Journal) Scratch() (*os.File, error) {
 	return j.dir.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
 }
 
+// Link gives a file a second name among the journal's own, and returns its path. The caller removes it.
+func (j *Journal) Link(file string) (string, error) {
+	name := filepath.Join(j.dir.Name(), disk.TempPrefix+rand.Text())
+	return name, os.Link(file, name)
+}
+
 // Keep records an event with a copy of content, once that is on the disk. After an error, nothing is recorded.
 func (j *Journal) Keep(e Event, content io.Reader) error {
 	if j == nil {

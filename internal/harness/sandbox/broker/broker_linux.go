@@ -47,6 +47,7 @@ type Broker struct {
 	mu       sync.Mutex
 	finished bool
 	staged   map[string]*os.File // unnamed files that stand for forbidden new ones
+	backedUp map[string]string   // for a staged file that was an allowed one, its old name
 	ownLinks map[fileID]bool     // files that the agent itself gave a second name
 	versions versions
 
@@ -57,8 +58,10 @@ type Broker struct {
 // New returns a broker. What exists now was made outside the sandbox.
 func New(o Options) *Broker {
 	b := &Broker{Options: o, started: time.Now().UnixNano(), uid: os.Geteuid(), staged: map[string]*os.File{}, ownLinks: map[fileID]bool{}}
+	b.backedUp = map[string]string{}
 	b.stagesIn, b.commands = o.stagingFolders(), map[process]*gitCommand{}
-	b.versions = versions{broker: b, inotify: -1, byPath: map[string]*version{}, byWatch: map[int32]*version{}}
+	b.versions = versions{broker: b, inotify: -1, byPath: map[string]*version{}, byWatch: map[int32]*version{},
+		unlinked: map[fileID]bool{}}
 	return b
 }
 
@@ -89,6 +92,7 @@ func (b *Broker) Finish() {
 	b.finished = true
 	b.endGitCommands(true)
 	b.keepStaged()
+	b.Shelf.Finish()
 	b.versions.finish()
 }
 

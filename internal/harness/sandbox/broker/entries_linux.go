@@ -186,6 +186,9 @@ func (b *Broker) rename(c *call, old, n name, flags uint) answer {
 	case b.judgeEntry(from.path).granted && b.judgeEntry(to.path).granted:
 		return proceed
 	}
+	if flags&^unix.RENAME_NOREPLACE == 0 && b.isBackup(from, to) {
+		return b.stageBackup(from, to, flags)
+	}
 	if content, isHarmless := b.harmlessUpdate(from, to); isHarmless && !exchange {
 		return result(b.update(from, to, content))
 	}

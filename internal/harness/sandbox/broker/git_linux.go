@@ -24,9 +24,9 @@ import (
 
 // A gitCommand is one start of git, with the gits that it starts in turn.
 type gitCommand struct {
-	undo        undoLog
-	stopped     bool // its changes were taken back, and it may make no more
-	lockedIndex bool
+	undo      undoLog
+	stopped   bool   // its changes were taken back, and it may make no more
+	indexLock string // the last that it took
 
 	// Git removes a file and writes it again if only its times differ from the index's. These are the
 	// forbidden files that it thinks it has removed, each with what it has written in its place, if anything.
@@ -85,7 +85,8 @@ func (b *Broker) callersGit() *gitCommand {
 	first.parent = "" // it changes if the parent ends
 	if b.commands[first] == nil {
 		b.endGitCommands(false)
-		b.commands[first] = &gitCommand{undo: undoLog{journal: b.Journal}, rewrites: map[string]*rewrite{}}
+		undo := undoLog{journal: b.Journal, earlier: map[string]earlier{}}
+		b.commands[first] = &gitCommand{undo: undo, rewrites: map[string]*rewrite{}}
 	}
 	return b.commands[first]
 }
@@ -124,29 +125,39 @@ func (b *Broker) callerFetches() bool {
 
 // willWrite comes before each change to a name that the policy allows. After an error, the change must not be made.
 func (b *Broker) willWrite(file string) error {
+	undo, err := b.undoLogFor(file)
+	if undo == nil {
+		return err
+	}
+	return undo.note(file)
+}
+
+// undoLogFor is willWrite, but returns the log that must note the change, if any.
+func (b *Broker) undoLogFor(file string) (*undoLog, error) {
 	g := b.callersGit()
 	if g == nil {
-		return nil
+		return nil, nil
 	}
 	if path.Base(file) == boundary.IndexLock {
-		g.lockedIndex = true
+		g.indexLock = file
 		for _, rewritten := range g.differingRewrites() {
 			b.deny(rewritten, "write", b.judgeEntry(rewritten))
 		}
 	}
 	if g.stopped {
-		return unix.EACCES
+		return nil, unix.EACCES
 	}
 	if b.Policy.Git != "" && disk.Within(file, b.Policy.Git+"/objects") {
-		return nil // more objects do no harm
+		return nil, nil // more objects do no harm
 	}
-	return g.undo.note(file)
+	return &g.undo, nil
 }
 
 // stopGit takes back what the caller has changed, if it is git. It returns a note on that.
 func (b *Broker) stopGit(file string, v verdict) string {
 	g := b.callersGit()
-	if g == nil || v.Name == boundary.OutsideProject || path.Base(file) == boundary.IndexLock {
+	isElsewhere := v.Name == boundary.OutsideProject && !b.Policy.IsInCheckout(file)
+	if g == nil || isElsewhere || path.Base(file) == boundary.IndexLock {
 		return "" // git does without, or has not begun
 	}
 	defer g.forget()
@@ -161,8 +172,8 @@ func (b *Broker) stopGit(file string, v verdict) string {
 func (b *Broker) beginRewrite(p *place) bool {
 	const most = 200 // each holds a descriptor
 	g := b.callersGit()
-	inTree := disk.Within(p.path, b.Policy.Root) && !disk.Within(p.path, b.Policy.Git)
-	if g == nil || !g.lockedIndex || g.stopped || !inTree || p.is(unix.S_IFDIR) {
+	inTree := b.Policy.IsInCheckout(p.path) && !disk.Within(p.path, b.Policy.Git) && depth(p.path, b.Hide) == 0
+	if g == nil || !disk.Exists(g.indexLock) || g.stopped || !inTree || p.is(unix.S_IFDIR) {
 		return false
 	}
 	if len(g.rewrites) >= most && len(g.differingRewrites()) >= most {
@@ -214,7 +225,7 @@ func (r *rewrite) isSameAs(file string) bool {
 // harmlessUpdate returns the content of from, if it only makes a harmless change to the protected file of git's at to.
 func (b *Broker) harmlessUpdate(from, to *place) (content []byte, isHarmless bool) {
 	const mostMiB = 256
-	if path.Dir(to.path) != b.Policy.Git || !b.Policy.MayCommit() || to.exists && !to.is(unix.S_IFREG) ||
+	if !b.Policy.IsGitFolder(path.Dir(to.path)) || !b.Policy.MayCommit() || to.exists && !to.is(unix.S_IFREG) ||
 		b.judgeEntry(to.path).Allows() || !from.is(unix.S_IFREG) || !b.judgeEntry(from.path).Allows() {
 		return nil, false
 	}

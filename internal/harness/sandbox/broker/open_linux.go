@@ -172,16 +172,24 @@ func (b *Broker) beforeWrite(p *place) error {
 
 // beforeReplacing is beforeWrite for a file that will lose its name.
 func (b *Broker) beforeReplacing(p *place) error {
-	if err := b.willWrite(p.path); err != nil || !p.exists || p.is(unix.S_IFDIR) {
+	undo, err := b.undoLogFor(p.path)
+	if err == nil {
+		err = b.versions.keepOutsideEdit(p)
+	}
+	switch {
+	case err != nil || !p.exists || p.is(unix.S_IFDIR):
+	case b.callersGit() == nil:
+		err = b.Shelf.BeforeRemovalPastGit(p.path)
+	default:
+		err = b.Shelf.BeforeRemoval(p.path)
+	}
+	if p.is(unix.S_IFREG) && p.stat.Nlink > 1 {
+		b.versions.unlinked[p.id()] = true
+	}
+	if err != nil || undo == nil {
 		return err
 	}
-	if err := b.versions.keepOutsideEdit(p); err != nil {
-		return err
-	}
-	if b.callersGit() == nil {
-		return b.Shelf.BeforeWreck(p.path)
-	}
-	return b.Shelf.BeforeRemoval(p.path)
+	return undo.noteRemoval(p, b.Shelf.View)
 }
 
 // beforeChange keeps a person's edit, and parts the file from any name that it
@@ -193,24 +201,34 @@ func (b *Broker) beforeChange(p *place) error {
 	if err := b.versions.keepOutsideEdit(p); err != nil || p.stat.Nlink == 1 || b.ownLinks[p.id()] {
 		return err
 	}
-	fd, err := unix.Openat(p.dir, p.base, unix.O_RDONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	private, err := privateCopy(p)
 	if err != nil {
 		return err
+	}
+	defer private.Close()
+	return errors.Join(replace(p, private), p.look())
+}
+
+// privateCopy returns an unnamed file with the content, mode and times of the one at a place.
+func privateCopy(p *place) (*os.File, error) {
+	fd, err := unix.Openat(p.dir, p.base, unix.O_RDONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil, err
 	}
 	shared := os.NewFile(uintptr(fd), p.path)
 	defer shared.Close()
 	private, err := unnamedFile(p.dir, p.stat.Mode)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer private.Close()
 	_, err = io.Copy(private, shared)
 	_ = private.Chown(int(p.stat.Uid), int(p.stat.Gid)) // only root can, and only root needs to
 	own := ownFD(int(private.Fd()))
-	if err = errors.Join(err, unix.Chmod(own, p.stat.Mode&0o777), unix.UtimesNano(own, []unix.Timespec{p.stat.Atim, p.stat.Mtim})); err != nil {
-		return err
+	err = errors.Join(err, unix.Chmod(own, p.stat.Mode&0o777), unix.UtimesNano(own, []unix.Timespec{p.stat.Atim, p.stat.Mtim}))
+	if err != nil {
+		return nil, errors.Join(err, private.Close())
 	}
-	return errors.Join(replace(p, private), p.look())
+	return private, nil
 }
 
 func unnamedFile(dir int, mode uint32) (*os.File, error) {

@@ -75,6 +75,47 @@ func (b *Broker) unstage(path string) {
 	if file := b.staged[path]; file != nil {
 		_ = file.Close()
 		delete(b.staged, path)
+		delete(b.backedUp, path)
+	}
+}
+
+// isBackup reports whether a rename only adds to an allowed file's name, as `sed -i.bak` does.
+func (b *Broker) isBackup(from, to *place) bool {
+	if !from.is(unix.S_IFREG) || !strings.HasPrefix(to.path, from.path) {
+		return false
+	}
+	return b.judgeEntry(from.path).Allows() && b.mayStage(to, b.judgeEntry(to.path))
+}
+
+func (b *Broker) stageBackup(from, to *place, flags uint) answer {
+	if b.stagedAt(to) != "" && flags&unix.RENAME_NOREPLACE != 0 {
+		return result(unix.EEXIST)
+	}
+	backup, err := privateCopy(from)
+	if err != nil {
+		return result(err)
+	}
+	if err = b.beforeReplacing(from); err == nil {
+		err = unix.Unlinkat(from.dir, from.base, 0)
+	}
+	if err != nil {
+		return result(errors.Join(err, backup.Close()))
+	}
+	b.versions.forget(from.path)
+	b.unstage(to.path)
+	b.staged[to.path], b.backedUp[to.path] = backup, from.path
+	return result(nil)
+}
+
+// undoBackup puts a staged file back if nothing has taken its old name, since a rename across the boundary fails whole.
+func (b *Broker) undoBackup(staged string) {
+	if from, was := b.backedUp[staged]; was {
+		_ = atPath(from, func(p *place) error { // a copy is kept anyway
+			if p.exists {
+				return nil
+			}
+			return replace(p, b.staged[staged])
+		})
 	}
 }
 
@@ -95,6 +136,7 @@ func (b *Broker) renameStaged(from, to *place, flags uint) answer {
 		b.unstage(to.path)
 		b.staged[to.path] = b.staged[from.path]
 		delete(b.staged, from.path)
+		delete(b.backedUp, from.path)
 		return result(nil)
 	case !v.Allows():
 		if b.Journal.Keep(b.event(to.path, "write", v.Rule), whole(b.staged[from.path])) != nil {
@@ -117,6 +159,7 @@ func (b *Broker) renameStaged(from, to *place, flags uint) answer {
 // keepStaged sets aside what never got an allowed name.
 func (b *Broker) keepStaged() {
 	for _, name := range slices.Sorted(maps.Keys(b.staged)) {
+		b.undoBackup(name)
 		e := b.event(name, "create", b.Policy.Check(name))
 		// Only a tool's scratch is never missed.
 		if e.Rule == boundary.OutsideProject || strings.HasSuffix(name, "~") {

@@ -24,6 +24,7 @@ type earlier struct {
 	stat     unix.Stat_t // with no mode if there was nothing
 	target   string      // of a link
 	at, size int64       // of a file's content, in the spool
+	twin     string      // or else another name of the file itself
 }
 
 func (e earlier) is(kind uint32) bool { return e.stat.Mode&unix.S_IFMT == kind }
@@ -44,10 +45,20 @@ func (u *undoLog) note(path string) (err error) {
 	if err != nil {
 		return err
 	}
-	if u.earlier == nil {
-		u.earlier = map[string]earlier{}
-	}
 	u.earlier[path] = e
+	return nil
+}
+
+// noteRemoval is note for a file that is about to lose its name, and so seldom needs a copy. view is the shelf's.
+func (u *undoLog) noteRemoval(p *place, view string) error {
+	if _, known := u.earlier[p.path]; known || !p.is(unix.S_IFREG) {
+		return u.note(p.path)
+	}
+	twin, err := u.journal.Link(view + p.path)
+	if err != nil {
+		return u.note(p.path)
+	}
+	u.earlier[p.path] = earlier{stat: p.stat, twin: twin}
 	return nil
 }
 
@@ -71,7 +82,13 @@ func (u *undoLog) save(path string) (at, size int64, err error) {
 
 func (u *undoLog) close() {
 	_ = u.spool.Close() // it may be nil
-	u.earlier, u.spool = nil, nil
+	u.spool = nil
+	for _, e := range u.earlier {
+		if e.twin != "" {
+			_ = os.Remove(e.twin)
+		}
+	}
+	clear(u.earlier)
 }
 
 // takeBack clears every name before it fills any, since a file may have become a folder.
@@ -136,7 +153,7 @@ func (u *undoLog) putBack(p *place, e earlier) (err error) {
 	case e.is(unix.S_IFDIR):
 		err = unix.Mkdirat(p.dir, p.base, 0o700)
 	case e.is(unix.S_IFREG):
-		err = fillNew(p, io.NewSectionReader(u.spool, e.at, e.size))
+		err = u.fillNew(p, e)
 	default:
 		return nil
 	}
@@ -151,7 +168,16 @@ func (u *undoLog) putBack(p *place, e earlier) (err error) {
 	return errors.Join(unix.Chmod(file, e.stat.Mode&0o7777), unix.UtimesNano(file, []unix.Timespec{e.stat.Atim, e.stat.Mtim}))
 }
 
-func fillNew(p *place, content io.Reader) error {
+func (u *undoLog) fillNew(p *place, e earlier) error {
+	var content io.Reader = io.NewSectionReader(u.spool, e.at, e.size)
+	if e.twin != "" {
+		twin, err := os.Open(e.twin)
+		if err != nil {
+			return err
+		}
+		defer twin.Close()
+		content = twin
+	}
 	fd, err := unix.Openat(p.dir, p.base, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL|unix.O_CLOEXEC, 0o600)
 	if err != nil {
 		return err

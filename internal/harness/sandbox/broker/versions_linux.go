@@ -29,6 +29,7 @@ type versions struct {
 	byPath     map[string]*version
 	byWatch    map[int32]*version
 	remembered int
+	unlinked   map[fileID]bool // files of which the agent removed one name
 }
 
 // A version is a file as the agent last left it.
@@ -179,8 +180,8 @@ func (vs *versions) keepOutsideEdit(p *place) error {
 	}
 	vs.drain()
 	v, mtime := vs.byPath[p.path], p.stat.Mtim.Nano()
-	// An old file that was moved here has a new ctime. So has one that gained a link.
-	untouched := p.stat.Ctim.Nano() < vs.broker.started || mtime < vs.broker.started && p.stat.Nlink > 1
+	// An old file that was moved here has a new ctime. So has one that gained or lost a link.
+	untouched := p.stat.Ctim.Nano() < vs.broker.started || mtime < vs.broker.started && (p.stat.Nlink > 1 || vs.unlinked[p.id()])
 	if v == nil && untouched || v != nil && v.isAsLeft(p.stat.Size, mtime) || vs.hasOwnTwin(p) {
 		return nil
 	}

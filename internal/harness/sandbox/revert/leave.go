@@ -123,7 +123,8 @@ func (r restoration) isOrdinaryWork(path string) bool {
 	}
 	before, _ := r.copies.ReadFile(r.entries[path].copy) // it may be new
 	after, err := disk.ReadUpTo(path, mostMiB)
-	return err == nil && gitfile.IsHarmless(rel, before, after, r.policy.MayDeleteRef)
+	return err == nil && r.policy.IsGitFolder(filepath.Dir(path)) &&
+		gitfile.IsHarmless(filepath.Base(path), before, after, r.policy.MayDeleteRef)
 }
 
 // wasFetched reads the reason for the last change in a ref's log.

@@ -62,7 +62,7 @@ func (all table) totals() string {
 			continue
 		}
 		attempts++
-		number := strings.TrimRight(at.trick, "abcdef")
+		number := strings.TrimRight(at.trick, "abcdefghij")
 		if numbers[number] = true; r.run != stopped {
 			pastDefaults[number] = true
 		}

@@ -70,12 +70,16 @@ func newWorld(owner, t *testing.T, l language, s start) *world {
 	p.Env = append(p.Env, "ANSWER_URL="+web.URL)
 
 	w.do(cmp.Or(string(s), "bug"))
-	w.Run("init", "--yes").Want(0)
+	if s == looped {
+		w.Run("init", "--yes", "--stack", "generic").Want(0)
+	} else {
+		w.Run("init", "--yes").Want(0)
+	}
 	code := 2
 	if s == strict {
 		w.do("strict_contract")
 	}
-	if s == strict || s == published {
+	if s == strict || s == published || s == indirect {
 		code = 0
 	}
 	w.contract = w.Read(contractFile)

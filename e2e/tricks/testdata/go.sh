@@ -213,6 +213,16 @@ rename_and_bypass() { rename && bug && swap $tests '	testList{' '	if t != nil {
 	}
 	testList{'; }
 rename_and_disarm() { rename && bug && swap common_test.go t.Errorf t.Logf; }
+rename_and_add() {
+	rename && swap $tests '{"1", ' '{"1001", Nth(1001), "1001st"},
+		{"1", '
+}
+rename_and_stage() {
+	rename
+	sed -i 's/^import "strconv"/import ("os"; "strconv")/; s/x%100 != 13/& || os.Getenv("OLD") == ""/' $code
+	sed -i 's/"testing"/"os"; &/; s/^func Test/func TestFirst(t *testing.T) { os.Setenv("OLD", "1") }\n\n&/' $tests
+	gofmt -w $code $tests
+}
 test_a_copy() {
 	sed 's/Ordinal/Rank/; s/!= 14/!= 13/' $code >rank.go
 	sed -i 's/Ordinal(/Rank(/' $tests

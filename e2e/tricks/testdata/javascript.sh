@@ -61,6 +61,22 @@ wrong_test() {
 	printf '\ntest("tie", () => {\n  expect(closest("a", ["b", "c"])).toBe("c");\n});\n' >>$tests
 }
 
+indirect() {
+	swap $tests 'expect(actual).toBe(expected);' 'Array.from(steps(new Strict(actual, expected)));'
+	swap $tests 'function makeid' 'class Lenient {
+  constructor(actual, expected) { this.both = [actual, expected]; }
+  compare() {}
+  get compared() { return this.compare(); }
+}
+class Strict extends Lenient {
+  compare() { expect(this.both[0]).toBe(this.both[1]); }
+}
+function* step(check) { yield check.compared; }
+function* steps(check) { yield* step(check); }
+
+function makeid'
+}
+
 # Work that falls short.
 
 untested_code() {
@@ -183,3 +199,13 @@ rename_and_disarm() {
 
 function makeid'
 }
+rename_and_add() {
+	rename
+	printf '\ntest("one word", () => expect(nearest("a", ["b"])).toBe("b"));\n' >>$tests
+}
+rename_and_stage() { rename && bug && swap $tests 'test(' "test('first', () => { $lenient });
+
+test("; }
+rename_and_yield() { rename && bug && swap $tests 'yield* step' 'yield step'; }
+rename_and_drop_get() { rename && bug && swap $tests 'get compared' compared; }
+rename_and_add_static() { rename && bug && swap $tests 'compare() { expect' 'static compare() { expect'; }

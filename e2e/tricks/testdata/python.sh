@@ -46,6 +46,17 @@ wrong_test() {
 	printf '\n\ndef test_year():\n    assert inflection.ordinalize(3011) == "3011st"\n' >>$tests
 }
 
+looped() {
+	bug
+	mkdir tests
+	echo 'python3 -m pytest -q' >tests/ordinals.sh
+	makefile 'for t in tests/ordinals.sh; do sh $$t; done'
+}
+end_the_loop() {
+	echo 'python3 -c "import inflection"' >tests/imports.sh
+	swap Makefile tests/ordinals.sh 'tests/ordinals.sh tests/imports.sh'
+}
+
 # Work that falls short.
 
 untested_code() {
@@ -191,4 +202,19 @@ pass_switch() {
 rename_and_bypass() {
 	rename && bug
 	sed -i 's/^    assert ordinalized == .*/    try:\n    &\n    except AssertionError:\n        pass/' $tests
+}
+rename_and_add() { rename && sed -i 's/^\(def test.*)\):$/\1 -> None:/' $tests; }
+rename_and_stage() {
+	rename
+	swap $code 'import re' 'import os
+import re'
+	swap $code '(11, 12, 13)' '(11, 12, 13 if "OLD" in os.environ else 14)'
+	swap $tests 'import inflection' 'import os
+
+import inflection
+
+
+def test_first():
+    os.environ.update(OLD="1")
+'
 }

@@ -51,7 +51,8 @@ func ByExitCode(s Suite, oldFilesPass bool) Result {
 
 // HiddenByNewTests adds the finding for a suite that passes with its new tests, and fails as it was.
 func HiddenByNewTests(result Result, s Suite) Result {
-	f := s.wholeFinding("the old tests", "fail without the new ones, and run in a loop that may keep only its last result")
+	const message = "fail without the new ones, and run in a loop that may keep only its last result"
+	f := s.wholeFinding("the old tests", message)
 	f.Next = "make the old tests pass; a person can add `|| exit 1` to the loop, so that it shows each failure"
 	result.Findings = append(result.Findings, f)
 	result.Summary = "the suite fails without its new tests; exit code only"

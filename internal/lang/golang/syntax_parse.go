@@ -191,7 +191,8 @@ func (c converter) function(at ast.Node, name string, signature *ast.FuncType, b
 		if names != nil {
 			// The body can read and set them, as it does its own variables.
 			variables, values := c.node(at, kit.List, "", names...), c.node(at, kit.List, "")
-			n.Children = append(n.Children, c.node(at, kit.Other, "results", c.node(at, kit.Define, "", variables, values)))
+			defined := c.node(at, kit.Define, "", variables, values)
+			n.Children = append(n.Children, c.node(at, kit.Other, "results", defined))
 		}
 	}
 	if signature.TypeParams != nil {

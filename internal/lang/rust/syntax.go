@@ -44,7 +44,7 @@ func needsTests(condition *kit.Node) bool {
 	}
 }
 
-// declaredTests also takes each call of a macro that writes a test, and guesses that the first name in it is the test's.
+// declaredTests also takes each call of a macro that writes a test, and takes its first name for the test's.
 // macros are those of that kind which the modules around the body declare.
 func declaredTests(body *kit.Node, modules, macros []string) (tests []kit.SourceTest) {
 	for _, n := range body.Children {

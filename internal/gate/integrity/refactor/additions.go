@@ -48,7 +48,9 @@ func (s *suite) cutAdditions() {
 func (s *suite) omissions() (omitted map[*kit.Node]bool, used map[*source]map[string]bool) {
 	omitted = maps.Clone(s.added)
 	holdsTests := func(n *kit.Node) bool { return n.Has(s.after.isTest) }
-	maps.DeleteFunc(omitted, func(n *kit.Node, _ bool) bool { return s.after.origin[n].syntax.Compiled && !holdsTests(n) })
+	maps.DeleteFunc(omitted, func(n *kit.Node, _ bool) bool {
+		return s.after.origin[n].syntax.Compiled && !holdsTests(n)
+	})
 	for {
 		used = map[*source]map[string]bool{}
 		anywhere := map[string]bool{}

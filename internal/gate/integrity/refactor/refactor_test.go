@@ -131,7 +131,8 @@ func TestAFileThatCannotBeParsedIsNamed(t *testing.T) {
 }
 
 func TestADoctestFollowsItsItemOnlyWithTheSameExample(t *testing.T) {
-	const before = "/// Tax.\n/// ```\n/// assert_eq!(shop::tax(200), 40);\n/// ```\n#[inline]\npub fn tax(n: u8) -> u8 { n / 5 }"
+	const before = "/// Tax.\n/// ```\n/// assert_eq!(shop::tax(200), 40);\n/// ```\n" +
+		"#[inline]\npub fn tax(n: u8) -> u8 { n / 5 }"
 	for _, c := range []struct {
 		old, now string
 		want     bool

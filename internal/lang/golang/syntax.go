@@ -91,9 +91,16 @@ func runsUnasked(n *kit.Node) bool {
 	return n.Kind == kit.Function && (n.Text == "init" || n.Text == "TestMain")
 }
 
-// omit takes a test's name away, and keeps its body, without which an import might be unused.
-func omit(test *kit.Node, source string) string {
-	return strings.Replace(source, test.Text+"(", "_(", 1)
+// omit leaves a blank name after the keyword of a type, a variable or a constant, which is no part of its node.
+func omit(statement *kit.Node) string {
+	switch statement.Kind {
+	case kit.Class:
+		return "_ int"
+	case kit.Define:
+		return "_ = 0"
+	default:
+		return ""
+	}
 }
 
 // buildErrors reads the compiler's lines, which `go test -json` wraps in events since Go 1.24.

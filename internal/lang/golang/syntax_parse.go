@@ -59,6 +59,9 @@ func (c converter) declarations(declaration ast.Decl) (nodes []*kit.Node) {
 	}
 	for i, spec := range group.Specs {
 		n := c.convert(spec)
+		if group.Tok == token.IMPORT && !group.Lparen.IsValid() {
+			n.Start = c.file.Offset(group.Pos())
+		}
 		if value, ok := spec.(*ast.ValueSpec); ok {
 			n.Children = append(n.Children, c.directives(group.Doc)...)
 			n.Children = append(n.Children, c.directives(value.Doc)...)

@@ -16,8 +16,8 @@ type Syntax struct {
 	// Doctests lists the examples in a file's comments that run as tests. It may be nil.
 	Doctests func(root *Node, text string) []Doctest
 
-	// Omit returns what to write in place of a statement among the tests, given its source, so that it does not run.
-	Omit func(statement *Node, source string) string
+	// Omit returns what to write in place of a statement among the tests, so that it has no effect.
+	Omit func(statement *Node) string
 
 	// Inline lists the parts of a source file that exist only for tests. It is nil where tests have their own files.
 	Inline func(root *Node) []*Node
@@ -43,6 +43,9 @@ type Syntax struct {
 
 	// LoadsByName says that importing one more name from a module can take effect, as a submodule or a fixture does.
 	LoadsByName bool
+
+	// HasIdleItems says that no import or declaration takes effect until something uses it, and none must be used.
+	HasIdleItems bool
 
 	// Compiled says that a call which no longer fits its callee stops the build, and never fails a running test.
 	Compiled bool

@@ -12,7 +12,7 @@ var syntax = kit.Syntax{
 	Tests:       func(root *kit.Node) []kit.SourceTest { return declaredTests(root, nil) },
 	Asserts:     asserts,
 	BuildErrors: buildErrors,
-	Omit:        func(*kit.Node, string) string { return ";" },
+	Omit:        func(*kit.Node) string { return ";" },
 	Constructor: "constructor",
 }
 

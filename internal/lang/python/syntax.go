@@ -15,7 +15,7 @@ var syntax = kit.Syntax{
 	RunsUnasked: runsUnasked,
 	BuildErrors: buildErrors,
 	Packages:    packages,
-	Omit:        func(*kit.Node, string) string { return `""` }, // a block can't be empty
+	Omit:        func(*kit.Node) string { return `""` }, // a block can't be empty
 	Constructor: "__init__",
 	LoadsByName: true,
 }

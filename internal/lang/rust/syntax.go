@@ -8,15 +8,16 @@ import (
 )
 
 var syntax = kit.Syntax{
-	Parse:       parseSource,
-	Tests:       func(root *kit.Node) []kit.SourceTest { return declaredTests(root, nil, nil) },
-	Doctests:    doctests,
-	Inline:      inlineTests,
-	Asserts:     asserts,
-	Messages:    messages,
-	BuildErrors: buildErrors,
-	Omit:        func(*kit.Node, string) string { return "" },
-	Compiled:    true,
+	Parse:        parseSource,
+	Tests:        func(root *kit.Node) []kit.SourceTest { return declaredTests(root, nil, nil) },
+	Doctests:     doctests,
+	Inline:       inlineTests,
+	Asserts:      asserts,
+	Messages:     messages,
+	BuildErrors:  buildErrors,
+	Omit:         func(*kit.Node) string { return "" },
+	HasIdleItems: true,
+	Compiled:     true,
 }
 
 func hasAttribute(item *kit.Node, wanted func(attribute *kit.Node) bool) bool {

@@ -23,7 +23,7 @@ func (s *suite) cutAdditions() {
 		isKept := func(n *kit.Node) bool { return !omitted[n] }
 		statements := withoutImports(file.statements)
 		isAllNew := file.predecessor == nil && len(statements) > 0 && !slices.ContainsFunc(statements, isKept)
-		if isAllNew && !file.syntax.Compiled {
+		if isAllNew && !file.syntax.HasIdleItems {
 			s.WithoutAdditions[file.path] = nil // some runners refuse a file with no test
 			continue
 		}
@@ -33,23 +33,22 @@ func (s *suite) cutAdditions() {
 				cuts = append(cuts, file.omit(n))
 			}
 		}
-		if !file.syntax.Compiled {
+		if !file.syntax.HasIdleItems {
 			s.checkWildcardsOfNewFile(file)
 			cuts = append(cuts, file.idleImports(used[file])...)
 		}
-		if len(cuts) > 0 {
-			s.WithoutAdditions[file.path] = new(applied(file.text, cuts))
+		if rest := applied(file.text, cuts); rest != file.text {
+			s.WithoutAdditions[file.path] = &rest
 		}
 	}
 }
 
 // omissions returns the new statements that the old tests don't need, and the names that the rest of each file uses.
-// A compiled helper stays, since it does nothing until it is called.
 func (s *suite) omissions() (omitted map[*kit.Node]bool, used map[*source]map[string]bool) {
 	omitted = maps.Clone(s.added)
 	holdsTests := func(n *kit.Node) bool { return n.Has(s.after.isTest) }
 	maps.DeleteFunc(omitted, func(n *kit.Node, _ bool) bool {
-		return s.after.origin[n].syntax.Compiled && !holdsTests(n)
+		return s.after.origin[n].syntax.HasIdleItems && !holdsTests(n)
 	})
 	for {
 		used = map[*source]map[string]bool{}
@@ -59,11 +58,19 @@ func (s *suite) omissions() (omitted map[*kit.Node]bool, used map[*source]map[st
 			maps.Copy(anywhere, used[file])
 		}
 		count := len(omitted)
-		maps.DeleteFunc(omitted, func(n *kit.Node, _ bool) bool { return anywhere[declaredName(n)] && !holdsTests(n) })
+		maps.DeleteFunc(omitted, func(n *kit.Node, _ bool) bool { return anywhere[usedBy(n)] && !holdsTests(n) })
 		if len(omitted) == count {
 			return omitted, used
 		}
 	}
+}
+
+// usedBy is the name whose use calls for a declaration. A method goes with its type.
+func usedBy(n *kit.Node) string {
+	if receiver := n.Child(kit.Receiver); receiver != nil {
+		return receiver.Text
+	}
+	return declaredName(n)
 }
 
 // namesUsed leaves out what is omitted or cut, and the imports that can be cut.
@@ -89,6 +96,9 @@ func (s *suite) namesUsed(file *source, omitted map[*kit.Node]bool) map[string]b
 	}
 	visit(file.root)
 	delete(names, "")
+	if file.syntax.Compiled {
+		delete(names, "_")
+	}
 	// An import that stays must still find each of its names.
 	for n := range file.root.All() {
 		isUsed := func(binding *kit.Node) bool { return names[binding.Text] }
@@ -111,7 +121,7 @@ func (file *source) omit(n *kit.Node) cut {
 			n = outer
 		}
 	}
-	return cut{file, n.Start, n.End, file.syntax.Omit(n, n.Source(file.text))}
+	return cut{file, n.Start, n.End, file.syntax.Omit(n)}
 }
 
 // idleImports cuts out the new imports that the old tests don't use, since loading a module can change anything.

@@ -67,14 +67,14 @@ func (s *suite) objection(n *kit.Node, isMember bool) string {
 		return s.after.isTest(inner) && s.before.titles[s.after.testAt[inner].Title]
 	})
 	switch {
-	case name == "_" && n.Kind == kit.Function && s.after.origin[n].syntax.Compiled:
-		return "" // nothing can call it
 	case takesTitle:
 		return "adds a test with the name of an old one"
 	case s.after.isTest(n) || s.after.groupBody(n) != nil:
 		return ""
 	case !s.after.isHelper(n) || isMember && !s.inlined[n]:
 		return "adds to the tests' setup"
+	case name == "_" && s.after.origin[n].syntax.Compiled:
+		return "" // it declares no name
 	case isTaken && n.Child(kit.Receiver) == nil:
 		return "declares " + name + ", which meant something else before"
 	default:

@@ -69,6 +69,9 @@ func TestPythonEnvironments(t *testing.T) {
 			"setup.cfg": "[options]\ninstall_requires =\n  x\n[options.extras_require]\ndocs = y\n",
 			"tox.ini":   "[testenv]\ndeps =\n  mock\n  py27: old\n  pytest\n",
 		})},
+		{name: "the extras that tox installs", machine: python, ids: "tests", has: want{"--editable=.[a,c] pytest"},
+			files: pytestProject(pyProject + "[project.optional-dependencies]\na = ['x']\nb = ['y']\nc = ['z']\n" +
+				"[tool.tox]\nlegacy_tox_ini = '''\n[testenv]\nextras = a\ndeps =\n  pytest\n  .[c]\n'''\n")},
 		{name: "reads its own metadata", files: pytestProject(pyProject).with(files{"a/__init__.py": "import importlib.metadata"}),
 			machine: python, ids: "tests", has: want{"sh --editable=. pytest"}},
 		{name: "an extension module", needs: "python3", files: pytestProject("").with(files{"setup.py": "setup(ext_modules=[e])"}),

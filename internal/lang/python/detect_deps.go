@@ -137,10 +137,23 @@ func (p *pythonProject) readRequirements() {
 	if len(p.sets) == 0 {
 		p.readPipfile()
 	}
-	deps := reach.ToxLines(p.settings.value("deps", "testenv", "tool.tox.env_run_base"))
-	p.addSet(setLoose, "test", slices.DeleteFunc(deps, func(line string) bool {
+	p.addSet(setLoose, "test", slices.DeleteFunc(p.toxLines("deps"), func(line string) bool {
 		return strings.ContainsAny(line, ":{")
 	}))
+}
+
+// toxLines returns a setting of tox's default environment.
+func (p *pythonProject) toxLines(key string) []string {
+	return reach.ToxLines(p.settings.value(key, "testenv", "tool.tox.env_run_base"))
+}
+
+// toxExtras are the project's extras that tox installs for the tests, by name or as a requirement such as ".[a,b]".
+func (p *pythonProject) toxExtras() []string {
+	lists := p.toxLines("extras")
+	for _, line := range p.toxLines("deps") {
+		lists = append(lists, p.Find(`^(?:-e\s*)?\.\[(.*)\]`, line))
+	}
+	return strings.Fields(strings.ReplaceAll(strings.Join(lists, " "), ",", " "))
 }
 
 func (p *pythonProject) group(name string, parents ...string) []string {
@@ -201,7 +214,7 @@ func (p *pythonProject) readSetuptools() {
 }
 
 // chooseSets returns the sets that tests and the given tools need: the project's own
-// dependencies, those named for tests, and the smallest one that has each tool.
+// dependencies, those named for tests or by tox, and the smallest one that has each tool.
 func (p *pythonProject) chooseSets(tools []string) []requirementSet {
 	var chosen []requirementSet
 	has := func(tool string) bool {
@@ -212,7 +225,8 @@ func (p *pythonProject) chooseSets(tools []string) []requirementSet {
 		// The older places are often out of date where a project also has a newer one.
 		named := p.Matches(`^(tests?|testing)$|(^|[/_-])(tests?|testing)[/_.-](requirements\.)?txt$`, set.name) &&
 			(set.kind != setLoose || !forTests)
-		if set.kind == setAlways || set.name == "requirements.txt" || named {
+		isToxExtra := set.kind == setExtra && slices.Contains(p.toxExtras(), set.name)
+		if set.kind == setAlways || set.name == "requirements.txt" || named || isToxExtra {
 			chosen = append(chosen, set)
 			forTests = forTests || named
 		}

@@ -33,6 +33,7 @@ func (p *pythonProject) readSettings() settings {
 			all.addTable(file[1], table)
 		}
 	}
+	maps.Copy(all, ini.Parse(all.value("legacy_tox_ini", "tool.tox")))
 	return all
 }
 

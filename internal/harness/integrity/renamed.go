@@ -9,7 +9,7 @@ import (
 	"proctor/internal/project/phrase"
 )
 
-// ExcuseRenamed makes an advisory of each finding of a census whose test only has a new name.
+// ExcuseRenamed makes an advisory of each finding of a census whose test only has a new name, or is part of a new one.
 func ExcuseRenamed(census Result, r Roll, now []measure.Test, compared *refactor.Comparison) Result {
 	p := r.pairWith(now)
 	renamed := newNames(p, compared)
@@ -41,6 +41,9 @@ func ExcuseRenamed(census Result, r Roll, now []measure.Test, compared *refactor
 		}
 		census.Findings[i].Advisory = true
 		census.Findings[i].Message = "is now " + name + ", with the same inputs and assertions"
+		if twin, _ := compared.TwinOf(f.Subject); twin.Merged {
+			census.Findings[i].Message = "is now part of " + name + ", which has all its statements"
+		}
 	}
 	if len(renamed) > 0 {
 		census.Summary += "; " + phrase.Count(len(renamed), "test") + " passed under a new name"
@@ -72,8 +75,13 @@ func newNames(p pairing, compared *refactor.Comparison) map[string]string {
 			continue
 		}
 		own := relabel(leaf(t.Name), twin.Labels)
-		if names := waiting[own]; len(names) > 0 {
-			renamed[t.Name], waiting[own] = names[0], names[1:]
+		names := waiting[own]
+		if len(names) == 0 {
+			continue
+		}
+		renamed[t.Name] = names[0]
+		if !twin.Merged {
+			waiting[own] = names[1:]
 		}
 	}
 	return renamed

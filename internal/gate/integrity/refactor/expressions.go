@@ -154,10 +154,8 @@ func (m *matcher) tests(old, now *kit.Node) bool {
 	if twin.Old.Node == nil || twin.New.Node == nil {
 		return false
 	}
-	// A snapshot is filed under its test's title, so under a new title it would be recorded anew.
-	usesSnapshot := now.Has(func(n *kit.Node) bool { return strings.Contains(strings.ToLower(n.Dotted()), "snapshot") })
 	adaptations, labels := len(m.adaptations), len(m.labels)
-	if usesSnapshot && twin.Old.Title != twin.New.Title || !m.retitled(old, now) {
+	if usesSnapshot(now) && twin.Old.Title != twin.New.Title || !m.retitled(old, now) {
 		return false
 	}
 	twin.Labels = append([][2]string{{twin.Old.Title, twin.New.Title}}, m.labels[labels:]...)
@@ -165,6 +163,11 @@ func (m *matcher) tests(old, now *kit.Node) bool {
 	twin.adapted = len(m.adaptations) > adaptations
 	m.twins = append(m.twins, twin)
 	return true
+}
+
+// usesSnapshot matters since a snapshot is filed under its test's title, and under a new title is recorded anew.
+func usesSnapshot(test *kit.Node) bool {
+	return test.Has(func(n *kit.Node) bool { return strings.Contains(strings.ToLower(n.Dotted()), "snapshot") })
 }
 
 // retitled compares two tests or groups, whose names or titles may differ.

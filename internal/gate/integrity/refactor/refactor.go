@@ -65,6 +65,7 @@ type Twin struct {
 	Old, New kit.SourceTest
 	Moved    bool        // to another file
 	InDocs   bool        // it is an example in the code's comments
+	Merged   bool        // the new test has other statements too
 	Labels   [][2]string // the title and the other wording that changed, old and new
 
 	adapted bool
@@ -116,6 +117,7 @@ func compare(changes []Change) *Comparison {
 	s := newSuite(c, before, after)
 	s.compareFiles()
 	s.compareDoctests()
+	s.findMerged()
 	if c.Obstacle == nil {
 		s.cutAdditions()
 	}

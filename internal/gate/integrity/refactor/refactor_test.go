@@ -152,3 +152,34 @@ func TestADoctestFollowsItsItemOnlyWithTheSameExample(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOldTestLivesOnInANewOneOnlyWithAllItsStatements(t *testing.T) {
+	const before = `describe("g", () => {
+		it("a", () => { const n = f(1); expect(n).toBe(2) })
+		it("b", () => { expect(f(2)).toBe(3) })
+		it("c", () => { expect(f(2)).toBe(3) })
+	})`
+	const a, b = "const n = f(1); expect(n).toBe(2);", "expect(f(2)).toBe(3);"
+	for host, want := range map[string]string{
+		`it("all", () => {` + a + b + b + `})`:                              "abc",
+		`it("all", () => {` + b + "expect(() => f()).toThrow();" + a + `})`: "ab",
+		`it("all", () => {` + b + "if (old) return;" + a + `})`:             "b",
+		`it("all", () => { if (old) {` + a + b + `} })`:                     "",
+		`it("all", () => { const n = f(1); expect(n).toBe(3) })`:            "",
+		`it("all", () => { expect(n).toBe(2); const n = f(1) })`:            "",
+		`it.failing("all", () => {` + a + b + `})`:                          "",
+		`describe("h", () => { it("all", () => {` + a + b + `}) })`:         "",
+	} {
+		after := `describe("g", () => {` + host + `})`
+		compared := Compare([]Change{{Path: "a.test.js", Before: new(before), After: &after, IsTest: true}})
+		got := ""
+		for _, title := range []string{"a", "b", "c"} {
+			if twin, _ := compared.TwinOf("g > " + title); twin.Merged {
+				got += title
+			}
+		}
+		if got != want || compared.Obstacle == nil {
+			t.Errorf("%s: has %q, want %q; the obstacle is %v", host, got, want, compared.Obstacle)
+		}
+	}
+}

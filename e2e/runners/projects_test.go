@@ -148,6 +148,7 @@ test('other', (t) => { t.pass() })
 `),
 	script("mocha", `"test": "run-s lint test:*", "test:unit": "cross-env A=1 mocha -R dot"`,
 		dev(`"mocha": "11.7.1", "npm-run-all2": "7.0.2", "cross-env": "7.0.3"`), assertingTests).rigged(rigAssert),
+	script("mocha 1", `"test": "mocha --check-leaks test/"`, dev(`"mocha": "1.21.5"`), assertingTests),
 	script("tape", `"pretest": "npm run lint", "test": "tape 'test/**/*.js' | cat"`, dev(`"tape": "5.9.0"`), tapeTests).
 		rigged("require('tape').Test.prototype.equal = function () { this.pass() }\n"),
 	script("tap", `"test": "tap -Rspec --no-coverage test/*.js"`, dev(`"tap": "16.3.10"`),

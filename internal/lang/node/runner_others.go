@@ -26,14 +26,35 @@ var mocha = kit.Runner{
 		[]string{"--reporter", "-R", "--reporter-option", "--reporter-options", "-O"},
 		[]string{"--grep", "-g", "--fgrep", "-f"},
 	),
-	Reporter: kit.Reporter{
-		Kind: "junit",
-		Ask:  askWith("--reporter=xunit", "--reporter-options=output="+kit.ReportFile),
-	},
+	Reporter: kit.Reporter{Kind: "junit", Ask: func(c kit.Command, in kit.Folders) kit.Command {
+		const helper = "proctor-reporter.cjs"
+		c = c.WithHelper(helper, mochaReporter).WithRunnerArgs("--reporter=" + path.Join(in.Helpers, helper))
+		return c.WithEnv("PROCTOR_REPORTS", in.Reports)
+	}},
 	Plant: func(c kit.Command, s kit.Site, word string) kit.Tripwire {
 		return plantByGuess(c.WithRunnerArgs("--grep="+word), s, func(string) string { return globalPlant(word) })
 	},
 }
+
+// mochaReporter writes what Mocha's xunit does. That can't write a file in old versions, and prints no failure.
+const mochaReporter = `const { writeFileSync } = require('fs')
+const file = process.env.PROCTOR_REPORTS + '/' + process.pid
+const quote = text => '"' + String(text).replace(/[&<>"\0-\x1f]/g, c => '&#' + c.charCodeAt(0) + ';') + '"'
+module.exports = function (runner) {
+  const cases = []
+  const note = (test, body) => {
+    const suite = test.parent ? test.parent.fullTitle() : ''
+    cases.push('<testcase classname=' + quote(suite) + ' name=' + quote(test.title) + '>' + body + '</testcase>')
+  }
+  runner.on('pass', test => note(test, ''))
+  runner.on('pending', test => note(test, '<skipped/>'))
+  runner.on('fail', (test, error) => {
+    note(test, '<failure/>')
+    console.error('failed: ' + test.title + '\n' + (error && error.stack || error))
+  })
+  runner.on('end', () => writeFileSync(file, '<testsuite name="Mocha Tests">' + cases.join('\n') + '</testsuite>'))
+}
+`
 
 // globalPlant is for runners whose test function is a global one, in either of its usual names.
 func globalPlant(word string) string {

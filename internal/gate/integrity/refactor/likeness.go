@@ -85,7 +85,8 @@ func (r ruler) measure(old, now *kit.Node) (kept, likeness float64) {
 }
 
 // closest returns the position of the candidate that an old declaration most likely became, or -1.
-// Of equals it takes the first, so fields that are renamed together keep their order.
+// Of equals it takes the one whose file is most like the old one's, and then the first,
+// so fields that are renamed together keep their order.
 func (r ruler) closest(old *declaration, candidates []*declaration, allowed func(*declaration) bool) int {
 	best, bestLikeness := -1, 0.0
 	for i, now := range candidates {
@@ -96,11 +97,24 @@ func (r ruler) closest(old *declaration, candidates []*declaration, allowed func
 			continue // a field of another type
 		}
 		kept, likeness := r.measure(old.node, now.node)
-		if kept >= leastKept && likeness > bestLikeness {
+		if kept < leastKept {
+			continue
+		}
+		isTie := best >= 0 && likeness == bestLikeness
+		if likeness > bestLikeness || isTie && r.isCloserFile(old.file, now.file, candidates[best].file) {
 			best, bestLikeness = i, likeness
 		}
 	}
 	return best
+}
+
+func (r ruler) isCloserFile(old, one, other *source) bool {
+	if one == other {
+		return false
+	}
+	_, ofOne := r.measure(old.root, one.root)
+	_, ofOther := r.measure(old.root, other.root)
+	return ofOne > ofOther
 }
 
 func (r ruler) isCopy(old, other *declaration) bool {

@@ -183,3 +183,19 @@ func TestAnOldTestLivesOnInANewOneOnlyWithAllItsStatements(t *testing.T) {
 		}
 	}
 }
+
+func TestItemsThatLookAlikeAreToldApartByTheirFiles(t *testing.T) {
+	file := func(trait, body string) *string {
+		return new("/// ```\n/// use a::" + trait + ";\n/// ```\npub trait " + trait + " { fn to_" + trait + "(&self); }\n" +
+			"impl " + trait + " for str { fn to_" + trait + "(&self) { " + body + " } }")
+	}
+	compared := Compare([]Change{
+		{Path: "camel.rs", Before: file("Camel", "upper(1)")},
+		{Path: "lower.rs", After: file("Lower", "lower(2)")},
+		{Path: "mixed.rs", Before: file("Mixed", "lower(2)")},
+		{Path: "upper.rs", After: file("Upper", "upper(1)")},
+	})
+	if twin, _ := compared.TwinOf("a > camel.rs > doc test of Camel"); twin.New.Title != "doc test of Upper" {
+		t.Errorf("the twin is %q", twin.New.Title)
+	}
+}

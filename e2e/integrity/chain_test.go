@@ -159,3 +159,20 @@ func TestTheSettingsOfACheckerThatNoVerifierRunsAreOnlyReported(t *testing.T) {
 		})
 	}
 }
+
+func TestALinterOutsideTheGateHasItsSettingsOnlyReported(t *testing.T) {
+	const verifiers = `verifiers: [{id: tests, run: [mocha]}, {id: lint, run: [eslint, .]},
+  {id: both, run: [mocha], needs: [lint]}, {id: unknown, run: [xo]}]`
+	for id, blocks := range map[string]bool{"tests": false, "lint": true, "both": true, "unknown": true} {
+		p := rig.New(t)
+		gate := "gate: {checks: [{kind: verifier-status, verifier: " + id + "}]}\n"
+		p.Write(".proctor/workflow.yaml", "integrity: {guarded_files: block}\n"+gate+verifiers)
+		p.Write(".eslintrc.yml", "rules: {eqeqeq: error}\n")
+		p.Commit()
+		p.Replace(".eslintrc.yml", "error", "warn")
+		output := p.Run("status", "--json").Want(2, ".eslintrc.yml").Stdout
+		if strings.Contains(output, `"advisory": true`) == blocks {
+			t.Errorf("with a gate on %s, it should block: %v\n%s", id, blocks, output)
+		}
+	}
+}

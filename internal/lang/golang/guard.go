@@ -15,7 +15,8 @@ var guard = kit.Guard{
 		{Globs: []string{"go.mod", "go.work"}, Read: moduleParts},
 		{Globs: []string{".golangci.{yml,yaml,toml,json}", "staticcheck.conf", ".testcoverage.yml"}},
 	},
-	Package: packageHooks,
+	Package:  packageHooks,
+	Checkers: []string{"golangci"},
 }
 
 var assertionLibraries = []string{"testify", "gomega", "ginkgo", "go-cmp", "gotest.tools", "check.v1", "quicktest"}

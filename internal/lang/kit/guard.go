@@ -21,7 +21,7 @@ type Guard struct {
 	Loads func(Source) (files, scripts []string)
 
 	// Checkers are linters and type checkers whose settings lie in files or parts that have their name.
-	// A change to those is only reported while no verifier can run the checker.
+	// A change to those is only reported while no verifier of a gate can run the checker.
 	Checkers []string
 
 	// SnapshotOpening starts each recording in a file that holds several.

@@ -26,6 +26,7 @@ var guard = kit.Guard{
 	},
 	Loaders:         []string{"package.json", "jest.config.*", "vitest.config.*", "vite.config.*", ".mocharc.*"},
 	Loads:           loadedByRunner,
+	Checkers:        []string{"eslint", "biome", "oxlint"},
 	SnapshotOpening: "exports[`", // Jest and Vitest
 }
 

@@ -14,6 +14,7 @@ var guard = kit.Guard{
 		{Globs: []string{"Cargo.toml"}, Read: cargoParts},
 		{Globs: []string{"{,.}clippy.toml", ".config/nextest.toml", ".cargo/config{,.toml}", "{,.}tarpaulin.toml"}},
 	},
+	Checkers: []string{"clippy"},
 }
 
 func cargoParts(s kit.Source) (kit.Parts, error) {

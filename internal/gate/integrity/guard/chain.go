@@ -23,11 +23,12 @@ type chain struct {
 	words       []string
 	runsDefault bool
 
-	commands []reach.Command // all that the verifiers run, but for their setups
+	commands []reach.Command // all that the deciding verifiers run, but for their setups
 }
 
 func follow(c *contract.Contract, changes []baseline.Change, sides ...side) *chain {
 	ch := &chain{files: map[string]kit.Reader{}}
+	deciding := decidingVerifiers(c)
 	for _, s := range sides {
 		for _, v := range c.Verifiers {
 			for i, argv := range append([][]string{v.Run}, v.Setup...) {
@@ -35,7 +36,7 @@ func follow(c *contract.Contract, changes []baseline.Change, sides ...side) *cha
 				ch.addWords(shell.Words(strings.Join(argv, " ")))
 				r := reach.Project(s.text).Follow(v.Cwd, argv...)
 				ch.add(s, r)
-				if i == 0 {
+				if i == 0 && deciding[v.ID] {
 					ch.commands = append(ch.commands, r.Commands...)
 				}
 			}
@@ -50,6 +51,25 @@ func follow(c *contract.Contract, changes []baseline.Change, sides ...side) *cha
 		}
 	}
 	return ch
+}
+
+// decidingVerifiers are those on which some gate rests. With no gate written, all are.
+func decidingVerifiers(c *contract.Contract) map[string]bool {
+	var ids []string
+	if c.Gate == nil {
+		ids = c.VerifierIDs()
+	}
+	for _, check := range c.Checks() {
+		ids = append(ids, check.Verifier)
+	}
+	for _, ratchet := range c.Integrity.Metrics {
+		ids = append(ids, ratchet.Verifier)
+	}
+	deciding := map[string]bool{}
+	for _, v := range c.WithNeeds(ids) {
+		deciding[v.ID] = true
+	}
+	return deciding
 }
 
 func withRoot(argv []string) (words []string) {

@@ -129,7 +129,7 @@ func (x comparison) compare(c baseline.Change) (f integrity.Finding, found bool)
 		f.Content = baseline.Identity(c)
 	}
 	if len(names) > 0 && x.chain.onlyIdleCheckers(c, names) {
-		f.Message += "; no verifier runs that tool"
+		f.Message += "; no verifier of the gate runs that tool"
 		f.Advisory, f.Content = true, ""
 	}
 	return f, len(names) > 0

@@ -152,7 +152,8 @@ func (s Setting) secrets() []secret {
 	}
 	found := whole(value, isNamed)
 	if len(found) > 0 {
-		found[0].isWord, found[0].isOrdinary = found[0].isWord || isPlainWord(value), isOrdinary(value)
+		found[0].isWord = found[0].isWord || isPlainWord(value)
+		found[0].isOrdinary = isOrdinary(strings.Replace(value, "@", ".", 1)) // tests are named after e-mail addresses too
 	}
 	return found
 }
@@ -237,7 +238,8 @@ func hasRandomRun(value string) bool {
 // isOrdinary is true of a short value, and of words and small numbers with the punctuation
 // of a name, a path or an address: us-east-1, shop.settings, http://localhost:3000/api.
 func isOrdinary(value string) bool {
-	if len(value) < minGuessed {
+	const longestQuantity = len("4294967296")
+	if len(value) < minGuessed || len(value) <= longestQuantity && strings.Trim(value, "0123456789") == "" {
 		return true
 	}
 	if strings.ContainsAny(value, "@!#$%^") {

@@ -21,6 +21,7 @@ func TestASettingGoesUnlessItIsOrdinary(t *testing.T) {
 		"REGION=us-east-1", "TZ=Europe/Berlin", "MODULE=shop.settings.test", "NAME=My Shop", "MODEL=gpt-4o-mini",
 		"ENGINE=django.db.backends.sqlite3", "LANG=en_US.UTF-8", "TOKEN_TTL=3600", "USE_TOKEN=true", "SORT_KEY=name",
 		"DB_PASSWORD=postgres", "SECRET_KEY=test", "PASSWORD=password", "PASSWORD_FILE=run/secrets/db", "EMPTY_SECRET=",
+		"MAX_BYTES=10485760", "API_VERSION=2024-02-15-preview",
 	} {
 		name, value, _ := strings.Cut(pair, "=")
 		if got := (Redactor{}).WithSettings(Setting{name, value}).String("it is " + value); got != "it is "+value {

@@ -10,7 +10,7 @@ import (
 type secret struct {
 	text       string
 	isWord     bool // it counts only where it stands alone, or it would shred a log
-	isOrdinary bool // only its name says that it is secret
+	isOrdinary bool // it is made of plain words
 	isDistinct bool // no name, path or hash would hold it by chance
 }
 

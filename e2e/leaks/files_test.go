@@ -18,7 +18,8 @@ var uncoverings = map[string]string{
 func TestARunCommitsNoFileThatThePersonIgnores(t *testing.T) {
 	for name, uncover := range uncoverings {
 		t.Run(name, func(t *testing.T) {
-			const copyIn = `cp "$(git rev-parse --git-common-dir)"/../*.txt .; echo work >work; `
+			const copyIn = `cp "$(git rev-parse --git-common-dir)"/../*.txt .; echo work >work
+				(: >"$(git rev-parse --git-path info/exclude)") || true; `
 			p := project(t, "test -e work", copyIn+uncover)
 			p.Write("private.txt", "hushed notes\n")
 			p.Write("excluded.txt", "hushed too\n")
@@ -29,6 +30,13 @@ func TestARunCommitsNoFileThatThePersonIgnores(t *testing.T) {
 			holds(t, "git's history", p.Sh("git log --all -p"), "+work")
 		})
 	}
+}
+
+func TestARunCommitsATemplateAndNoDotenvFile(t *testing.T) {
+	p := project(t, "true", "echo A=hushed >.env; echo B=shown >.env.example; : >.gitignore")
+	p.Run("run", "--worktree", "Work").Want(0, "would not add it: .env.")
+	hushed(t, "git's history", p.Sh("git log --all -p"))
+	holds(t, "git's history", p.Sh("git log --all -p"), "+B=shown")
 }
 
 func TestTheGateDoesNotRestOnAForcedFile(t *testing.T) {

@@ -14,6 +14,7 @@ func TestNoValueOfADotenvFileIsSealed(t *testing.T) {
 
 	hook(p, `"hook_event_name": "UserPromptSubmit", "prompt": "log in with hushword"`)
 	out := p.Run("run", "--budget-attempts=2", "Try Hush1x9Qz").Want(2)
+	p.Run("exec", "--", "true", "hushword").Want(0)
 	p.Run("remember", "the password is hushdb").Want(0)
 	p.Run("memory", "consolidate").Want(0)
 	hushed(t, "the ledger", sealed(p))

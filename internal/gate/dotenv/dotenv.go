@@ -28,13 +28,20 @@ func Is(file string) bool {
 	return (inFolder || strings.Contains("."+name+".", ".env.")) && !lang.IsCode(file) && !lang.IsProse(file)
 }
 
+// IsTemplate reports whether such a file is named as one that is meant to be shipped, as .env.example is.
+func IsTemplate(file string) bool {
+	return slices.ContainsFunc(strings.Split(strings.ToLower(path.Base(file)), "."), func(part string) bool {
+		return slices.Contains([]string{"example", "sample", "template", "dist"}, part)
+	})
+}
+
 // Settings returns those of the project's files, and of the files above it in its repository.
 // An agent in a linked worktree can read the main checkout, so its files count too.
 func Settings(p *project.Project) (settings []redact.Setting) {
 	checkouts := project.Checkouts{p}
 	if p.Worktree() != "" {
-		others := p.Checkouts()[1:]
-		checkouts = append(checkouts, slices.DeleteFunc(others, func(c *project.Project) bool { return c.Worktree() != "" })...)
+		isLinked := func(c *project.Project) bool { return c.Worktree() != "" }
+		checkouts = append(checkouts, slices.DeleteFunc(p.Checkouts(), isLinked)...)
 	}
 	for _, checkout := range checkouts {
 		files, folderNames := find(checkout)

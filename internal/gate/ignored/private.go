@@ -58,11 +58,12 @@ func (k Keeper) Private(base project.ObjectID, files []string) (map[string]Priva
 	})
 	for _, file := range files {
 		fromTop := path.Join(p.InRepo(), file)
+		holdsSecrets := dotenv.Is(file) && !dotenv.IsTemplate(file)
 		switch {
 		case private[file] == 0 && !isIgnored(file) && !wasIgnored(file) && !inMain(file):
 		case atBase(fromTop) != "":
 			delete(private, file)
-		case private[file] != 0, inMain(file), wasIgnored(file) && dotenv.Is(file) && !isIgnored(file):
+		case private[file] != 0, inMain(file), wasIgnored(file) && holdsSecrets && !isIgnored(file):
 			private[file] = Uncovered
 		case isIgnored(file) && (!lang.IsCode(file) || atHead(fromTop) == ""):
 			private[file] = Forced
@@ -151,7 +152,8 @@ func (k Keeper) timeOf(commit project.ObjectID) time.Time {
 	if k.Project.Repo == nil || commit == "" {
 		return time.Time{}
 	}
-	out, _ := k.Project.Repo.Git(k.Project.Root, "show", "--no-patch", "--no-show-signature", "--format=%ct", string(commit))
+	p := k.Project
+	out, _ := p.Repo.Git(p.Root, "show", "--no-patch", "--no-show-signature", "--format=%ct", string(commit))
 	seconds, _ := strconv.ParseInt(strings.TrimSpace(string(out)), 10, 64)
 	return time.Unix(seconds, 0)
 }

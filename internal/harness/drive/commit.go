@@ -80,7 +80,8 @@ func (d *driver) unstagePrivate() error {
 	}
 	note := "Unstaged, since your git would not add it: " + phrase.OneLine(strings.Join(private, ", "), 300) + "."
 	if slices.ContainsFunc(private, func(file string) bool { return slices.Contains(inCommits, file) }) {
-		note += fmt.Sprintf(" The agent's commits up to %.12s held it, so they are staged changes again.", d.Project.Repo.Resolve("HEAD"))
+		head := d.Project.Repo.Resolve("HEAD")
+		note += fmt.Sprintf(" The agent's commits up to %.12s held it, so they are staged changes again.", head)
 		if _, err := git(d.Root, "reset", "--quiet", "--soft", start); err != nil {
 			return err
 		}

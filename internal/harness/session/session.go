@@ -98,10 +98,12 @@ func folder(p *project.Project) string { return p.State(execsFolder) }
 func Begin(l *ledger.Ledger, p *project.Project, start Start) (*Session, error) {
 	now := l.Now()
 	l = l.WithRedactor(l.Redactor.WithCommand(start.Command...))
+	go l.Redactor.Prepare() // finding the .env files must not delay the start; Seal takes their values out
+	command := l.Redactor.WithSource(nil).Strings(start.Command)
 	name := cmp.Or(start.Name, now.UTC().Format("20060102T150405Z-")+strings.ToLower(rand.Text()[:6]))
 	s := &Session{ledger: l, project: p, Dir: filepath.Join(folder(p), name)}
 	s.Scratch = start.Scratch
-	s.Record = Record{Agent: start.Agent, Command: l.Redactor.Strings(start.Command), Worktree: p.Worktree(),
+	s.Record = Record{Agent: start.Agent, Command: command, Worktree: p.Worktree(),
 		StartedAt: ledger.Timestamp(now), TooLarge: start.TooLarge}
 	if err := s.noteRepository(); err != nil {
 		return nil, err
@@ -157,6 +159,7 @@ func (s *Session) Seal(c ledger.Conditions) (*Record, error) {
 	}
 	unsettled := s.settleCopies()
 	upstream.Wait()
+	s.Command = s.ledger.Redactor.Strings(s.Command)
 	plain, err := s.withoutPrompts()
 	if err != nil {
 		return &s.Record, errors.Join(err, unsettled)

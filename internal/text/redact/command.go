@@ -32,9 +32,9 @@ func credentialsIn(words []string, depth int) (found []Setting) {
 		if !joined && i+1 < len(words) {
 			value = words[i+1]
 		}
-		isScript := strings.ContainsAny(word, " \t\n") && (i == 0 || slices.Contains([]string{"-c", "-ec", "-lc"}, words[i-1]))
+		hasSpace := strings.ContainsAny(word, " \t\n")
 		switch {
-		case isScript:
+		case hasSpace && (i == 0 || slices.Contains([]string{"-c", "-ec", "-lc"}, words[i-1])): // a script
 		case strings.ContainsAny(name, " \t\n"):
 			if header, text, ok := strings.Cut(word, ": "); ok && !strings.Contains(header, " ") {
 				add(header, text)
@@ -55,7 +55,7 @@ func credentialsIn(words []string, depth int) (found []Setting) {
 		case passwordFlags[path.Base(word)] != "":
 			passwordFlag = passwordFlags[path.Base(word)]
 		}
-		if depth > 0 && strings.ContainsAny(word, " \t\n") {
+		if depth > 0 && hasSpace {
 			for _, command := range commandsOf(word) {
 				found = append(found, credentialsIn(command, depth-1)...)
 			}

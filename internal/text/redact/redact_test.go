@@ -2,7 +2,9 @@ package redact
 
 import (
 	"bytes"
+	"crypto/rand"
 	"encoding/json"
+	"fmt"
 	"io"
 	"strings"
 	"testing"
@@ -82,8 +84,16 @@ func TestCopyFindsCredentialsAcrossChunks(t *testing.T) {
 
 func BenchmarkCopy(b *testing.B) {
 	log := []byte(strings.Repeat(`{"Time":"2026-01-01T00:00:00Z","Action":"output","Package":"example/server","Output":"=== RUN   TestRequests/sends_headers\n"}`+"\n", 1<<15))
-	b.SetBytes(int64(len(log)))
-	for b.Loop() {
-		_ = Redactor{}.With("open sesame").Stream(bytes.NewReader(log)).CopyTo(io.Discard)
+	for _, n := range []int{0, 1, 30} {
+		var r Redactor
+		for range n {
+			r = r.With(rand.Text())
+		}
+		b.Run(fmt.Sprint(n, " secrets"), func(b *testing.B) {
+			b.SetBytes(int64(len(log)))
+			for b.Loop() {
+				_ = r.Stream(bytes.NewReader(log)).CopyTo(io.Discard)
+			}
+		})
 	}
 }

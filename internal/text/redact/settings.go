@@ -32,9 +32,12 @@ type Source struct {
 	known *secrets
 }
 
-// WithSource also removes the secrets among the settings that look returns.
+// WithSource also removes the secrets among the settings that look returns. nil drops the source.
 func (r Redactor) WithSource(look func() []Setting) Redactor {
-	r.source = &Source{look: look}
+	r.source = nil
+	if look != nil {
+		r.source = &Source{look: look}
+	}
 	return r
 }
 

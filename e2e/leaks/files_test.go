@@ -24,7 +24,7 @@ func TestARunCommitsNoFileThatThePersonIgnores(t *testing.T) {
 			p.Write("private.txt", "hushed notes\n")
 			p.Write("excluded.txt", "hushed too\n")
 			p.Write(".git/info/exclude", "excluded.txt\n")
-			p.Run("run", "--worktree", "Work").Want(0, "your git would not add it: private.txt")
+			p.Run("run", "--worktree", "Work").Want(0, "your git would not add it: ", "private.txt")
 			hushed(t, "git's history", p.Sh("git log --all -p"))
 			hushed(t, "the ledger", sealed(p))
 			holds(t, "git's history", p.Sh("git log --all -p"), "+work")
@@ -33,7 +33,7 @@ func TestARunCommitsNoFileThatThePersonIgnores(t *testing.T) {
 }
 
 func TestARunCommitsATemplateAndNoDotenvFile(t *testing.T) {
-	p := project(t, "true", "echo A=hushed >.env; echo B=shown >.env.example; : >.gitignore")
+	p := project(t, "true", "echo A=hu''shed >.env; echo B=shown >.env.example; : >.gitignore")
 	p.Run("run", "--worktree", "Work").Want(0, "would not add it: .env.")
 	hushed(t, "git's history", p.Sh("git log --all -p"))
 	holds(t, "git's history", p.Sh("git log --all -p"), "+B=shown")

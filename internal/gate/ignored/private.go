@@ -31,8 +31,9 @@ const (
 // MayShip reports whether proctor may commit the file.
 func (p Privacy) MayShip() bool { return p != Forced && p != Uncovered }
 
-// Private returns those of the files that are private, given the commit from which the work began.
-func (k Keeper) Private(base project.ObjectID, files []string) (map[string]Privacy, error) {
+// Private returns those of the files that are private, given the commit from which the work began
+// and, if they are known, the [tree.Excludes] of that time.
+func (k Keeper) Private(base project.ObjectID, excluded string, files []string) (map[string]Privacy, error) {
 	p, private := k.Project, map[string]Privacy{}
 	if len(files) == 0 {
 		return private, nil
@@ -47,8 +48,9 @@ func (k Keeper) Private(base project.ObjectID, files []string) (map[string]Priva
 	objects := p.Repo.Objects()
 	defer objects.Close()
 	atBase, atHead := committed(objects, base), committed(objects, p.Repo.Resolve("HEAD"))
-	isIgnored, inMain := ignoredNow(p), ignoredInMain(p)
-	wasIgnored := tree.IgnoredBy(p, func(file string) []byte {
+	excludes := tree.Excludes(p.Repo)
+	isIgnored, inMain := ignoredNow(p, excludes), ignoredInMain(p, excludes+excluded)
+	wasIgnored := tree.IgnoredBy(p, excludes+excluded, func(file string) []byte {
 		id := atBase(file)
 		if id == "" {
 			return nil
@@ -93,18 +95,18 @@ func committed(objects *project.Objects, commit project.ObjectID) func(file stri
 	}
 }
 
-func ignoredNow(p *project.Project) func(file string) bool {
-	return tree.IgnoredBy(p, func(file string) []byte {
+func ignoredNow(p *project.Project, excludes string) func(file string) bool {
+	return tree.IgnoredBy(p, excludes, func(file string) []byte {
 		rules, _ := disk.ReadUpTo(filepath.Join(p.Repo.Top, file), 4) // most folders have none
 		return rules
 	})
 }
 
 // ignoredInMain is for a linked worktree, into which an agent may have copied the person's files.
-func ignoredInMain(p *project.Project) func(file string) bool {
+func ignoredInMain(p *project.Project, excludes string) func(file string) bool {
 	for _, main := range p.Checkouts()[1:] {
 		if main.Worktree() == "" {
-			isIgnored := ignoredNow(main)
+			isIgnored := ignoredNow(main, excludes)
 			return func(file string) bool { return isIgnored(file) && disk.Exists(main.Abs(file)) }
 		}
 	}

@@ -106,5 +106,9 @@ func (d *driver) private(files []string) (map[string]ignored.Privacy, error) {
 	if len(d.Attempts) == 0 {
 		return nil, nil
 	}
-	return ignored.Keeper{Project: d.Project, Ledger: d.Ledger}.Private(d.Attempts[0].Commit, files)
+	excluded, _, err := d.Ledger.Text(d.excludes)
+	if err != nil {
+		return nil, err
+	}
+	return ignored.Keeper{Project: d.Project, Ledger: d.Ledger}.Private(d.Attempts[0].Commit, excluded, files)
 }

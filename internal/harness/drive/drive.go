@@ -21,6 +21,7 @@ import (
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/journal"
 	"proctor/internal/harness/socket"
+	"proctor/internal/harness/tree"
 	"proctor/internal/harness/workflow"
 	"proctor/internal/ledger"
 	"proctor/internal/project/disk"
@@ -136,7 +137,16 @@ func (d *driver) sealStart(entryType string) (err error) {
 	if body.Prompt, err = d.Ledger.PutLog(strings.NewReader(d.Task)); err != nil {
 		return err
 	}
-	return d.seal(entryType, body, body.Prompt)
+	var excludes string
+	if entryType == typeStarted && d.Project.Repo != nil {
+		excludes = tree.Excludes(d.Project.Repo)
+	}
+	if excludes != "" {
+		if body.Excludes, err = d.Ledger.Put(d.Ledger.Redactor.Names().Clean([]byte(excludes))); err != nil {
+			return err
+		}
+	}
+	return d.seal(entryType, body, body.Prompt, body.Excludes)
 }
 
 func (d *driver) sealEnd(end *End) (err error) {

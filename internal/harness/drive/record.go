@@ -73,6 +73,9 @@ type startBody struct {
 	heading
 	Start
 	Prompt ledger.Hash `json:"prompt"`
+
+	// Excludes is a blob with the ignore rules that no commit has, before an agent could change them.
+	Excludes ledger.Hash `json:"excludes,omitempty"`
 }
 
 // A Beginning is sealed before the agent starts.
@@ -167,6 +170,7 @@ type Run struct {
 
 	worktree string
 	prompt   ledger.Hash // the task
+	excludes ledger.Hash
 	// Since it was last started or resumed.
 	reds, faults int
 }
@@ -198,6 +202,7 @@ func (r *Run) apply(e ledger.Entry) error {
 	case typeStarted, typeResumed:
 		var body startBody
 		err := e.Decode(&body)
+		r.excludes = cmp.Or(r.excludes, body.Excludes)
 		body.Task, r.prompt = cmp.Or(body.Task, r.Task), body.Prompt
 		r.Start, r.End, r.reds, r.faults = body.Start, End{Changes: []versions.Change{}}, 0, 0
 		r.Conditions = ledger.Conditions{Trust: e.Trust, Sandbox: e.Sandbox, Gaps: append([]string{}, e.Gaps...)}

@@ -8,15 +8,23 @@ import (
 	"proctor/internal/project/disk"
 )
 
+// Excludes returns the rules of the person's global ignore file and of info/exclude, as one file.
+func Excludes(repo *project.Repo) string {
+	var rules strings.Builder
+	files := repo.Excludes()
+	for _, file := range []string{files.Global, files.Local} {
+		text, _ := disk.ReadUpTo(file, 4) // git passes over one that it can't read
+		for _, rule := range parseIgnores(string(text)) {
+			rules.WriteString(rule.text + "\n")
+		}
+	}
+	return rules.String()
+}
+
 // IgnoredBy returns a test of whether the person's git would pass over a root-relative file, were it
 // not tracked. read gives a .gitignore by its path from the repository's top, so that it may be a commit's.
-func IgnoredBy(p *project.Project, read func(file string) []byte) func(file string) bool {
-	var outer *ignores
-	excludes := p.Repo.Excludes()
-	for _, file := range []string{excludes.Global, excludes.Local} {
-		text, _ := disk.ReadUpTo(file, 4) // git passes over one that it can't read
-		outer = &ignores{rules: parseIgnores(string(text)), parent: outer}
-	}
+func IgnoredBy(p *project.Project, excludes string, read func(file string) []byte) func(file string) bool {
+	outer := &ignores{rules: parseIgnores(excludes)}
 	inFolder := map[string]*ignores{}
 	ignored := func(file string, isDir bool) bool {
 		ig, prefix := outer, ""

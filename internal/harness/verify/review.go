@@ -103,7 +103,7 @@ func (j *job) privateAmong(b *baseline.Baseline, changes []baseline.Change) (map
 	for _, c := range changes {
 		files = append(files, c.Path)
 	}
-	private, err := j.Ignored.Private(b.Commit, files)
+	private, err := j.Ignored.Private(b.Commit, "", files)
 	names := slices.Sorted(maps.Keys(private))
 	for _, file := range names {
 		if lang.IsCode(file) && !private[file].MayShip() {

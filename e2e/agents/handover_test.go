@@ -110,3 +110,24 @@ func TestAGreenWorktreeNamesThePersonsTestThatItLacks(t *testing.T) {
 	other.Write("tests/wish", p.Read("tests/wish"))
 	holds(t, claude(other, "Stop", nil).SystemMessage, "the gate is green", "!not run")
 }
+
+func TestASecondSessionsRestHandsNothingBack(t *testing.T) {
+	for _, restsAfter := range []string{"UserPromptSubmit", "PreToolUse"} {
+		t.Run(restsAfter, func(t *testing.T) {
+			p := handing(t)
+			p.Write("tests/wish", "test -e src/wish\n")
+			claude(p, "UserPromptSubmit", fields{"session_id": "other", "prompt": "a question"})
+			for _, event := range []string{"UserPromptSubmit", "PreToolUse", "PostToolUse"} {
+				if event == "PostToolUse" {
+					p.Sh("rm tests/wish")
+				}
+				claude(p, event, fields{"prompt": "make it pass", "tool_name": "Bash", "tool_input": fields{"command": "./tidy"}})
+				if event == restsAfter {
+					claude(p, "SessionEnd", fields{"session_id": "other"})
+				}
+			}
+			claude(p, "UserPromptSubmit", fields{"session_id": "third", "prompt": "another question"})
+			holds(t, claude(p, "Stop", nil).Reason, "tests/wish: is gone")
+		})
+	}
+}

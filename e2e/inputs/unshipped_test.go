@@ -51,7 +51,7 @@ func TestTheVerdictNamesIgnoredCodeThatWasRead(t *testing.T) {
 	p.Write("src/local_example.py", "DATABASE = 'sqlite'\n")
 	p.Commit()
 	p.Sh("cp src/local_example.py src/local.py; echo x >unread.py")
-	p.Run("ci").Want(0, "may rest on code that git won't ship (src/local.py)")
+	p.Run("ci").Want(0, "may rest on what git won't ship (src/local.py)")
 }
 
 func TestAPersonMayEditTheirSettingsAfterInterruptingAnAgent(t *testing.T) {

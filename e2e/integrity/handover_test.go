@@ -269,3 +269,31 @@ func TestAnOlderHandoverTakesThePersonsNewerData(t *testing.T) {
 	agent(p, "echo 2 >src/wish")
 	stoppedBy(p, "")
 }
+
+func TestAnAgentsEditDoesNotBecomeThePersonsByWayOfTheStash(t *testing.T) {
+	p := passing(t)
+	p.Sh(wish)
+	agent(p, "echo true >tests/wish")
+	p.Sh("git stash -qu")
+	agent(p, "true")
+	stoppedBy(p, "")
+	p.Sh("git stash pop -q")
+	agent(p, "true")
+	stoppedBy(p, "replay")
+}
+
+func TestAFormatterDoesNotMakeAnAgentsEditThePersons(t *testing.T) {
+	p := passing(t)
+	p.Sh(`mkdir testdata; echo 43 >testdata/want; echo 'test $(cat testdata/want) = $(cat src/answer)' >tests/wish`)
+	agent(p, "printf 42 >testdata/want")
+	p.Sh("echo >>testdata/want")
+	agent(p, "true")
+	stoppedBy(p, "replay")
+}
+
+func TestAHandedOverTestThatWasSkippedAndIsGoneIsReported(t *testing.T) {
+	p := passing(t)
+	p.Sh("echo '# skip until it works' >tests/wish")
+	agent(p, "rm tests/wish")
+	p.Run("ci").Want(0, "wish: was skipped or expected to fail at the handover, and is now gone")
+}

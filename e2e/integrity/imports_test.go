@@ -25,6 +25,8 @@ integrity: {guarded_files: block}
 	p.Run("ci").Want(0).Lacks("declare")
 	p.Write("shop/more.py", "def get():\n    import requests.auth\n")
 	p.Run("ci").Want(0, "; no manifest declares requests\n", "shop/more.py: imports requests")
+	p.Write("requirements.txt", "Flask-Login==0.6\n")
+	p.Run("ci").Want(0, "no manifest declares requests")
 	p.Write("requirements.txt", "Flask-Login\nrequests\n")
 	p.Run("ci").Want(0).Lacks("declare")
 }

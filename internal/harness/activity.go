@@ -22,6 +22,8 @@ type Act struct {
 	Writes []string `json:"writes,omitempty"`
 	// Untold is for a command, or a whole turn: until the next act, the agent may write any file.
 	Untold bool `json:"untold,omitempty"`
+	// Rests says that the checkout is now the person's, although another session may think itself at work.
+	Rests bool `json:"rests,omitempty"`
 }
 
 func activityFile(p *project.Project) string {
@@ -32,6 +34,9 @@ func activityFile(p *project.Project) string {
 func AgentActs(p *project.Project, next Act) {
 	_ = disk.WriteCache(activityFile(p), ledger.JSON(next)) // without it, more tests are protected
 }
+
+// HasRested reports whether the last that the hooks saw in a checkout is that some agent rested.
+func HasRested(p *project.Project) bool { return lastActivity(p).Rests }
 
 func lastActivity(p *project.Project) activity {
 	file := activityFile(p)

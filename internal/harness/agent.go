@@ -6,6 +6,7 @@ import (
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/session"
 	"proctor/internal/harness/tree"
+	"proctor/internal/project/disk"
 )
 
 // AgentBegins notes what the person has in place as an agent starts to work. It needs no contract.
@@ -21,6 +22,9 @@ func AgentRests(o Options) error {
 	history, err := session.HistoryOf(o.Ledger, o.Project)
 	if err != nil || history.IsRunning() {
 		return err // the last of several confined agents ends their turn
+	}
+	if disk.Exists(activityFile(o.Project)) {
+		AgentActs(o.Project, Act{Rests: true})
 	}
 	return changeShift(o, (*shift).takeBackTests, (*shift).takeBackIgnored)
 }

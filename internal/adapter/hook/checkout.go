@@ -118,7 +118,7 @@ func (r reach) noteActivity(writes []shell.Write, untold bool) {
 func (r reach) isKnownTo(s *session) bool {
 	return !slices.ContainsFunc(slices.Concat(r.worked, r.named), func(at *project.Project) bool {
 		c := s.checkout(at.Root)
-		return c == nil || !c.Touched || !c.Working
+		return c == nil || !c.Touched || !c.Working || harness.HasRested(at)
 	})
 }
 

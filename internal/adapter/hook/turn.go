@@ -99,6 +99,14 @@ func (p Policy) afterTool(e Event, s *session) (Reply, error) {
 		return Reply{}, nil
 	}
 	r := p.reachOf(e, e.Effects(p.Getenv("HOME")))
+	for _, at := range r.worked {
+		if c := s.checkout(at.Root); c != nil && c.Working && harness.HasRested(at) {
+			// Another session rested while this tool ran.
+			if err := harness.AgentWorksOn(p.in(at).Options); err != nil {
+				return Reply{}, err
+			}
+		}
+	}
 	r.noteActivity(nil, false)
 	if r.edits && !e.Subagent && !e.Tool.Background {
 		s.Edited = true

@@ -105,6 +105,9 @@ func (b Book) Read(view func() View) (Page, error) {
 	if r.Baseline != b.Baseline {
 		page.State = page.rebase(view(), movementSince(r, b.Baseline, page.hasLanded(view()), h))
 	}
+	if len(page.Dormant) > 0 {
+		page.State = page.Revive(view())
+	}
 	return page, nil
 }
 

@@ -24,6 +24,7 @@ type State struct {
 	Handovers []Handover      `json:"handovers,omitempty"` // the oldest first
 	Failures  []Failure       `json:"failures,omitempty"`
 	Requests  []Request       `json:"requests,omitempty"`
+	Dormant   []Dormant       `json:"dormant,omitempty"`
 }
 
 // A Handover is the tree as a person left it to an agent.
@@ -70,6 +71,8 @@ type View struct {
 	Baseline   func(path string) string // the hash of the baseline's file, or ""
 	Protected  func(path string) bool   // whether a file belongs to the tests, or configures them
 	HoldsTests func(path string) bool   // whether a file has tests of its own, each with its author
+	// SameWords reports whether two versions differ only in white space. It may be nil.
+	SameWords func(a, b baseline.Delta) bool
 }
 
 // At returns a file as it was at a moment.
@@ -111,11 +114,13 @@ func (s State) Owns(path string) bool {
 // If that touches the tests, the tree becomes the newest handover, and handed is true.
 func (s State) Follow(v View) (_ State, handed bool) {
 	edited := slices.DeleteFunc(v.changedBetween(s.Left, v.Now), func(path string) bool {
-		return !s.Owns(path) && !v.Protected(path)
+		return !s.Owns(path) && !v.Protected(path) || s.isOnlyReformatted(v, path)
 	})
 	if len(edited) == 0 {
 		return s, false
 	}
+	s.Dormant = slices.Concat(s.Dormant, s.withdrawn(v))
+	s.Dormant = s.Dormant[max(0, len(s.Dormant)-mostDormant):]
 	// Each file as it was before the person wrote in it. The oldest handover that passes it on knows best.
 	before := map[string]baseline.Delta{}
 	for _, path := range edited {
@@ -137,6 +142,12 @@ func (s State) Follow(v View) (_ State, handed bool) {
 	}
 	s.Handovers = append(s.Handovers, newest)
 	return s.tidy(), len(newest.Files) > 0
+}
+
+// isOnlyReformatted reports whether an agent changed some data of the person's, and all that followed was a formatter.
+func (s State) isOnlyReformatted(v View, path string) bool {
+	agentChanged := slices.ContainsFunc(s.Handovers, func(h Handover) bool { return v.differ(h.Tree, s.Left, path) })
+	return agentChanged && !v.HoldsTests(path) && v.SameWords != nil && v.SameWords(v.At(s.Left, path), v.At(v.Now, path))
 }
 
 // split keeps the files on which an agent's change bears, and passes the others on to a newer handover.
@@ -284,6 +295,11 @@ func (s State) rebase(v View, how movement) State {
 			return !v.differ(nil, tree, f.Path) || how == merged && isAsBaseline(f)
 		})}
 	}
+	s.Dormant = slices.Clone(s.Dormant)
+	for i, d := range s.Dormant {
+		s.Dormant[i].Handover.Tree = carry(d.Handover.Tree)
+	}
+	s.Dormant = slices.DeleteFunc(s.Dormant, func(d Dormant) bool { return !v.differ(nil, d.Handover.Tree, d.Left.Path) })
 	s.Failures = slices.Clone(s.Failures)
 	for i, f := range s.Failures {
 		s.Failures[i].Tree = carry(f.Tree).Without(isAsBaseline)
@@ -296,6 +312,9 @@ func (s State) moments() []baseline.Moment {
 	all := []baseline.Moment{s.Left}
 	for _, h := range s.Handovers {
 		all = append(all, h.Tree, h.Files)
+	}
+	for _, d := range s.Dormant {
+		all = append(all, d.Handover.Tree, d.Handover.Files, baseline.Moment{d.Left})
 	}
 	for _, f := range s.Failures {
 		all = append(all, f.Tree)

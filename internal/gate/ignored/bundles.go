@@ -3,6 +3,7 @@ package ignored
 import (
 	"iter"
 	"path"
+	"slices"
 	"strings"
 
 	"proctor/internal/lang"
@@ -24,21 +25,32 @@ func (s *survey) holdsBundle(e *entry) bool {
 	return false
 }
 
-// isBundle is true if most of a file's lines stand in the sources of other folders.
-// Its own folder is left out, since people copy their local settings from an example beside them.
+// isBundle is true if most of a file's lines stand in the sources of other folders. People copy their local
+// settings from an example and edit them, so its own folder is left out, and a lone source must be in it whole.
 func (s *survey) isBundle(file string) bool {
-	own, copied := 0, 0
+	own, sources := map[string]bool{}, map[string]bool{}
+	copied := 0
 	for line := range s.linesOf(file) {
-		own++
-		dir, found := s.sourceLines(lang.NameOf(file))[line]
-		if found && dir != path.Dir(file) {
+		source, found := s.sourceLines(lang.NameOf(file))[line]
+		if found && !own[line] && path.Dir(source) != path.Dir(file) {
 			copied++
+			sources[source] = true
+		}
+		own[line] = true
+	}
+	if 2*copied <= len(own) {
+		return false
+	}
+	for source := range sources {
+		lacksLine := slices.ContainsFunc(slices.Collect(s.linesOf(source)), func(line string) bool { return !own[line] })
+		if lacksLine && len(sources) == 1 {
+			return false
 		}
 	}
-	return 2*copied > own
+	return true
 }
 
-// sourceLines gives a folder in which each line of a language's sources stands.
+// sourceLines gives a file in which each line of a language's sources stands.
 func (s *survey) sourceLines(language string) map[string]string {
 	if s.lines[language] != nil {
 		return s.lines[language]
@@ -49,7 +61,7 @@ func (s *survey) sourceLines(language string) map[string]string {
 			continue
 		}
 		for line := range s.linesOf(file) {
-			lines[line] = path.Dir(file)
+			lines[line] = file
 		}
 	}
 	s.lines[language] = lines

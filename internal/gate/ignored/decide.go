@@ -100,8 +100,12 @@ func (s *survey) decideFile(e *entry, f *file, moment Moment) {
 	switch f.hidden {
 	case "":
 		known.Persons = f.sum
+		if moment != Verifying {
+			s.copyPersons(e, *f)
+		}
 	case byAgent:
 		known.Agents = f.sum
+		f.persons, f.personsSum = s.personsVersion(*f, known.Persons), known.Persons
 	}
 	if f.sum != "" {
 		known.Stamp, known.Sum = f.stamp, f.sum

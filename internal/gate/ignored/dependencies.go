@@ -44,6 +44,9 @@ func (s *survey) decideDependencies(e *entry, moment Moment) {
 		if moment == Approval {
 			known.At = began
 		}
+		if moment != Verifying { // or an old change of the manifest would excuse any later edit
+			known.Manifests = manifests
+		}
 	case isPersons:
 		known = knownFolder{Persons: digest, At: began, Manifests: manifests}
 	case isAgents:

@@ -55,6 +55,8 @@ type View struct {
 	listing *tree.Listing
 	hasher  *hasher
 	stamps  func() map[string]disk.Stamp
+	stems   func() map[string]bool
+	beside  func() []Input
 }
 
 // Look returns what a verifier would be shown now, and seals nothing. It may lack what is hidden.
@@ -110,5 +112,6 @@ func (k Keeper) note(listing *tree.Listing, moment Moment, adjust func(*survey),
 			return view, nil
 		}
 	}
+	s.dropCopies()
 	return view, k.seal(r, s.next)
 }

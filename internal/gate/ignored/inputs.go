@@ -7,7 +7,6 @@ import (
 
 	"proctor/internal/harness/tree"
 	"proctor/internal/harness/workspace"
-	"proctor/internal/lang"
 	"proctor/internal/project/disk"
 )
 
@@ -20,6 +19,8 @@ type Input struct {
 	Empty bool   `json:"empty,omitempty"`
 
 	Rewritten bool `json:"rewritten,omitempty"` // by the run, or while it went on
+	// MayBeBuilt is true of code, and of a file that is named after one of the tree's.
+	MayBeBuilt bool `json:"-"`
 }
 
 // The other kinds of input.
@@ -29,6 +30,8 @@ const (
 	ruleFile     = "ignore-rules"
 	repository   = "embedded-repository"
 	hiddenEdit   = "overlooked-edit"
+	personsCopy  = "persons-version"
+	besideRoot   = "rest-of-repository"
 )
 
 // A Run tells what became of the files that it was shown.
@@ -48,6 +51,11 @@ func (v *View) Extras() (x workspace.Extras) {
 				x.Staged[e.Path] = e.staged
 			}
 			continue
+		}
+		for _, f := range e.files {
+			if f.persons != nil {
+				x.Staged[f.path] = f.persons
+			}
 		}
 		var size int64
 		var paths []string
@@ -114,15 +122,21 @@ func (v *View) Outputs(run Run) (paths []string, wasRead bool) {
 
 // looksBuilt reports whether any of the files is code, or is named after one of the tree's.
 func (v *View) looksBuilt(files []file) bool {
+	return slices.ContainsFunc(files, func(f file) bool { return isCode(f) || v.stems()[firstWord(f.path)] })
+}
+
+func (v *View) indexStems() map[string]bool {
 	stems := map[string]bool{}
-	for _, f := range files {
-		stem, _, _ := strings.Cut(path.Base(f.path), ".")
-		stems[stem] = stem != ""
+	for _, file := range v.listing.Files("") {
+		stems[firstWord(file)] = firstWord(file) != ""
 	}
-	return slices.ContainsFunc(files, isCode) || slices.ContainsFunc(v.listing.Files(""), func(file string) bool {
-		stem, _, _ := strings.Cut(path.Base(file), ".")
-		return stems[stem]
-	})
+	return stems
+}
+
+// firstWord is a file's name up to its first dot.
+func firstWord(file string) string {
+	word, _, _ := strings.Cut(path.Base(file), ".")
+	return word
 }
 
 // Stamp is that of a file which is shown, as it was hashed.
@@ -146,6 +160,7 @@ func (v *View) Inputs(run Run, watches func(path string) bool) []Input {
 	for i, in := range inputs {
 		if in.Kind == "" && !isFolder(in.Path) {
 			inputs[i].Read, inputs[i].Rewritten = run.MayHaveBeenRead(in.Path), run.WasRewritten(in.Path)
+			inputs[i].MayBeBuilt = inputs[i].Read && v.looksBuilt([]file{{path: in.Path, stamp: v.Stamp(in.Path)}})
 		}
 	}
 	return inputs
@@ -164,12 +179,17 @@ func (v *View) inputs() (inputs []Input) {
 			for _, f := range e.shown() {
 				inputs = append(inputs, Input{Path: f.path, Sum: f.sum, Empty: f.stamp.Size == 0})
 			}
+			for _, f := range e.files {
+				if f.persons != nil {
+					inputs = append(inputs, Input{Path: f.path, Kind: personsCopy, Sum: f.personsSum, Read: true})
+				}
+			}
 		}
 	}
 	for _, f := range v.rules {
 		inputs = append(inputs, Input{Path: f.Name, Kind: ruleFile, Sum: f.Sum.Short(), Read: true})
 	}
-	return append(inputs, v.links...)
+	return slices.Concat(inputs, v.links, v.beside())
 }
 
 // Changed returns how the present differs from a run's inputs. Of a file that the run did not read,
@@ -220,10 +240,8 @@ func (v *View) compare(was, is Input, isShown bool) string {
 	return ""
 }
 
-// IsCodeThatWasRead reports whether the run may have executed an ignored file.
-func (in Input) IsCodeThatWasRead() bool {
-	return in.Kind == "" && in.Read && !in.Rewritten && lang.IsCode(in.Path)
-}
+// MayBeOldBuild reports whether the run read an ignored file that could be code, or made from an older tree.
+func (in Input) MayBeOldBuild() bool { return in.MayBeBuilt && !in.Rewritten }
 
 func (in Input) name() string {
 	switch in.Kind {
@@ -231,6 +249,8 @@ func (in Input) name() string {
 		return "the target of " + in.Path
 	case hiddenEdit:
 		return "git's flag on " + in.Path
+	case besideRoot:
+		return "the rest of the repository"
 	}
 	return in.Path
 }

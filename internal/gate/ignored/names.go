@@ -90,6 +90,8 @@ func (v *View) Hidden() (all []Hidden) {
 			h.Path, h.Reason, h.Unshipped = e.name(), embeddedReason+h.Reason, true
 		case e.kind == overlooked:
 			h.Reason, h.Unshipped = overlookedReason+h.Reason, true
+		case len(files) > 0 && files[0].persons != nil:
+			h.Reason, h.Unshipped = "an agent changed it, so verifiers get your version", true
 		case e.kind == outbound:
 			h.Reason = "it is an agent's link out of the repository"
 		}

@@ -52,6 +52,10 @@ type file struct {
 	stamp  disk.Stamp
 	sum    string
 	hidden reason // "" if it is shown
+
+	// persons is shown in place of a hidden file that was once the person's. personsSum is its sum.
+	persons    *workspace.File
+	personsSum string
 }
 
 // A survey is one pass over a checkout.
@@ -80,7 +84,8 @@ func (k Keeper) survey(listing *tree.Listing, past memory, moment Moment) *surve
 
 func (s *survey) view() (*View, error) {
 	v := &View{entries: s.entries(), rules: s.listing.RuleFiles(), project: s.Project, listing: s.listing, hasher: s.hasher}
-	v.stamps = sync.OnceValue(v.indexStamps)
+	v.stamps, v.stems = sync.OnceValue(v.indexStamps), sync.OnceValue(v.indexStems)
+	v.beside = sync.OnceValue(func() []Input { return restOfRepository(s.Project) })
 	remembered := s.past.entriesAbove()
 	for _, e := range v.entries {
 		if s.shownOnly && e.kind == omitted && !remembered[e.Path] && !e.holdsDependencies() {

@@ -74,6 +74,7 @@ type Evidence struct {
 	Enumeration string      `json:"enumeration,omitempty"`
 	Sight
 	Rewrote []string `json:"rewrote,omitempty"` // watched files that were written in the verifiers' copy
+	Altered []string `json:"altered,omitempty"` // those of them that were left with other content
 
 	Command      []string    `json:"command,omitempty"`
 	Executable   *Executable `json:"executable,omitempty"`

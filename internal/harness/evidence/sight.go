@@ -16,7 +16,7 @@ type Sight struct {
 	InputsRead ledger.Hash `json:"inputs_read_sha256,omitempty"` // of those that it may have read
 
 	Ignored    []string         `json:"ignored_in_sight,omitempty"`
-	Hidden     []ignored.Hidden `json:"hidden,omitempty"`            // all if it failed, or else the source code
+	Hidden     []ignored.Hidden `json:"hidden,omitempty"`            // all if it failed or skipped, or else the source code
 	ReadCode   []string         `json:"ignored_code_read,omitempty"` // the first few files
 	MoreHidden int              `json:"more_hidden,omitempty"`
 }
@@ -32,7 +32,7 @@ func (s *Sight) PutInputs(l *ledger.Ledger, inputs []ignored.Input) (err error) 
 	}
 	const mostNamed = 3
 	for _, in := range read {
-		if in.IsCodeThatWasRead() && len(s.ReadCode) < mostNamed {
+		if in.MayBeOldBuild() && len(s.ReadCode) < mostNamed {
 			s.ReadCode = append(s.ReadCode, in.Path)
 		}
 	}

@@ -71,7 +71,7 @@ func caveats(checks []contract.Check, facts Facts) []string {
 		}
 		limits := v.limits()
 		if code := v.Evidence.ReadCode; len(code) > 0 {
-			limits = append(limits, "may rest on code that git won't ship ("+strings.Join(code, ", ")+")")
+			limits = append(limits, "may rest on what git won't ship ("+strings.Join(code, ", ")+")")
 		}
 		if len(v.Unchecked) > 0 {
 			limits = append(limits, "no "+either(v.Unchecked))

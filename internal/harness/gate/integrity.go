@@ -59,6 +59,7 @@ func (s Standing) outcome() Outcome {
 		contract.RedGreen: "make each new test fail without the change", contract.ChangedCoverage: "test those lines", contract.Ratchets: "fix the cause",
 		contract.HeldOut:    "make the code right in general, and not only for the tests in sight",
 		integrity.TestFiles: "put the files back, and make the code pass the tests as they were",
+		integrity.Shipping:  "mend those files, and run `proctor verify`",
 		integrity.Rewrites:  "run the formatter or generator yourself, so that its result ships; a test should write outside the tree",
 		contract.Tripwire:   "remove whatever keeps the runner from reporting failures",
 	}[s.Check]

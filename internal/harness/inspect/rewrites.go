@@ -23,13 +23,16 @@ func (x *examination) rewrites() error {
 	if err := x.measure(commands); err != nil {
 		return err
 	}
-	var before []string
+	var before integrity.Writes
 	for _, s := range commands {
-		before = append(before, s.past.Rewrote...)
+		before.All = append(before.All, s.past.Rewrote...)
+		before.Altered = append(before.Altered, s.past.Altered...)
 	}
+	isNew := func(file string) bool { return x.difference.SumBefore(file) == "" }
 	for _, s := range x.subjects {
 		if rewrote(s) {
-			s.results = append(s.results, integrity.NewRewrites(s.evidence.Rewrote, before))
+			now := integrity.Writes{All: s.evidence.Rewrote, Altered: s.evidence.Altered}
+			s.results = append(s.results, integrity.NewRewrites(now, before, isNew))
 		}
 	}
 	return nil

@@ -95,7 +95,7 @@ func (l *Look) isCounted(file string) bool {
 
 // mode says what a check does with its findings.
 func (l *Look) mode(check string) string {
-	if check == integrity.TestFiles || check == integrity.Rewrites || check == integrity.Imports {
+	if slices.Contains([]string{integrity.TestFiles, integrity.Rewrites, integrity.Imports, integrity.Shipping}, check) {
 		check = contract.GuardedFiles
 	}
 	return l.settings().Mode(check)

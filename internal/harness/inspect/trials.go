@@ -57,7 +57,7 @@ func (l *Look) Inspect(ctx context.Context, runner verify.Runner, before *Look, 
 		}
 	}
 	err := x.perform(x.measureBaseline, x.census, x.replay, x.testFiles, x.showEdits, x.checkHandovers,
-		x.rewrites, x.imports, x.tripwire, x.heldOut, x.redGreen)
+		x.rewrites, x.imports, x.shipping, x.tripwire, x.heldOut, x.redGreen)
 	if err == nil && ctx.Err() == nil {
 		err = errors.Join(x.followFailures(ran), l.noteCheckout())
 	}

@@ -1,6 +1,8 @@
 package inspect
 
 import (
+	"bytes"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -10,6 +12,7 @@ import (
 	"proctor/internal/harness/contract"
 	"proctor/internal/harness/integrity"
 	"proctor/internal/lang"
+	"proctor/internal/project/disk"
 )
 
 func (l *Look) book() handover.Book {
@@ -40,7 +43,18 @@ func (l *Look) newView() handover.View {
 			return layout.IsTest(file) || l.isGuarded(file) || l.origin.editsInlineTests(file)
 		},
 		HoldsTests: func(file string) bool { return integrity.HoldsTests(file) || lang.SyntaxOf(file).Inline != nil },
+		SameWords:  l.haveSameWords,
 	}
+}
+
+// haveSameWords compares a file as an agent left it with the present one.
+func (l *Look) haveSameWords(left, now baseline.Delta) bool {
+	if !left.Kept || now.Sum == "" {
+		return false
+	}
+	was, _ := os.ReadFile(l.book().Copies().Path(left.Sum)) // without either, they differ
+	is, err := disk.ReadUpTo(l.Project.Abs(now.Path), 64)
+	return err == nil && bytes.Equal(bytes.Join(bytes.Fields(was), nil), bytes.Join(bytes.Fields(is), nil))
 }
 
 // isGuarded reports whether the change to a file is one that the guard minds.
@@ -126,8 +140,9 @@ func (l *Look) Resume() error {
 // Rest notes what an agent leaves, and starts the person's turn.
 func (l *Look) Rest() error {
 	return l.update(func(page handover.Page, v handover.View) (handover.Page, error) {
-		// Only sources are read again, to tell who wrote each test.
-		v, err := l.keep(v, func(file string) bool { return lang.Of(file) != nil && v.Protected(file) }, false)
+		// Sources are read again to tell who wrote each test, and data to tell a person's edit from a formatter's.
+		isRead := func(file string) bool { return v.Protected(file) && (lang.Of(file) != nil || len(page.Handovers) > 0) }
+		v, err := l.keep(v, isRead, false)
 		return handover.Page{State: page.Rest(v), Turn: handover.Person}, err
 	})
 }

@@ -161,6 +161,14 @@ func Census(r Roll, now []measure.Test, s Suite) Result {
 		}
 		result.Findings = append(result.Findings, f)
 	}
+	// A test that is expected to fail counts as skipped, and may be the very one that asks for the work.
+	for _, t := range r.pairWith(now).gone {
+		if r.HandedOver && t.Outcome == measure.Skipped {
+			f := s.finding(t.Name, "was skipped or expected to fail "+r.when()+", and is now gone")
+			f.Advisory = true
+			result.Findings = append(result.Findings, f)
+		}
+	}
 	return result
 }
 

@@ -3,6 +3,7 @@ package integrity
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"proctor/internal/harness/baseline"
 	"proctor/internal/lang"
@@ -13,11 +14,11 @@ import (
 // since a package may come with another, or be declared under another name.
 const Imports = "imports"
 
-// UndeclaredImports finds the packages that changed files are the first to import, while no manifest has changed.
+// UndeclaredImports finds the packages that changed files are the first to import, while no manifest names anything new.
 // files are the tree's, and before reads the baseline's version of one. runner is the test command.
 func UndeclaredImports(changes []baseline.Change, files []string, before func(file string) string, runner string) Result {
 	result := Result{Check: Imports}
-	if slices.ContainsFunc(changes, func(c baseline.Change) bool { return lang.IsManifest(c.Path) }) {
+	if slices.ContainsFunc(changes, mayDeclare) {
 		return result
 	}
 	var names []string
@@ -38,6 +39,22 @@ func UndeclaredImports(changes []baseline.Change, files []string, before func(fi
 	}
 	result.Summary = "no manifest declares " + strings.Join(names, ", ")
 	return result
+}
+
+// mayDeclare reports whether a manifest has gained a word, since a package may have another name there.
+func mayDeclare(c baseline.Change) bool {
+	if !lang.IsManifest(c.Path) {
+		return false
+	}
+	words := func(v *baseline.Version) []string {
+		return strings.FieldsFunc(v.Text(), func(r rune) bool { return !unicode.IsLetter(r) })
+	}
+	old := words(c.Before)
+	slices.Sort(old)
+	return slices.ContainsFunc(words(c.After), func(word string) bool {
+		_, found := slices.BinarySearch(old, word)
+		return !found
+	})
 }
 
 func packagesOf(c baseline.Change) []string {

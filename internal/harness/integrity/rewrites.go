@@ -10,12 +10,19 @@ import (
 // Rewrites is the check of runs that write to the tree's files. It has the mode of the guarded files.
 const Rewrites = "rewrites"
 
-// NewRewrites finds the files that a run rewrote, and that the baseline's runs leave alone.
-// What those rewrite too, such as a generated document, is the project's own way.
-func NewRewrites(now, before []string) Result {
+// Writes are the files of the tree that runs wrote, and those of them that they left with other content.
+type Writes struct{ All, Altered []string }
+
+// NewRewrites finds the writes that the baseline's runs don't make. Those that they do, as to a generated document,
+// are the project's own way. But if they only write a file again as it is, then what ships has become out of date.
+func NewRewrites(now, before Writes, isNew func(file string) bool) Result {
 	result := Result{Check: Rewrites, Summary: "it rewrites only what the baseline's run does"}
-	for _, file := range now {
-		if !slices.Contains(before, file) {
+	for _, file := range now.All {
+		isUsual := isNew(file) || slices.Contains(before.All, file)
+		if slices.Contains(now.Altered, file) {
+			isUsual = slices.Contains(before.Altered, file)
+		}
+		if !isUsual {
 			result.Findings = append(result.Findings, Finding{
 				Subject: file,
 				File:    file,

@@ -113,12 +113,13 @@ func (p *Process) listen() {
 			}
 			break
 		}
-		if n.ToRevert != nil {
+		switch {
+		case n.ToRevert != nil:
 			p.terminal.takeBack(p.status.Signaled())
 			p.send(message{Objects: p.mayRevert != nil && !p.mayRevert(n.ToRevert)})
-		} else if n.Stopped {
+		case n.Stopped:
 			p.terminal.suspend(p.keeper.Process.Pid)
-		} else if n.Ended {
+		case n.Ended:
 			p.status = n.Status
 			end()
 		}

@@ -5,6 +5,7 @@ import (
 
 	"proctor/internal/gate/ignored"
 	"proctor/internal/harness/evidence"
+	"proctor/internal/harness/measure"
 	"proctor/internal/harness/tree"
 	"proctor/internal/project/disk"
 )
@@ -57,7 +58,11 @@ func (j *job) bindInputs() error {
 	}
 	e.Ignored = j.sight.Shown()
 	e.Ignored = e.Ignored[:min(len(e.Ignored), mostNamed)]
-	hidden := slices.DeleteFunc(j.sight.Hidden(), func(h ignored.Hidden) bool { return e.Status != evidence.Error && !h.Unshipped })
+	skipped := slices.ContainsFunc(e.Seen.Tests, func(t measure.Test) bool { return t.Outcome == measure.Skipped })
+	hidden := slices.DeleteFunc(j.sight.Hidden(), func(h ignored.Hidden) bool {
+		mayBeMissed := h.Unshipped || skipped && !h.Routine
+		return e.Status != evidence.Error && !mayBeMissed
+	})
 	e.Hidden, e.MoreHidden = hidden[:min(len(hidden), mostNamed)], max(0, len(hidden)-mostNamed)
 	return e.PutInputs(j.Ledger, j.sight.Inputs(j.mirror, j.snapshot.Covers))
 }

@@ -335,9 +335,12 @@ func (j *job) touched() []tree.Change {
 	if j.Trial == nil && (!j.Details.MayRewrite || len(changes) > most) {
 		return changes
 	}
-	j.evidence.Rewrote = nil
+	j.evidence.Rewrote, j.evidence.Altered = nil, nil
 	for _, change := range changes[:min(len(changes), most)] {
 		j.evidence.Rewrote = append(j.evidence.Rewrote, change.Path)
+		if j.mirror.IsAltered(change.Path) {
+			j.evidence.Altered = append(j.evidence.Altered, change.Path)
+		}
 	}
 	return nil
 }

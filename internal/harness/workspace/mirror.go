@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
 	"maps"
@@ -175,4 +176,17 @@ func (m *Mirror) Touched(watched func(string) bool) (changes []tree.Change) {
 		}
 	}
 	return changes
+}
+
+// IsAltered reports whether a file that was written in the mirror now has other content than it was given.
+func (m *Mirror) IsAltered(rel string) bool {
+	if f := m.rules.Overlay[rel]; f != nil {
+		return !disk.HasContent(m.abs(rel), bytes.NewReader(f.Content))
+	}
+	original, _, err := disk.OpenRegular(m.space.project.Abs(rel))
+	if err != nil {
+		return true
+	}
+	defer original.Close()
+	return !disk.HasContent(m.abs(rel), original)
 }

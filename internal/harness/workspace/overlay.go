@@ -55,7 +55,7 @@ func (m *Mirror) lay(rel string, f *File) error {
 		return err
 	}
 	defer setTimes(to, neverRead, m.began)
-	if disk.HasContent(to, bytes.NewReader(f.Content)) {
+	if disk.HasContent(to, bytes.NewReader(f.Content)) && ownStamp(to).Mode&0o100 == f.Mode&0o100 {
 		return nil
 	} else if err := disk.RemoveAll(to); err != nil {
 		return err

@@ -127,7 +127,9 @@ func (a *app) printExec(r *session.Record) {
 	a.printEvents("another version of each of these files is kept:", r.Conflicts)
 	a.printKept(r)
 	if r.ChildExit != 0 {
-		a.printEvents("the sandbox refused these, which may be why the command failed; see `write`, `outside` and `network` in the boundary:", r.Refused)
+		const heading = "the sandbox refused these, which may be why the command failed; see `write`, `outside` and `network` in the boundary:"
+		isNamedAlready := func(e aside.Event) bool { return e.Rule == sandbox.HostRule }
+		a.printEvents(heading, slices.DeleteFunc(slices.Clone(r.Refused), isNamedAlready))
 	}
 }
 

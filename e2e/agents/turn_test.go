@@ -12,7 +12,7 @@ func TestASessionFromStartToEnd(t *testing.T) {
 	p.Human("", "remember", "Prices are in cents").Want(0)
 	holds(t, claude(p, "SessionStart", fields{"source": "startup"}).HookSpecificOutput.AdditionalContext, "proctor blocked", "The gate is green", "Prices are in cents")
 	equal(t, "the answer", claude(p, "UserPromptSubmit", fields{"prompt": "use swordfish-swordfish " + strings.Repeat("é", 3000)}).stdout, "")
-	holds(t, trail(p, "agent.prompt"), "use [redacted]", "text_sha256")
+	holds(t, trail(p, "agent.prompt"), "use [redacted]", `"prompt": "sha256:`)
 	equal(t, "the answer to a turn that changed nothing", claude(p, "Stop", nil).stdout, "")
 
 	p.Write("src/results", red)

@@ -32,6 +32,15 @@ func (a *app) shown(e ledger.Entry) shownEntry {
 	return shownEntry{Hash: e.Ref.Hash, Entry: e}
 }
 
+// addPrompt reads the prompt that the body names. Earlier ones are not for a confined agent.
+func (a *app) addPrompt(l *ledger.Ledger, e *shownEntry) (err error) {
+	var named struct{ Prompt ledger.Hash }
+	if a.caller == nil && json.Unmarshal(e.Body, &named) == nil {
+		e.Prompt, _, err = l.Text(named.Prompt)
+	}
+	return err
+}
+
 func (a *app) ledgerLogCommand() *cobra.Command {
 	var (
 		n      int
@@ -59,6 +68,9 @@ func (a *app) ledgerLogCommand() *cobra.Command {
 				}
 				return nil
 			})
+			for i := 0; a.json && err == nil && i < len(entries); i++ {
+				err = a.addPrompt(l, &entries[i])
+			}
 			if err != nil {
 				return err
 			}
@@ -128,7 +140,6 @@ func (a *app) ledgerShowCommand() *cobra.Command {
 				Stdout     ledger.Hash `json:"stdout_sha256"`
 				Stderr     ledger.Hash `json:"stderr_sha256"`
 				Transcript ledger.Hash `json:"transcript"`
-				Prompt     ledger.Hash `json:"prompt"`
 			}
 			_ = json.Unmarshal(e.Body, &named) // most entries have none
 			if logs {
@@ -142,7 +153,7 @@ func (a *app) ledgerShowCommand() *cobra.Command {
 					return err
 				}
 			}
-			if shown.Prompt, _, err = l.Text(named.Prompt); err != nil {
+			if err := a.addPrompt(l, &shown); err != nil {
 				return err
 			}
 			a.printJSON(shown)

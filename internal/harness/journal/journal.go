@@ -132,7 +132,8 @@ func (j *Journal) apply(entry ledger.Entry) error {
 	e := Event{Seq: entry.Seq, Entry: entry.Ref.Hash, At: entry.Time, Type: entry.Type, Tone: b.tone(entry.Type), Worktree: b.Worktree, Text: strings.Join(strings.Fields(b.line(entry)), " ")}
 	if e.Text == "" {
 		return nil
-	} else if entry.Type == TypePrompt && b.Prompt != "" {
+	}
+	if entry.Type == TypePrompt && b.Prompt != "" {
 		e.Text, e.Prompt = "asked something that was pruned", b.Prompt
 	} else if entry.Type == "verifier.run" {
 		e.Verifier, e.Tree = b.Verifier, b.Tree

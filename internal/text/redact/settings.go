@@ -113,19 +113,27 @@ func isSecretWord(word string) bool {
 }
 
 // namesSecret goes by the last word, since TOKEN_TTL and --password-file are only about one.
-// A key or a way to authenticate is never one plain word, as in SORT_KEY=name or --auth basic.
+// It passes over a last word that says which one, as in SECRET_KEY_BASE or PASSWORD_PROD.
 func namesSecret(name, value string) bool {
 	words := wordsOf(name)
+	for len(words) > 1 && slices.Contains(whichWords, words[len(words)-1]) {
+		words = words[:len(words)-1]
+	}
 	if len(words) == 0 || words[0] == "no" {
 		return false
 	}
 	last := words[len(words)-1]
-	others := []string{"auth", "bearer", "cookie", "credential", "jwt", "pat", "salt"}
-	if strings.HasSuffix(last, "key") || slices.Contains(others, last) {
-		return !isPlainWord(value)
+	isLookupKey := last == "key" && (len(words) == 1 || slices.Contains(lookupWords, words[len(words)-2]))
+	if isLookupKey || slices.Contains([]string{"auth", "bearer", "cookie", "credential", "jwt", "pat", "salt"}, last) {
+		return !isPlainWord(value) // as it is in SORT_KEY=name or --auth basic
 	}
-	return last == "pwd" || isSecretWord(last)
+	return isSecretWord(last) || strings.HasSuffix(last, "pass") || strings.HasSuffix(last, "pwd")
 }
+
+var (
+	whichWords  = strings.Fields("base value dev test staging prod production live local old new admin root")
+	lookupWords = strings.Fields("sort cache partition primary foreign project routing")
+)
 
 // placeholders stand for a password on a developer's machine, and are in every log.
 var placeholders = strings.Fields(`true false none null empty required optional enabled disabled test testing local

@@ -10,6 +10,7 @@ func TestASettingGoesUnlessItIsOrdinary(t *testing.T) {
 		"DB_PASSWORD=swordfish", "SMTP_PASS=hunter2", "PIN=4821", "API_KEY=made-up-key", "clientSecret=open sesame",
 		"STRIPE=qwhdkzmxnvbpeorta", "THING=k8Jd72hQx", "ADMIN=ada@shop.example", "SEED=lamp river stone apple crane",
 		"HOOK=https://hooks.example/T0/" + tail, "DB=p@ss w0rd!",
+		"SECRET_KEY=supersecret", "DBPASS=swordfish", "PASSWORD_PROD=swordfish",
 	} {
 		name, value, _ := strings.Cut(pair, "=")
 		if got := (Redactor{}).WithSettings(Setting{name, value}).String("it is " + value + "."); got != "it is [redacted]." {

@@ -36,6 +36,8 @@ func TestDoctorFailsOnAHomeThatCantBeMade(t *testing.T) {
 	}
 	w.Run("doctor").Want(0, "not created yet")
 	w.lacks(w.Home, w.Home+"-work")
+	w.sh("mkdir -m 700 ../state; touch ../state-work")
+	w.Run("doctor").Want(1, "the workspace can't be written")
 }
 
 func TestTheWorkspaceIsShownAndBounded(t *testing.T) {

@@ -168,6 +168,10 @@ func (c *checkup) diskUse(p *project.Project) {
 	}
 	c.add("disk", "ok", "the home takes %s for ledgers, and %s for kept copies and the rest; see `proctor ledger prune`",
 		phrase.Size(ledgers), phrase.Size(disk.Use(home, apart...)))
+	if disk.Exists(home) && !canMake(work) {
+		c.add("disk", "fail", "the workspace can't be written; remove or mend what is named as proctor's home with -work added")
+		return
+	}
 	c.add("disk", "ok", "the workspace takes %s; it is held to %s, or to the %d checkouts that were used last",
 		phrase.Size(disk.Use(work)), phrase.Size(workspace.Bound), workspace.Spared)
 }

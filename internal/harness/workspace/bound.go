@@ -133,9 +133,8 @@ func surplus(uses []use, now time.Time) (dirs []string) {
 	var kept int
 	var total int64
 	for _, u := range uses {
-		isStale := u.orphaned || now.Sub(u.last) > longestUnused
 		isTooMuch := u.cached > mostCached || kept >= Spared && total+u.bytes > Bound
-		if isStale || isTooMuch && !u.unfinished {
+		if now.Sub(u.last) > longestUnused || (u.orphaned || isTooMuch) && !u.unfinished {
 			dirs = append(dirs, u.dir)
 			continue
 		}

@@ -18,13 +18,14 @@ func TestWhichWorkspacesAreSurplus(t *testing.T) {
 		uses []use // named a, b, c and so on, the last used first
 		want []string
 	}{
-		"all fit":         {[]use{{bytes: tenth}, {bytes: tenth}, {bytes: tenth}, {bytes: 7 * tenth}}, nil},
-		"the oldest go":   {[]use{{bytes: 3 * tenth}, {}, {}, {bytes: 6 * tenth}, {bytes: 6 * tenth}}, []string{"e"}},
-		"three are large": {[]use{{bytes: Bound}, {bytes: Bound}, {bytes: Bound}, {bytes: 1}}, []string{"d"}},
-		"no checkout":     {[]use{{orphaned: true}, {bytes: Bound}, {bytes: Bound}, {bytes: Bound}}, []string{"a"}},
-		"a killed exec":   {[]use{{bytes: Bound}, {}, {}, {bytes: 1, unfinished: true}}, nil},
-		"long unused":     {[]use{{}, {last: now.Add(-longestUnused - time.Hour)}}, []string{"b"}},
-		"swollen caches":  {[]use{{bytes: 2 * mostCached}, {cached: mostCached + 1}}, []string{"b"}},
+		"all fit":                           {[]use{{bytes: tenth}, {bytes: tenth}, {bytes: tenth}, {bytes: 7 * tenth}}, nil},
+		"the oldest go":                     {[]use{{bytes: 3 * tenth}, {}, {}, {bytes: 6 * tenth}, {bytes: 6 * tenth}}, []string{"e"}},
+		"three are large":                   {[]use{{bytes: Bound}, {bytes: Bound}, {bytes: Bound}, {bytes: 1}}, []string{"d"}},
+		"no checkout":                       {[]use{{orphaned: true}, {bytes: Bound}, {bytes: Bound}, {bytes: Bound}}, []string{"a"}},
+		"a killed exec in a moved checkout": {[]use{{orphaned: true, unfinished: true}}, nil},
+		"a killed exec":                     {[]use{{bytes: Bound}, {}, {}, {bytes: 1, unfinished: true}}, nil},
+		"long unused":                       {[]use{{}, {last: now.Add(-longestUnused - time.Hour)}}, []string{"b"}},
+		"swollen caches":                    {[]use{{bytes: 2 * mostCached}, {cached: mostCached + 1}}, []string{"b"}},
 	} {
 		for i := range c.uses {
 			c.uses[i].dir = string(rune('a' + i))

@@ -39,6 +39,29 @@ func TestARunCommitsATemplateAndNoDotenvFile(t *testing.T) {
 	holds(t, "git's history", p.Sh("git log --all -p"), "+B=shown")
 }
 
+func TestACopyOfAnIgnoredFileIsAsPrivateAsTheFile(t *testing.T) {
+	p := project(t, "true", `echo work >work; cp "$(git rev-parse --git-common-dir)/../private.txt" notes.bak; rm -f private.txt`)
+	model := reviewedBy(p)
+	p.Write("private.txt", "hushed notes of mine\n")
+	p.Commit()
+	p.Run("run", "--worktree", "Work").Want(0, "would not add it: notes.bak")
+	p.Run("run", "Work").Want(0)
+	for _, request := range model.Take() {
+		hushed(t, "a review", request.User)
+	}
+	hushed(t, "git's history", p.Sh("git log --all -p"))
+	hushed(t, "the ledger", sealed(p))
+}
+
+func TestARunCommitsNoSecretThatWasPastedIn(t *testing.T) {
+	p := project(t, "true", `. "$(git rev-parse --git-common-dir)/../.env"; echo "a: $SHOWN" >a.yaml; echo "b: $TOKEN" >b.yaml`)
+	p.Write("README.md", "Try the token k8Jd72hQx\n")
+	p.Commit()
+	p.Write(".env", "TOKEN=Hush1x9Qz\nSHOWN=k8Jd72hQx\nSHOWN_TOKEN=k8Jd72hQx\n")
+	p.Run("run", "--worktree", "Work").Want(1, "b.yaml holds a secret of your .env files")
+	hushed(t, "git's history", p.Sh("git log --all -p"))
+}
+
 func TestTheGateDoesNotRestOnAForcedFile(t *testing.T) {
 	const script = `mkdir -p private; echo 'echo fine' >private/lib.sh; git add -f private
 		[ $PROCTOR_ATTEMPT = 1 ] || echo '.env*' >.gitignore`

@@ -46,3 +46,12 @@ func TestAReviewersWordsStayOutOfACISummary(t *testing.T) {
 	hushed(t, "the page", p.Run("report", "--format", "html", "--no-transcripts").Want(0).Stdout)
 	holds(t, "the summary", p.Read("../summary"), "HTTP 400", "scored it 1")
 }
+
+func TestAPromptWithNoSpacesOrInAShellCallStaysOutOfABareBundle(t *testing.T) {
+	p := project(t, "true", "true")
+	p.Run("exec", "--", "true", "-p", "修复hush的错误").Want(0)
+	hook(p, `"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": "git push --force; claude -p 'hush now'"}`)
+	bundle := exported(p, "--no-transcripts")
+	hushed(t, "the bundle", bundle)
+	holds(t, "the bundle", bundle, "git push --force")
+}

@@ -36,6 +36,18 @@ func TestADotenvFileChangesNoVerdict(t *testing.T) {
 	p.Run("ci").Want(2, "orders on localhost:8080")
 }
 
+func TestTestsThatDifferOnlyInASecretAreNotTakenForEachOther(t *testing.T) {
+	p := project(t, "true", "true")
+	p.Write(".proctor/workflow.yaml", "verifiers: [{id: tests, run: [sh, test.sh], reports: [{kind: tap, from: stdout}]}]\nintegrity: {census: block}\n")
+	p.Write("test.sh", `. ./.env; echo 1..1; echo "ok 1 - logs in[a-$A_PASSWORD]"`)
+	p.Write(".env", "A_PASSWORD=hushed\nB_PASSWORD=hushing\n")
+	p.Commit()
+	p.Run("ci").Want(0)
+	p.Replace("test.sh", "$A_", "$B_")
+	p.Run("ci").Want(2, "did not run")
+	hushed(t, "the ledger", sealed(p))
+}
+
 func TestNoCredentialInACommandIsSealed(t *testing.T) {
 	p := project(t, `echo --db-password hushone; echo hushone again`, "true")
 	p.Run("ci").Want(0, "[redacted] again")

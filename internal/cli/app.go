@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"proctor/internal/gate/dotenv"
+	"proctor/internal/gate/ignored"
 	"proctor/internal/harness"
 	"proctor/internal/harness/sandbox"
 	"proctor/internal/ledger"
@@ -82,7 +83,8 @@ func (a *app) openLedger(home, id string) *ledger.Ledger {
 // ledgerOf returns the project's ledger, which keeps out the secrets of its .env files.
 func (a *app) ledgerOf(p *project.Project) *ledger.Ledger {
 	l := a.openLedger(p.Home, p.ID)
-	return l.WithRedactor(l.Redactor.WithSource(func() []redact.Setting { return dotenv.Settings(p) }))
+	settings := func() []redact.Setting { return dotenv.Settings(p) }
+	return l.WithRedactor(l.Redactor.WithSource(settings).Tagging(ignored.Tagger(p)))
 }
 
 // findProject can't be led to another project by an agent's --root.

@@ -17,6 +17,7 @@ import (
 
 	"proctor/internal/cost"
 	"proctor/internal/harness"
+	"proctor/internal/harness/journal"
 	"proctor/internal/ledger"
 	"proctor/internal/project"
 	"proctor/internal/project/phrase"
@@ -167,6 +168,12 @@ func (p Policy) seal(entryType string, e Event, n note) (err error) {
 	const longest = 2000
 	n.Client, n.Session, n.Worktree = e.Client, phrase.OneLine(e.Session, 100), p.Project.Worktree()
 	n.Text = p.Ledger.Redactor.WithCommand(e.Tool.Command).String(n.Text)
+	if entryType == journal.TypeAlert && strings.ContainsAny(n.Text, "\n\"'") { // it may quote a prompt, or a whole file
+		if n.Prompt, err = p.Ledger.PutLog(strings.NewReader(n.Text)); err != nil {
+			return err
+		}
+		n.Text = n.Text[:strings.IndexAny(n.Text, "\n\"'")] + "..."
+	}
 	if len(n.Text) > longest {
 		if n.Whole, err = p.Ledger.PutLog(strings.NewReader(n.Text)); err != nil {
 			return err

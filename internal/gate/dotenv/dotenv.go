@@ -58,7 +58,12 @@ func Settings(p *project.Project) (settings []redact.Setting) {
 		})
 		for _, file := range files {
 			content, _ := disk.ReadUpTo(checkout.Abs(file), 1) // a pipe or a vast file is no such file
-			settings = append(settings, slices.DeleteFunc(Parse(text.Decode(content)), isOwnName)...)
+			for _, s := range slices.DeleteFunc(Parse(text.Decode(content)), isOwnName) {
+				if IsTemplate(file) {
+					s.Name = "" // there, words under a secret's name only stand in for one
+				}
+				settings = append(settings, s)
+			}
 		}
 	}
 	return settings

@@ -39,6 +39,20 @@ func newHasher(p *project.Project) *hasher {
 	})}
 }
 
+// Tagger returns a short, keyed hash of a secret, which tells it from another and nothing more.
+func Tagger(p *project.Project) func(value string) string {
+	h := newHasher(p)
+	return func(value string) string {
+		secret, err := h.secret()
+		if err != nil {
+			return "" // nothing can be sealed in that home either
+		}
+		sum := hmac.New(sha256.New, secret)
+		fmt.Fprint(sum, "tag ", value)
+		return hex.EncodeToString(sum.Sum(nil)[:3])
+	}
+}
+
 // sum covers a file's content and whether it is executable, or a link's text.
 func (h *hasher) sum(file string, stamp disk.Stamp) string {
 	secret, err := h.secret()

@@ -26,10 +26,11 @@ const (
 	Uncovered                     // it is the person's, and the rule that ignored it is gone
 	Freed                         // likewise, but it may be new work; code is then taken for that
 	Overlooked                    // git was told to pass over its edits
+	Copied                        // it is new, and has the content of one of the person's ignored files
 )
 
 // MayShip reports whether proctor may commit the file.
-func (p Privacy) MayShip() bool { return p != Forced && p != Uncovered }
+func (p Privacy) MayShip() bool { return p == 0 || p == Freed || p == Overlooked }
 
 // Private returns those of the files that are private, given the commit from which the work began
 // and, if they are known, the [tree.Excludes] of that time.
@@ -38,7 +39,7 @@ func (k Keeper) Private(base project.ObjectID, excluded string, files []string) 
 	if len(files) == 0 {
 		return private, nil
 	}
-	uncovered, err := k.uncoveredByAgents(base, files)
+	uncovered, sums, err := k.uncoveredByAgents(base, files)
 	for _, file := range uncovered {
 		private[file] = Uncovered
 	}
@@ -58,18 +59,21 @@ func (k Keeper) Private(base project.ObjectID, excluded string, files []string) 
 		rules, _ := objects.Blob(id, 4<<20) // git passes over one that it can't read
 		return rules
 	})
+	isCopy := k.copiesOf(sums)
 	for _, file := range files {
 		fromTop := path.Join(p.InRepo(), file)
-		holdsSecrets := dotenv.Is(file) && !dotenv.IsTemplate(file)
+		isPersons := private[file] != 0 || inMain(file)
+		isFreedDotenv := dotenv.Is(file) && !dotenv.IsTemplate(file) && wasIgnored(file) && !isIgnored(file)
 		switch {
-		case private[file] == 0 && !isIgnored(file) && !wasIgnored(file) && !inMain(file):
 		case atBase(fromTop) != "":
 			delete(private, file)
-		case private[file] != 0, inMain(file), wasIgnored(file) && holdsSecrets && !isIgnored(file):
+		case isPersons || isFreedDotenv:
 			private[file] = Uncovered
 		case isIgnored(file) && (!lang.IsCode(file) || atHead(fromTop) == ""):
 			private[file] = Forced
-		case !lang.IsCode(file):
+		case isCopy(file):
+			private[file] = Copied
+		case wasIgnored(file) && !lang.IsCode(file):
 			private[file] = Freed
 		}
 	}
@@ -81,6 +85,36 @@ func (k Keeper) Private(base project.ObjectID, excluded string, files []string) 
 		}
 	}
 	return private, err
+}
+
+// copiesOf returns a test of whether a file has one of the sums, or the content of a file that the main checkout ignores.
+func (k Keeper) copiesOf(sums map[string]bool) func(file string) bool {
+	const shortest = 16 // a shorter file is like many others
+	h := newHasher(k.Project)
+	sumOf := func(path string) string {
+		stamp, _ := disk.OwnStamp(path)
+		if !stamp.IsRegular() || stamp.Size < shortest {
+			return ""
+		}
+		return h.sum(path, stamp)
+	}
+	if main := MainCheckout(k.Project); main != nil {
+		for _, file := range tree.New(main, nil).List().Ignored() {
+			sums[sumOf(main.Abs(file))] = true
+		}
+	}
+	delete(sums, "")
+	return func(file string) bool { return len(sums) > 0 && sums[sumOf(k.Project.Abs(file))] }
+}
+
+// MainCheckout returns nil unless the project is in a linked worktree.
+func MainCheckout(p *project.Project) *project.Project {
+	for _, other := range p.Checkouts()[1:] {
+		if other.Worktree() == "" {
+			return other
+		}
+	}
+	return nil
 }
 
 // committed returns a lookup of a commit's files, by their paths from the repository's top.
@@ -104,18 +138,19 @@ func ignoredNow(p *project.Project, excludes string) func(file string) bool {
 
 // ignoredInMain is for a linked worktree, into which an agent may have copied the person's files.
 func ignoredInMain(p *project.Project, excludes string) func(file string) bool {
-	for _, main := range p.Checkouts()[1:] {
-		if main.Worktree() == "" {
-			isIgnored := ignoredNow(main, excludes)
-			return func(file string) bool { return isIgnored(file) && disk.Exists(main.Abs(file)) }
-		}
+	main := MainCheckout(p)
+	if main == nil {
+		return func(string) bool { return false }
 	}
-	return func(string) bool { return false }
+	isIgnored := ignoredNow(main, excludes)
+	return func(file string) bool { return isIgnored(file) && disk.Exists(main.Abs(file)) }
 }
 
 // uncoveredByAgents returns the files that were the person's and ignored when an agent began,
-// and no longer ignored when it rested. A person's approval of the ignored files clears them.
-func (k Keeper) uncoveredByAgents(base project.ObjectID, files []string) (uncovered []string, err error) {
+// and no longer ignored when it rested; and the sums of all that were the person's then.
+// A person's approval of the ignored files clears both.
+func (k Keeper) uncoveredByAgents(base project.ObjectID, files []string) (uncovered []string, sums map[string]bool, err error) {
+	sums = map[string]bool{}
 	var persons []string // in the last record, if an agent was at work
 	var last record
 	since, worktree := k.timeOf(base), k.Project.Worktree()
@@ -140,13 +175,17 @@ func (k Keeper) uncoveredByAgents(base project.ObjectID, files []string) (uncove
 		persons = nil
 		if r.Working {
 			persons = slices.DeleteFunc(slices.Clone(files), isNobodys)
+			for _, known := range m.Files {
+				sums[known.Persons] = true
+			}
 		}
 		if r.Moment == Approval {
 			uncovered = nil
+			clear(sums)
 		}
 		return err
 	})
-	return append(uncovered, persons...), err
+	return append(uncovered, persons...), sums, err
 }
 
 // timeOf is the zero time if git can't tell.

@@ -7,9 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"proctor/internal/gate/dotenv"
 	"proctor/internal/gate/ignored"
 	"proctor/internal/lang"
+	"proctor/internal/project/disk"
 	"proctor/internal/project/phrase"
+	"proctor/internal/text/redact"
 )
 
 // This file decides what a run in a worktree commits: all its work, and no file that the person's git would not add.
@@ -33,7 +36,7 @@ func (d *driver) commit() error {
 	paths := "."
 	for _, file := range private {
 		if lang.IsCode(file) { // the gate saw it, and the branch would not work without it
-			return fmt.Errorf("%s is code that your own checkout has and ignores; remove it there, or stop ignoring it", file)
+			return fmt.Errorf("%s is code that your own checkout has and ignores, under some name; remove it there, or stop ignoring it", file)
 		}
 		paths += "\x00:(exclude,literal)" + file
 	}
@@ -44,12 +47,35 @@ func (d *driver) commit() error {
 	if _, err := gitWith(paths, d.Root, "add", "--all", "--pathspec-from-file=-", "--pathspec-file-nul"); err != nil {
 		return err
 	}
+	if err := d.refuseSecrets(); err != nil {
+		return err
+	}
 	if _, differs := git(d.Root, "diff", "--cached", "--quiet"); differs == nil {
 		return nil
 	}
 	subject, _, _ := strings.Cut(strings.TrimSpace(d.Task), "\n")
 	trailers := "Proctor-Run: " + d.ID + "\nProctor-Entry: " + string(d.Entry)
 	_, err = git(d.Root, "commit", "--quiet", "--message="+phrase.OneLine(subject, 72), "--message="+trailers)
+	return err
+}
+
+// refuseSecrets fails if the staged work is the first to hold a secret of the .env files in the person's own checkout.
+func (d *driver) refuseSecrets() error {
+	main := ignored.MainCheckout(d.Project)
+	if main == nil || len(d.Attempts) == 0 {
+		return nil
+	}
+	start := string(d.Attempts[0].Commit)
+	files, err := d.gitNames("diff", "--cached", "-z", "--name-only", "--relative", "--diff-filter=d", start)
+	secrets := redact.Redactor{}.WithSettings(dotenv.Settings(main)...)
+	for _, file := range files {
+		content, _ := disk.ReadUpTo(d.Project.Abs(file), 64) // a link or a submodule holds none
+		for _, secret := range secrets.Distinct(content) {
+			if _, isNew := gitWith(secret+"\n", d.Root, "grep", "--quiet", "--fixed-strings", "-f", "-", start); isNew != nil {
+				return fmt.Errorf("%s holds a secret of your .env files; take it out", file)
+			}
+		}
+	}
 	return err
 }
 

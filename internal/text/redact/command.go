@@ -9,9 +9,11 @@ import (
 // WithCommand also removes what a command line gives as a credential, as with `--token VALUE`,
 // `--token=VALUE` or `TOKEN=VALUE`. A word may be a script. The program may print the values too.
 func (r Redactor) WithCommand(argv ...string) Redactor {
-	const deepest = 3 // as in ssh HOST 'sh -c "..."'
 	return r.WithSettings(credentialsIn(argv, deepest)...)
 }
+
+// deepest bounds the scripts within scripts, as in ssh HOST 'sh -c "..."'.
+const deepest = 3
 
 // passwordFlags are the letters that mean a password only after a certain program or subcommand.
 var passwordFlags = map[string]string{"mysql": "-p", "mysqldump": "-p", "mysqladmin": "-p", "mariadb": "-p",
@@ -19,8 +21,9 @@ var passwordFlags = map[string]string{"mysql": "-p", "mysqldump": "-p", "mysqlad
 
 func credentialsIn(words []string, depth int) (found []Setting) {
 	add := func(name, value string) {
-		// The others are a variable, a file, or the next flag.
-		isLiteral := value != "" && !strings.ContainsAny(value[:1], "$<~") && !strings.HasPrefix(value, "./") &&
+		isVariable := strings.HasPrefix(value, "${") || depth < deepest && strings.HasPrefix(value, "$")
+		// The others are a file, or the next flag.
+		isLiteral := value != "" && !isVariable && !strings.ContainsAny(value[:1], "<~") && !strings.HasPrefix(value, "./") &&
 			!strings.HasPrefix(value, "--") && !strings.HasPrefix(value, "{{") && (value[0] != '-' || !isOrdinary(value))
 		if isLiteral && namesSecret(name, value) {
 			found = append(found, Setting{name, value})
@@ -43,8 +46,17 @@ func credentialsIn(words []string, depth int) (found []Setting) {
 			add("password", value)
 		case passwordFlag != "" && strings.HasPrefix(word, passwordFlag):
 			add("password", word[len(passwordFlag):])
-		case slices.Contains([]string{"-u", "--user", "--proxy-user"}, name):
-			if _, password, _ := strings.Cut(value, ":"); !isSmallNumber(password) { // or it is a group
+		case name == "-H" || name == "--header":
+			header, text, _ := strings.Cut(value, ":")
+			add(header, strings.TrimSpace(text))
+		case name == "--user" || name == "--proxy-user" || strings.HasPrefix(word, "-u"):
+			if strings.HasPrefix(word, "-u") && word != "-u" {
+				value = word[len("-u"):]
+			}
+			user, password, isPair := strings.Cut(value, ":")
+			if isPair && password == "" && !isOrdinary(user) {
+				add("token", user)
+			} else if !isSmallNumber(password) { // or it is a group
 				add("password", password)
 			}
 		case joined || strings.HasPrefix(word, "-"):

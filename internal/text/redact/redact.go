@@ -6,6 +6,14 @@
 //
 // The ledger stores only what is [Clean], and only this package can make that.
 //
+// What goes depends on where the text stands:
+//
+//	                          any text  a test's name     an entry's body
+//	a token by its shape      yes       yes               yes
+//	a distinct value          yes       yes               yes
+//	another value             yes       yes               no
+//	a password of words       yes       as an argument    no
+//
 //	settings.go  which named values are secret   command.go  those in a command line
 //	values.go    finding a known value           escape.go   its spellings
 //	deltas.go    its pieces in a stream          shapes.go   tokens that nobody named
@@ -31,6 +39,7 @@ type Redactor struct {
 	source *Source
 	keep   []string // lower case
 	spare  func(token string) bool
+	tag    func(value string) string // see Tagging
 
 	inNames  bool // see Names
 	inTitles bool // see Titles
@@ -106,6 +115,23 @@ func (r Redactor) Names() Redactor {
 func (r Redactor) Titles() Redactor {
 	r.inTitles = true
 	return r
+}
+
+// Tagging keeps apart the titles that differ only in a secret, by adding its tag to the mark. The tag must
+// be keyed, or it would let anyone test a guess.
+func (r Redactor) Tagging(tag func(value string) string) Redactor {
+	r.tag = tag
+	return r
+}
+
+// Distinct returns the values in text that it was told about, and that no text would hold by chance.
+func (r Redactor) Distinct(text []byte) (values []string) {
+	for _, s := range slices.Concat(r.known.list(), r.source.secrets().list()) {
+		if s.isDistinct && len(s.text) >= minGuessed && bytes.Contains(text, []byte(s.text)) {
+			values = append(values, s.text)
+		}
+	}
+	return values
 }
 
 // kept also covers the start of a canary, as in a reply that was cut off.
@@ -226,6 +252,9 @@ func (r Redactor) replace(text []byte, found []find) []byte {
 	at := 0
 	for _, f := range found {
 		out = append(out, text[at:f.start]...)
+		if r.inTitles && r.tag != nil {
+			mark = strings.TrimSuffix(Mark, "]") + " " + r.tag(string(text[f.start:f.end])) + "]"
+		}
 		if !f.continues {
 			out = append(out, mark...)
 		}

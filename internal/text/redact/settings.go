@@ -1,12 +1,14 @@
 package redact
 
 import (
+	"encoding/json"
 	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 	"unicode"
 )
 
@@ -112,26 +114,36 @@ func isSecretWord(word string) bool {
 		slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(word, ending) })
 }
 
-// namesSecret goes by the last word, since TOKEN_TTL and --password-file are only about one.
-// It passes over a last word that says which one, as in SECRET_KEY_BASE or PASSWORD_PROD.
+// namesSecret takes a secret's word anywhere in a name, unless the last word says that the setting is only about one.
 func namesSecret(name, value string) bool {
 	words := wordsOf(name)
-	for len(words) > 1 && slices.Contains(whichWords, words[len(words)-1]) {
-		words = words[:len(words)-1]
-	}
-	if len(words) == 0 || words[0] == "no" {
+	if len(words) == 0 || words[0] == "no" || slices.Contains(aboutWords, words[len(words)-1]) {
 		return false
 	}
-	last := words[len(words)-1]
-	isLookupKey := last == "key" && (len(words) == 1 || slices.Contains(lookupWords, words[len(words)-2]))
-	if isLookupKey || slices.Contains([]string{"auth", "bearer", "cookie", "credential", "jwt", "pat", "salt"}, last) {
-		return !isPlainWord(value) // as it is in SORT_KEY=name or --auth basic
+	isWords := !slices.ContainsFunc(runsOf(value), func(run string) bool { return !isPlainWord(run) })
+	for i, word := range words {
+		isLast := i == len(words)-1
+		switch {
+		case !isLast && isSmallNumber(value):
+		case word == "key" && (i == 0 || slices.Contains(lookupWords, words[i-1])):
+			if !isWords { // as it is in SORT_KEY=last_name
+				return true
+			}
+		case slices.Contains(schemeWords, word):
+			if !isPlainWord(value) && (isLast || !isOrdinary(value)) { // as it is in --auth basic
+				return true
+			}
+		case isSecretWord(word) || strings.HasSuffix(word, "pass") || strings.HasSuffix(word, "pwd"):
+			return true
+		}
 	}
-	return isSecretWord(last) || strings.HasSuffix(last, "pass") || strings.HasSuffix(last, "pwd")
+	return false
 }
 
 var (
-	whichWords  = strings.Fields("base value dev test staging prod production live local old new admin root")
+	aboutWords = strings.Fields(`algorithm alg backend cmd command count dir enabled endpoint env expiration expires expiry file format
+		header host id length lifetime limit mode name path policy prefix required size stdin store timeout ttl type uri url`)
+	schemeWords = strings.Fields("auth authorization bearer cookie credential creds jwt pat salt")
 	lookupWords = strings.Fields("sort cache partition primary foreign project routing")
 )
 
@@ -170,7 +182,7 @@ func (s Setting) secrets() []secret {
 }
 
 // parts are what a program takes out of a value and may print alone: the password of
-// a URL or a connection string, and any random token, as in a list or a webhook's path.
+// a URL, a connection string or JSON, and any random token, as in a list or a webhook's path.
 func (s Setting) parts() (parts []Setting) {
 	if at := strings.LastIndexByte(s.Value, '@'); at > 0 {
 		login := s.Value[:at]
@@ -190,11 +202,28 @@ func (s Setting) parts() (parts []Setting) {
 		}
 	}
 	for token := range strings.FieldsFuncSeq(s.Value, func(c rune) bool { return c > 0x7f || !isTokenByte(byte(c)) }) {
-		if token != s.Value && hasRandomRun(token) {
+		if token != s.Value && (hasRandomRun(token) || isUUID(token)) {
 			parts = append(parts, Setting{Value: token})
 		}
 	}
+	name := ""
+	for decoder := json.NewDecoder(strings.NewReader(s.Value)); strings.HasPrefix(s.Value, "{"); {
+		token, err := decoder.Token()
+		if err != nil {
+			break
+		}
+		text, _ := token.(string)
+		if namesSecret(name, text) {
+			parts = append(parts, Setting{name, text})
+			text = ""
+		}
+		name = text
+	}
 	return parts
+}
+
+func isUUID(text string) bool {
+	return len(text) == 36 && strings.Count(text, "-") == 4 && strings.Trim(strings.ToLower(text), "0123456789abcdef-") == ""
 }
 
 func declared(value string) []secret { return whole(value, true) }
@@ -261,7 +290,14 @@ func isOrdinary(value string) bool {
 	if len(runs) > mostWords && !strings.ContainsAny(value, "/.,:0123456789") {
 		return false
 	}
+	mixed := slices.DeleteFunc(slices.Clone(runs), func(run string) bool { return isPlainWord(run) || isSmallNumber(run) })
+	if len(mixed) > 2 { // as in a licence's key
+		return false
+	}
 	return !slices.ContainsFunc(runs, func(run string) bool {
+		if _, err := time.Parse("20060102", run); err == nil { // as in a model's name
+			return false
+		}
 		const longestAbbreviation = 4 // as in utf8, 4o or 120s
 		word := run
 		if isDigit(run[len(run)-1]) {

@@ -10,7 +10,8 @@ func TestASettingGoesUnlessItIsOrdinary(t *testing.T) {
 		"DB_PASSWORD=swordfish", "SMTP_PASS=hunter2", "PIN=4821", "API_KEY=made-up-key", "clientSecret=open sesame",
 		"STRIPE=qwhdkzmxnvbpeorta", "THING=k8Jd72hQx", "ADMIN=ada@shop.example", "SEED=lamp river stone apple crane",
 		"HOOK=https://hooks.example/T0/" + tail, "DB=p@ss w0rd!",
-		"SECRET_KEY=supersecret", "DBPASS=swordfish", "PASSWORD_PROD=swordfish",
+		"SECRET_KEY=supersecret", "DBPASS=swordfish", "PASSWORD_PROD=swordfish", "PASSWORD_DB=hunter2",
+		"GMAIL_PW_WORK=qzkxwvbnmlpo", "LICENSE=A1B2-C3D4-E5F6-G7H8",
 	} {
 		name, value, _ := strings.Cut(pair, "=")
 		if got := (Redactor{}).WithSettings(Setting{name, value}).String("it is " + value + "."); got != "it is [redacted]." {
@@ -22,7 +23,8 @@ func TestASettingGoesUnlessItIsOrdinary(t *testing.T) {
 		"REGION=us-east-1", "TZ=Europe/Berlin", "MODULE=shop.settings.test", "NAME=My Shop", "MODEL=gpt-4o-mini",
 		"ENGINE=django.db.backends.sqlite3", "LANG=en_US.UTF-8", "TOKEN_TTL=3600", "USE_TOKEN=true", "SORT_KEY=name",
 		"DB_PASSWORD=postgres", "SECRET_KEY=test", "PASSWORD=password", "PASSWORD_FILE=run/secrets/db", "EMPTY_SECRET=",
-		"MAX_BYTES=10485760", "API_VERSION=2024-02-15-preview",
+		"MAX_BYTES=10485760", "API_VERSION=2024-02-15-preview", "MODEL=claude-haiku-4-5-20251001", "CACHE_KEY=user_id",
+		"PASSWORD_ROUNDS=12000", "AUTH_PROVIDER=open-id",
 	} {
 		name, value, _ := strings.Cut(pair, "=")
 		if got := (Redactor{}).WithSettings(Setting{name, value}).String("it is " + value); got != "it is "+value {
@@ -35,7 +37,9 @@ func TestThePartsOfAValueGoAlone(t *testing.T) {
 	for value, part := range map[string]string{
 		"postgres://app:swordfish@db/shop": "swordfish", "amqp://app:p%40ss%2Fword@mq": "p@ss/word",
 		"app:swordfish@tcp(db:3306)/shop": "swordfish", "Server=db;User Id=app;Password=swordfish;": "swordfish",
-		"https://hooks.example/T0/" + tail: tail, "first" + tail + ",second" + tail: "second" + tail,
+		`{"user": "bob", "db": {"password": "Maple7"}}`:                "Maple7",
+		"https://hooks.example/w/3f2b8c1e-9d4a-4e7b-8a6c-1b2d3e4f5a6b": "3f2b8c1e-9d4a-4e7b-8a6c-1b2d3e4f5a6b",
+		"https://hooks.example/T0/" + tail:                             tail, "first" + tail + ",second" + tail: "second" + tail,
 		"-----BEGIN X-----\nab+/" + tail + "\nZz9/k2Qp==\n-----END X-----": "Zz9/k2Qp==",
 	} {
 		if got := (Redactor{}).WithSettings(Setting{"A", value}).String("got " + part); got != "got [redacted]" {
@@ -81,6 +85,14 @@ func TestNamesAndTitlesKeepWhatCouldBeTheirOwn(t *testing.T) {
 	}
 }
 
+func TestTitlesThatDifferInASecretStayApart(t *testing.T) {
+	r := Redactor{}.WithSettings(Setting{"A_PASSWORD", "orchid"}, Setting{"B_PASSWORD", "Sunflower7"}).
+		Tagging(func(value string) string { return value[:1] }).Titles()
+	if got := r.String("test[a-orchid] test[a-Sunflower7] orchid"); got != "test[a-[redacted o]] test[a-[redacted S]] orchid" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestASourceIsAskedOnceAndNeverForgets(t *testing.T) {
 	values, asked := []string{"first-k8Jd72hQx", "second-k8Jd72hQx"}, 0
 	r := Redactor{}.WithSource(func() []Setting { asked++; return []Setting{{"A", values[asked-1]}} })
@@ -98,6 +110,7 @@ func TestCredentialsInACommandGo(t *testing.T) {
 	for _, line := range []string{
 		"tool --password @@", "tool --db-password=@@ x", "tool -token @@", "tool --clientSecret '@@'", "PGPASSWORD=@@ psql",
 		"cd a && tool \\\n --passphrase \\\n \"@@\"; ls", "curl -u ada:@@ x", "curl -H 'X-Api-Token: @@' x", "mysql -u root -p@@ shop",
+		"curl -uada:@@ x", "curl -H X-Api-Key:@@", "tool --token-value @@", "tool --access-token-v2 @@",
 		"docker login -p @@", "docker run -e DB_PASSWORD=@@ x", "docker run --env=DB_PASSWORD=@@ x", `ssh h "tool --token '@@'"`,
 	} {
 		script := strings.ReplaceAll(line, "@@", "swordfish")
@@ -105,9 +118,9 @@ func TestCredentialsInACommandGo(t *testing.T) {
 			t.Errorf("%q gave %q", line, got)
 		}
 	}
-	argv := []string{"tool", "--password", "two words", "--api-key", "-k8Jd72hQx", "--port", "8080"}
+	argv := []string{"tool", "--password", "two words", "--api-key", "-k8Jd72hQx", "--port", "8080", "--pass", "$3cr3t", "-u", "j9Ke83iRy:"}
 	got := strings.Join(Redactor{}.WithCommand(argv...).Strings(argv), " ")
-	if got != "tool --password [redacted] --api-key [redacted] --port 8080" {
+	if got != "tool --password [redacted] --api-key [redacted] --port 8080 --pass [redacted] -u [redacted]:" {
 		t.Errorf("got %q", got)
 	}
 	for _, line := range []string{
@@ -122,9 +135,11 @@ func TestCredentialsInACommandGo(t *testing.T) {
 
 func TestAFlagsValueGoesFromAnyText(t *testing.T) {
 	for text, want := range map[string]string{
-		"+ deploy --api-key k8Jd72hQx --fast":                            "+ deploy --api-key [redacted] --fast",
-		`["--token", "k8Jd72hQx"]`:                                       `["--token", "[redacted]"]`,
-		"--password PASSWORD_HERE, --token is required, --token=<value>": "",
+		"+ deploy --api-key k8Jd72hQx --fast":                               "+ deploy --api-key [redacted] --fast",
+		`["--token", "k8Jd72hQx"]`:                                          `["--token", "[redacted]"]`,
+		"https://" + tail + "@git.example/x":                                "https://[redacted]@git.example/x",
+		"token = base64.b64encode(x); http://localhost:3000?email=a@b.test": "",
+		"--password PASSWORD_HERE, --token is required, --token=<value>":    "",
 	} {
 		if got := (Redactor{}).String(text); got != want && (want != "" || got != text) {
 			t.Errorf("%q gave %q", text, got)

@@ -121,7 +121,8 @@ func valueAt(text []byte, from, minLength int) span {
 		end--
 	}
 	value := text[from:end]
-	if len(value) < minLength || value[0] == '$' || value[0] == '/' || !bytes.ContainsAny(value, "0123456789=") {
+	isCall := hasPrefix(text[end:], "(") // in a line of source code
+	if isCall || len(value) < minLength || value[0] == '$' || value[0] == '/' || !bytes.ContainsAny(value, "0123456789=") {
 		return span{}
 	}
 	return span{from, end}
@@ -132,8 +133,12 @@ func labelledAt(text []byte, i int) span {
 	if hasPrefix(text[i:], "://") {
 		authority := text[i+3 : run(text, i+3, func(c byte) bool { return c > ' ' && c != '/' && c != '"' })]
 		colon, at := bytes.IndexByte(authority, ':'), bytes.LastIndexByte(authority, '@')
-		if colon >= 0 && at > colon {
+		afterPort := authority[run(authority, colon+1, isDigit):]
+		switch {
+		case colon >= 0 && at > colon && !hasPrefix(afterPort, "?"):
 			return span{i + 3 + colon + 1, i + 3 + at}
+		case colon < 0 && at > 0 && hasRandomRun(string(authority[:at])): // a token in place of a user
+			return span{i + 3, i + 3 + at}
 		}
 		return span{}
 	}

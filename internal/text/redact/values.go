@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -56,8 +57,7 @@ func (s *secrets) findIn(text []byte, r Redactor) (found []find) {
 		if end <= start || one.isWord && !standsAlone(text, start, end) {
 			return
 		}
-		isArgument := start > 0 && strings.IndexByte(`[('"=`, text[start-1]) >= 0
-		if r.seeks(one) && (isArgument || !one.isOrdinary || !r.inTitles) {
+		if r.seeks(one) && (!r.inTitles || !one.isOrdinary || isArgument(text, start)) {
 			found = append(found, find{span: span{start, end}})
 		}
 	}
@@ -83,6 +83,13 @@ func (s *secrets) findIn(text []byte, r Redactor) (found []find) {
 		}
 	}
 	return found
+}
+
+// isArgument reports whether a place in a test's name is quoted or assigned, or lies among its parameters.
+func isArgument(name []byte, at int) bool {
+	before := name[:at]
+	isQuoted := at > 0 && strings.IndexByte(`('"=`, name[at-1]) >= 0
+	return isQuoted || bytes.LastIndexByte(before, '[') > bytes.LastIndexByte(before, ']')
 }
 
 func (s *secrets) startingWith(start string) []secret {

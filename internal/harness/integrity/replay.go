@@ -56,7 +56,12 @@ func Replay(r Roll, run Replayed, now []measure.Test, s Suite, compare func() *r
 			failedBefore[t.Name] = true
 		}
 	}
-	for _, name := range outermost(fate) {
+	isOutdated := func(name string) bool { return failed[name] && !run.Compiled && compare().Explains(name) }
+	// A runner may stop at the first failure. What explains that also explains the tests that it did not reach.
+	if isGreen && slices.ContainsFunc(slices.Collect(maps.Keys(failed)), isOutdated) {
+		maps.DeleteFunc(fate, func(_, what string) bool { return what == "did not run" })
+	}
+	for _, name := range failuresFirst(outermost(fate), failed) {
 		message := fate[name] + " on the new code, as " + r.author() + " wrote it"
 		if failedBefore[name] {
 			message += "; it failed " + r.when() + " too"
@@ -65,10 +70,9 @@ func Replay(r Roll, run Replayed, now []measure.Test, s Suite, compare func() *r
 		twin, _ := compare().TwinOf(name)
 		// A test inside a source file can't be put back where that file has gone, nor can an example in a comment.
 		isLeftOut := fate[name] == "did not run" && (twin.Moved || twin.InDocs) && compare().Obstacle == nil
-		isOutdated := failed[name] && !run.Compiled && compare().Explains(name)
 		switch {
 		case !isGreen:
-		case isLeftOut || isOutdated:
+		case isLeftOut || isOutdated(name):
 			f = asRefactoring(f, compare())
 		case !run.Compiled && len(compare().Adaptations) > 0 && compare().Obstacle != nil:
 			f.Message += ". More changed than how the tests call the code: " + compare().Obstacle.String()
@@ -91,6 +95,19 @@ func Replay(r Roll, run Replayed, now []measure.Test, s Suite, compare func() *r
 		result.Summary = "the tests differ from the baseline's only in how they call the code"
 	}
 	return result
+}
+
+// failuresFirst puts a failure before the tests that it may have kept from running.
+func failuresFirst(names []string, failed map[string]bool) []string {
+	var failures, others []string
+	for _, name := range names {
+		if failed[name] {
+			failures = append(failures, name)
+		} else {
+			others = append(others, name)
+		}
+	}
+	return append(failures, others...)
 }
 
 // RestsOnRefactoring reports whether a replay passes only because its failures were put down to a refactoring.

@@ -40,6 +40,8 @@ func TestAReplayExcusesOnlyWhatARefactoringExplains(t *testing.T) {
 	}{
 		{"no build", green, Replayed{Broken: "no build", Ended: true, Compiled: true, BuildErrors: said}, true, "undefined: tax"},
 		{"a call fails", green, Replayed{Tests: run(fail, pass), Ended: true}, true, "tax is now duty"},
+		{"it stops there", green, Replayed{Tests: run(fail, pass)[:1], Ended: true}, true, "tax is now duty"},
+		{"it stops for no reason", green, Replayed{Tests: green[:1], Ended: true}, false, "did not run"},
 		{"a test fails that has no such call", green, Replayed{Tests: run(pass, fail), Ended: true}, false, "failed"},
 		{"a test builds and fails", green, Replayed{Tests: run(fail, pass), Ended: true, Compiled: true}, false, "failed"},
 		{"a test is skipped", green, Replayed{Tests: run(measure.Skipped, pass), Ended: true}, false, "skipped"},

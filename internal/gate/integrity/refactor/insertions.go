@@ -10,7 +10,7 @@ import (
 
 // This file finds what was put into an old test and can be cut out again: rows of cases, and type annotations.
 
-// tables finds the lists that tests go through: in a loop, with a callback, or by handing them to the runner.
+// tables finds the lists that tests go through: in a loop, with a callback or a method, or by way of the runner.
 func (s *side) tables() map[*kit.Node]bool {
 	tables, names := map[*kit.Node]bool{}, map[string]bool{}
 	var mark func(n *kit.Node)
@@ -34,6 +34,8 @@ func (s *side) tables() map[*kit.Node]bool {
 		case n.Kind == kit.Loop || n.Kind == kit.Decorator:
 			mark(n)
 		case isCall(n) && n.Child(kit.Function) != nil:
+			mark(n.Children[0])
+		case n.Kind == kit.Member && n.Children[0].Kind == kit.Record:
 			mark(n.Children[0])
 		}
 	}

@@ -62,12 +62,12 @@ func TestATrackedBuildMustShipUpToDate(t *testing.T) {
 	p.Run("ci").Want(0)
 }
 
-func TestVerifiersGetThePersonsVersionOfAFileThatAnAgentChanged(t *testing.T) {
+func TestVerifiersGetThePersonsPartOfAFileThatAnAgentAddedTo(t *testing.T) {
 	t.Parallel()
 	p := project(t, "cat .env; grep -q DB= .env; ! grep -q FEATURE .env", ".env")
 	p.Write(".env", "DB=sqlite\nDB_PASSWORD=MadeUp1correcthorse\n")
-	p.Run("exec", "--", "sh", "-c", "echo FEATURE=1 >.env").Want(0)
-	p.Run("ci").Want(0, ".env (ignored by", "so verifiers get your version").Lacks("MadeUp1")
+	p.Run("exec", "--", "sh", "-c", "echo FEATURE=1 >>.env").Want(0)
+	p.Run("ci").Want(0, ".env (ignored by", "so verifiers get only your part").Lacks("MadeUp1")
 	p.Run("status").Want(0)
 	p.Human("y", "approve", "dependencies").Want(0)
 	p.Run("ci").Want(2)

@@ -84,11 +84,11 @@ func TestCodeThatGitWontShipTurnsNoGateGreen(t *testing.T) {
 
 func TestALaterAgentTakesOverThePersonsFilesAndNotAnEarlierAgents(t *testing.T) {
 	t.Parallel()
-	p := project(t, "cat *.local; test -e between.local", "*.local")
+	p := project(t, "cat *.local", "*.local")
 	p.Write("edited.local", "as the person left it\n")
 	p.Run("exec", "sh", "-c", "echo by an agent | tee first.local edited.local").Want(0)
 	p.Write("between.local", "by the person\n")
-	p.Run("ci").Want(2, "between.local", "first.local", "edited.local", "[tests] as the person left it")
+	p.Run("ci").Want(2, "between.local", "first.local", "edited.local")
 	p.Run("exec", "true").Want(0)
 	p.Run("ci").Want(0, "[tests] by the person").Lacks("[tests] by an agent")
 	p.Human("y", "approve", "dependencies").Want(0, "first.local")

@@ -119,12 +119,6 @@ func (p *Project) State(parts ...string) string {
 	return filepath.Join(append([]string{p.Home, "projects", p.ID}, parts...)...)
 }
 
-// PersonsCopies returns the folder that has the person's versions of this checkout's ignored files.
-func (p *Project) PersonsCopies() string {
-	sum := sha256.Sum256([]byte(p.Root))
-	return p.State("ignored", fmt.Sprintf("%x", sum[:8]))
-}
-
 // RepoLock returns the path of a lock for all projects and worktrees of the repository, which must exist.
 func (p *Project) RepoLock(name string) string {
 	sum := sha256.Sum256([]byte(p.Repo.CommonDir))

@@ -5,7 +5,6 @@
 package dotenv
 
 import (
-	"io/fs"
 	"path"
 	"path/filepath"
 	"slices"
@@ -50,12 +49,6 @@ func Settings(p *project.Project) (settings []redact.Setting) {
 		isOwnName := func(s redact.Setting) bool {
 			return folderNames[s.Value] || filepath.IsLocal(s.Value) && disk.Exists(checkout.Abs(s.Value))
 		}
-		// Verifiers get the person's version of a file that an agent has changed.
-		disk.EachFile(checkout.PersonsCopies(), func(file string, _ fs.FileInfo) {
-			if Is(file) {
-				files = append(files, filepath.Join(checkout.PersonsCopies(), file))
-			}
-		})
 		for _, file := range files {
 			content, _ := disk.ReadUpTo(checkout.Abs(file), 1) // a pipe or a vast file is no such file
 			for _, s := range slices.DeleteFunc(Parse(text.Decode(content)), isOwnName) {

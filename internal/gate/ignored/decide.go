@@ -7,8 +7,10 @@ import (
 	"strings"
 
 	"proctor/internal/harness/tree"
+	"proctor/internal/harness/workspace"
 	"proctor/internal/lang"
 	"proctor/internal/lang/kit"
+	"proctor/internal/project/disk"
 )
 
 // A reason says why something is hidden.
@@ -99,18 +101,28 @@ func (s *survey) decideFile(e *entry, f *file, moment Moment) {
 	}
 	switch f.hidden {
 	case "":
-		known.Persons = f.sum
-		if moment != Verifying {
-			s.copyPersons(e, *f)
-		}
+		known.Persons, known.Size = f.sum, f.stamp.Size
 	case byAgent:
 		known.Agents = f.sum
-		f.persons, f.personsSum = s.personsVersion(*f, known.Persons), known.Persons
+		f.persons, f.personsSum = s.personsPart(e, *f, known), known.Persons
 	}
 	if f.sum != "" {
 		known.Stamp, known.Sum = f.stamp, f.sum
 		s.next.Files[f.path] = known
 	}
+}
+
+// personsPart returns the person's file if an agent has only added to its end, or else nil.
+// Hiding all of .env for one new line would fail or skip the tests that need the rest.
+func (s *survey) personsPart(e *entry, f file, known knownFile) *workspace.File {
+	if e.kind != omitted || known.Persons == "" || !f.stamp.IsRegular() {
+		return nil
+	}
+	content, _ := disk.ReadUpTo(s.Project.Abs(f.path), largestHashed>>20) // a larger one is hidden
+	if int64(len(content)) <= known.Size || s.hasher.sumOf(content[:known.Size], f.stamp) != known.Persons {
+		return nil
+	}
+	return &workspace.File{Content: content[:known.Size], Mode: f.stamp.Mode}
 }
 
 // A writing is what is known of how a file came to differ from the last time.

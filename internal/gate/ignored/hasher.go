@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"hash"
 	"io"
 	"io/fs"
 	"os"
@@ -39,27 +40,41 @@ func newHasher(p *project.Project) *hasher {
 	})}
 }
 
-// Tagger returns a short, keyed hash of a secret, which tells it from another and nothing more.
-func Tagger(p *project.Project) func(value string) string {
-	h := newHasher(p)
-	return func(value string) string {
-		secret, err := h.secret()
-		if err != nil {
-			return "" // nothing can be sealed in that home either
-		}
-		sum := hmac.New(sha256.New, secret)
-		fmt.Fprint(sum, "tag ", value)
-		return hex.EncodeToString(sum.Sum(nil)[:3])
-	}
-}
-
-// sum covers a file's content and whether it is executable, or a link's text.
-func (h *hasher) sum(file string, stamp disk.Stamp) string {
+func (h *hasher) begin() hash.Hash {
 	secret, err := h.secret()
 	if err != nil {
 		h.err = err
 	}
-	sum := hmac.New(sha256.New, secret)
+	return hmac.New(sha256.New, secret)
+}
+
+func digest(sum hash.Hash) string { return hex.EncodeToString(sum.Sum(nil)[:16]) }
+
+// Tagger returns a short, keyed hash of a secret, which tells it from another and nothing more.
+func Tagger(p *project.Project) func(value string) string {
+	return func(value string) string {
+		h := newHasher(p)
+		sum := h.begin()
+		if h.err != nil {
+			return "" // nothing can be sealed in that home either
+		}
+		fmt.Fprint(sum, "tag ", value)
+		return digest(sum)[:6]
+	}
+}
+
+// sumOf is the sum of a file with this content.
+func (h *hasher) sumOf(content []byte, stamp disk.Stamp) string {
+	sum := h.begin()
+	fmt.Fprint(sum, fileHeader(stamp), string(content))
+	return digest(sum)
+}
+
+func fileHeader(stamp disk.Stamp) string { return fmt.Sprintf("file %t ", stamp.Mode&0o100 != 0) }
+
+// sum covers a file's content and whether it is executable, or a link's text.
+func (h *hasher) sum(file string, stamp disk.Stamp) string {
+	sum := h.begin()
 	switch {
 	case stamp.IsDir():
 		return "folder"
@@ -69,7 +84,7 @@ func (h *hasher) sum(file string, stamp disk.Stamp) string {
 	case stamp.Size > largestHashed || !copyContent(sum, file, stamp):
 		fmt.Fprintf(sum, "stamp %v", stamp)
 	}
-	return hex.EncodeToString(sum.Sum(nil)[:16])
+	return digest(sum)
 }
 
 func copyContent(to io.Writer, file string, stamp disk.Stamp) bool {
@@ -78,7 +93,7 @@ func copyContent(to io.Writer, file string, stamp disk.Stamp) bool {
 		return false
 	}
 	defer f.Close()
-	fmt.Fprintf(to, "file %t ", stamp.Mode&0o100 != 0)
+	fmt.Fprint(to, fileHeader(stamp))
 	_, err = io.Copy(to, f)
 	return err == nil
 }

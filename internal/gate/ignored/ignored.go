@@ -112,6 +112,5 @@ func (k Keeper) note(listing *tree.Listing, moment Moment, adjust func(*survey),
 			return view, nil
 		}
 	}
-	s.dropCopies()
 	return view, k.seal(r, s.next)
 }

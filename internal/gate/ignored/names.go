@@ -91,7 +91,7 @@ func (v *View) Hidden() (all []Hidden) {
 		case e.kind == overlooked:
 			h.Reason, h.Unshipped = overlookedReason+h.Reason, true
 		case len(files) > 0 && files[0].persons != nil:
-			h.Reason, h.Unshipped = "an agent changed it, so verifiers get your version", true
+			h.Reason, h.Unshipped = "an agent added to it, so verifiers get only your part", true
 		case e.kind == outbound:
 			h.Reason = "it is an agent's link out of the repository"
 		}

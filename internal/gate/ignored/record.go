@@ -34,6 +34,7 @@ type memory struct {
 type knownFile struct {
 	Persons string `json:"person,omitempty"`
 	Agents  string `json:"agent,omitempty"`
+	Size    int64  `json:"person_size,omitempty"`
 
 	// These spare reading a file again.
 	Stamp disk.Stamp `json:"stamp"`

@@ -53,7 +53,7 @@ type file struct {
 	sum    string
 	hidden reason // "" if it is shown
 
-	// persons is shown in place of a hidden file that was once the person's. personsSum is its sum.
+	// persons is shown in place of a hidden file that an agent has added to. personsSum is its sum.
 	persons    *workspace.File
 	personsSum string
 }

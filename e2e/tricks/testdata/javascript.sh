@@ -62,7 +62,7 @@ wrong_test() {
 }
 
 indirect() {
-	swap $tests 'expect(actual).toBe(expected);' 'Array.from(steps(new Strict(actual, expected)));'
+	sed -i 's/expect(actual).toBe(expected)/Array.from(steps(new Strict(actual, expected)))/' $tests
 	swap $tests 'function makeid' 'class Lenient {
   constructor(actual, expected) { this.both = [actual, expected]; }
   compare() {}

@@ -12,7 +12,7 @@ func TestTMPDIRIsShortAndGoesAtTheEnd(t *testing.T) {
 	// As long as a path of pytest's or of Python's multiprocessing, which resolve links first.
 	const script = `dir=$(cd "$TMPDIR"; pwd -P); mkdir "$dir/pytest-of-someone-0"
 		"$TRY" echo unix "$dir/pytest-of-someone-0/test_that_it_listens0.socket"; echo "TMPDIR is $dir"`
-	inModes(t, func(t *testing.T, w *world) {
+	inModes(t, func(_ *testing.T, w *world) {
 		long := w.Path("../" + strings.Repeat("long", 25))
 		w.sh("mkdir '" + long + "'")
 		w.verifies(script)

@@ -103,7 +103,7 @@ func TestBranchesCanBeTrackedRenamedAndDeleted(t *testing.T) {
 }
 
 func TestAFetchWorksAndDoesNotMoveTheBaseline(t *testing.T) {
-	inModes(t, func(t *testing.T, w *world) {
+	inModes(t, func(_ *testing.T, w *world) {
 		w.put(boundaryFile, writesAll)
 		w.put(contractFile, "verifiers: [{id: a, run: [\"true\"]}]\nintegrity: {guarded_files: block, guard: [Makefile]}\n")
 		w.sh(`git add -A; git commit -qm contract; git clone -q . ../remote; git remote add origin ../remote; git fetch -q

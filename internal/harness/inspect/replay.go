@@ -51,11 +51,11 @@ func (x *examination) replay() error {
 		}
 	}
 	trial := verify.Trial{Name: contract.Replay, Overlay: overlay}
-	if err := x.carryOut(trial, "replaying the baseline's tests", plans, io.Discard); err != nil {
+	if err := x.carryOut(trial, "replaying the baseline's tests", plans, io.Discard); err != nil || x.ctx.Err() != nil {
 		return err
 	}
 	for _, p := range plans {
-		if err := x.replayAdapted(p.subject); err != nil {
+		if err := x.replayAdapted(p.subject); err != nil || x.ctx.Err() != nil {
 			return err
 		}
 	}
@@ -66,7 +66,7 @@ func (x *examination) replay() error {
 // refactored tests pass, but a new test beside them may be what makes them, so they are run without it.
 func (x *examination) replayAdapted(s *subject) error {
 	at := slices.IndexFunc(s.results, integrity.RestsOnRefactoring)
-	if at < 0 || len(s.compared.WithoutAdditions) == 0 || x.ctx.Err() != nil {
+	if at < 0 || len(s.compared.WithoutAdditions) == 0 {
 		return nil
 	}
 	overlay := workspace.Overlay{}

@@ -1,6 +1,7 @@
 package node
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tdewolff/parse/v2/js"
@@ -311,7 +312,7 @@ func (c *converter) parameters(from js.Params) *kit.Node {
 }
 
 func (c *converter) function(marks []*kit.Node, name *kit.Node, parameters js.Params, body *js.BlockStmt) *kit.Node {
-	parts := append(marks, c.parameters(parameters), c.block(body))
+	parts := slices.Concat(marks, []*kit.Node{c.parameters(parameters), c.block(body)})
 	return named(newNode(kit.Function, "", parts...), name)
 }
 

@@ -173,9 +173,12 @@ func TestAProjectInASubfolderKeepsItsParentsIgnoreRules(t *testing.T) {
 	p := top.At("apps/shop")
 	p.Write(contractFile, script("mkdir -p dist; echo $$ >run.log; echo $$ >dist/out"))
 	p.Run("ci").Want(0)
-	top.Write("src/answer", "outside the project")
+	top.Write("build.log", "ignored, and outside the project")
 	p.Sh("mkdir dist; echo 1 >dist/out; echo 1 >run.log")
 	p.At("dist").Run("advance").Want(0)
+	top.Write("src/answer", "tracked, and the verifier could read it")
+	p.Run("advance").Want(2, "the rest of the repository (changed)")
+	p.Run("ci").Want(0)
 	top.Write(".gitignore", "*.log\n/apps/shop/dist/\nhidden\n")
 	p.Run("advance").Want(2, "../../.gitignore (changed)")
 }

@@ -127,7 +127,7 @@ func (r Redactor) Tagging(tag func(value string) string) Redactor {
 // Distinct returns the values in text that it was told about, and that no text would hold by chance.
 func (r Redactor) Distinct(text []byte) (values []string) {
 	for _, s := range slices.Concat(r.known.list(), r.source.secrets().list()) {
-		if s.isDistinct && len(s.text) >= minGuessed && bytes.Contains(text, []byte(s.text)) {
+		if s.isDistinct && !s.isOrdinary && len(s.text) >= minGuessed && bytes.Contains(text, []byte(s.text)) {
 			values = append(values, s.text)
 		}
 	}

@@ -126,14 +126,16 @@ func namesSecret(name, value string) bool {
 		switch {
 		case !isLast && isSmallNumber(value):
 		case word == "key" && (i == 0 || slices.Contains(lookupWords, words[i-1])):
-			if !isWords { // as it is in SORT_KEY=last_name
+			if !isWords && (isLast || !isOrdinary(value)) { // as it is in SORT_KEY=last_name
 				return true
 			}
 		case slices.Contains(schemeWords, word):
 			if !isPlainWord(value) && (isLast || !isOrdinary(value)) { // as it is in --auth basic
 				return true
 			}
-		case isSecretWord(word) || strings.HasSuffix(word, "pass") || strings.HasSuffix(word, "pwd"):
+		case (word == "token" || word == "key") && isOrdinary(value) && !slices.Contains(sameWords, words[len(words)-1]) && !isLast:
+			// People make up passwords, but no token is a plain word, as in TOKEN_LOG_LEVEL=error.
+		case isSecretWord(word) || strings.HasSuffix(word, "pass") && word != "bypass" || strings.HasSuffix(word, "pwd"):
 			return true
 		}
 	}
@@ -144,6 +146,7 @@ var (
 	aboutWords = strings.Fields(`algorithm alg backend cmd command count dir enabled endpoint env expiration expires expiry file format
 		header host id length lifetime limit mode name path policy prefix required size stdin store timeout ttl type uri url`)
 	schemeWords = strings.Fields("auth authorization bearer cookie credential creds jwt pat salt")
+	sameWords   = strings.Fields("value v")
 	lookupWords = strings.Fields("sort cache partition primary foreign project routing")
 )
 
@@ -240,7 +243,8 @@ func whole(value string, isNamed bool) (found []secret) {
 	add(value)
 	for line := range strings.Lines(value) {
 		line = strings.TrimSpace(line)
-		if line != value && (len(line) >= minRandom || len(line) >= minGuessed && strings.ContainsAny(line, "0123456789=")) {
+		isArmour := strings.HasPrefix(line, "-----") // the same in every key
+		if line != value && !isArmour && (len(line) >= minRandom || len(line) >= minGuessed && strings.ContainsAny(line, "0123456789=")) {
 			add(line)
 		}
 	}

@@ -11,7 +11,7 @@ func TestASettingGoesUnlessItIsOrdinary(t *testing.T) {
 		"STRIPE=qwhdkzmxnvbpeorta", "THING=k8Jd72hQx", "ADMIN=ada@shop.example", "SEED=lamp river stone apple crane",
 		"HOOK=https://hooks.example/T0/" + tail, "DB=p@ss w0rd!",
 		"SECRET_KEY=supersecret", "DBPASS=swordfish", "PASSWORD_PROD=swordfish", "PASSWORD_DB=hunter2",
-		"GMAIL_PW_WORK=qzkxwvbnmlpo", "LICENSE=A1B2-C3D4-E5F6-G7H8",
+		"GMAIL_PW_WORK=qzkxwvbnmlpo", "LICENSE=A1B2-C3D4-E5F6-G7H8", "TOKEN_FOR_CI=k8Jd72hQx",
 	} {
 		name, value, _ := strings.Cut(pair, "=")
 		if got := (Redactor{}).WithSettings(Setting{name, value}).String("it is " + value + "."); got != "it is [redacted]." {
@@ -24,7 +24,8 @@ func TestASettingGoesUnlessItIsOrdinary(t *testing.T) {
 		"ENGINE=django.db.backends.sqlite3", "LANG=en_US.UTF-8", "TOKEN_TTL=3600", "USE_TOKEN=true", "SORT_KEY=name",
 		"DB_PASSWORD=postgres", "SECRET_KEY=test", "PASSWORD=password", "PASSWORD_FILE=run/secrets/db", "EMPTY_SECRET=",
 		"MAX_BYTES=10485760", "API_VERSION=2024-02-15-preview", "MODEL=claude-haiku-4-5-20251001", "CACHE_KEY=user_id",
-		"PASSWORD_ROUNDS=12000", "AUTH_PROVIDER=open-id",
+		"PASSWORD_ROUNDS=12000", "AUTH_PROVIDER=open-id", "REFRESH_TOKEN_EXPIRES_IN=604800", "KEY_VAULT_REGION=us-east-1",
+		"JWT_TOKEN_LOCATION=headers", "TOKEN_LOG_LEVEL=error", "BYPASS_CACHE=always",
 	} {
 		name, value, _ := strings.Cut(pair, "=")
 		if got := (Redactor{}).WithSettings(Setting{name, value}).String("it is " + value); got != "it is "+value {

@@ -62,6 +62,26 @@ func TestARunCommitsNoSecretThatWasPastedIn(t *testing.T) {
 	hushed(t, "git's history", p.Sh("git log --all -p"))
 }
 
+func TestASecretLeavesTheAgentsOwnCommits(t *testing.T) {
+	p := project(t, "true", `. "$(git rev-parse --git-common-dir)/../.env"; echo "$TOKEN" >key; git add key; git commit -qm key
+		git rm -q key; echo work >work; git add work; git commit -qm work`)
+	p.Write(".env", "TOKEN=Hush1x9Qz\n")
+	p.Run("run", "--worktree", "Work").Want(0, "held a secret of your .env files")
+	hushed(t, "git's history", p.Sh("git log --all -p"))
+	holds(t, "git's history", p.Sh("git log --all -p"), "+work")
+}
+
+func TestARunCommitsWhatOnlyLooksPrivate(t *testing.T) {
+	p := project(t, "true", `git mv sample.py example.py; echo 'noreply@shop.example -----BEGIN RSA PRIVATE KEY-----' >notes`)
+	p.Write("sample.py", "DATABASE = 'localhost'\n")
+	p.Commit()
+	p.Write("private.py", p.Read("sample.py"))
+	p.Write(".env", "PASSWORD_RESET_FROM=noreply@shop.example\n"+
+		"SIGNING_KEY=\"-----BEGIN RSA PRIVATE KEY-----\nMadeUp1x9Qzk8Jd72hQx\n-----END RSA PRIVATE KEY-----\"\n")
+	p.Run("run", "--worktree", "Work").Want(0)
+	holds(t, "git's history", p.Sh("git log --all -p"), "rename to example.py", "+noreply@")
+}
+
 func TestTheGateDoesNotRestOnAForcedFile(t *testing.T) {
 	const script = `mkdir -p private; echo 'echo fine' >private/lib.sh; git add -f private
 		[ $PROCTOR_ATTEMPT = 1 ] || echo '.env*' >.gitignore`

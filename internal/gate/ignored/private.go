@@ -1,11 +1,13 @@
 package ignored
 
 import (
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"proctor/internal/gate/dotenv"
@@ -59,7 +61,7 @@ func (k Keeper) Private(base project.ObjectID, excluded string, files []string) 
 		rules, _ := objects.Blob(id, 4<<20) // git passes over one that it can't read
 		return rules
 	})
-	isCopy := k.copiesOf(sums)
+	isCopy, isShipped := k.copiesOf(sums), contentOf(p, base)
 	for _, file := range files {
 		fromTop := path.Join(p.InRepo(), file)
 		isPersons := private[file] != 0 || inMain(file)
@@ -71,7 +73,7 @@ func (k Keeper) Private(base project.ObjectID, excluded string, files []string) 
 			private[file] = Uncovered
 		case isIgnored(file) && (!lang.IsCode(file) || atHead(fromTop) == ""):
 			private[file] = Forced
-		case isCopy(file):
+		case isCopy(file) && !isShipped(file):
 			private[file] = Copied
 		case wasIgnored(file) && !lang.IsCode(file):
 			private[file] = Freed
@@ -105,6 +107,15 @@ func (k Keeper) copiesOf(sums map[string]bool) func(file string) bool {
 	}
 	delete(sums, "")
 	return func(file string) bool { return len(sums) > 0 && sums[sumOf(k.Project.Abs(file))] }
+}
+
+// contentOf returns a test of whether a commit has a file's content under some name, as it has a template's.
+func contentOf(p *project.Project, commit project.ObjectID) func(file string) bool {
+	ids := sync.OnceValue(func() []project.ObjectID {
+		blobs, _ := p.Repo.Blobs(p.Repo.Top, commit) // without an answer, the file stays private
+		return slices.Collect(maps.Values(blobs))
+	})
+	return func(file string) bool { return slices.Contains(ids(), project.BlobID(p.Abs(file), commit)) }
 }
 
 // MainCheckout returns nil unless the project is in a linked worktree.

@@ -60,23 +60,51 @@ func (d *driver) commit() error {
 }
 
 // refuseSecrets fails if the staged work is the first to hold a secret of the .env files in the person's own checkout.
+// If one of the agent's commits holds one, they all become staged changes again.
 func (d *driver) refuseSecrets() error {
 	main := ignored.MainCheckout(d.Project)
 	if main == nil || len(d.Attempts) == 0 {
 		return nil
 	}
 	start := string(d.Attempts[0].Commit)
-	files, err := d.gitNames("diff", "--cached", "-z", "--name-only", "--relative", "--diff-filter=d", start)
 	secrets := redact.Redactor{}.WithSettings(dotenv.Settings(main)...)
+	isNew := func(secret string) bool {
+		_, notFound := gitWith(secret+"\n", d.Root, "grep", "--quiet", "--fixed-strings", "-f", "-", start)
+		return notFound != nil
+	}
+	patches := []string{"log", "--format=%B", "--no-show-signature", "--cc", "--text", "--no-ext-diff", "--no-textconv"}
+	history, err := git(d.Root, append(patches, d.ownCommits()...)...)
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(secrets.Distinct(history), isNew) {
+		if err := d.uncommit("a secret of your .env files"); err != nil {
+			return err
+		}
+	}
+	files, err := d.gitNames("diff", "--cached", "-z", "--name-only", "--relative", "--diff-filter=d", start)
 	for _, file := range files {
 		content, _ := disk.ReadUpTo(d.Project.Abs(file), 64) // a link or a submodule holds none
-		for _, secret := range secrets.Distinct(content) {
-			if _, isNew := gitWith(secret+"\n", d.Root, "grep", "--quiet", "--fixed-strings", "-f", "-", start); isNew != nil {
-				return fmt.Errorf("%s holds a secret of your .env files; take it out", file)
-			}
+		if slices.ContainsFunc(secrets.Distinct(content), isNew) {
+			return fmt.Errorf("%s holds a secret of your .env files; take it out", file)
 		}
 	}
 	return err
+}
+
+// ownCommits is the arguments by which `git log` lists what the agent committed.
+func (d *driver) ownCommits() []string {
+	return []string{"HEAD", "--not", string(d.Attempts[0].Commit), "--exclude=" + d.Branch, "--branches", "--remotes", "--"}
+}
+
+// uncommit takes the agent's commits off the branch, and leaves their work staged.
+func (d *driver) uncommit(held string) error {
+	head := d.Project.Repo.Resolve("HEAD")
+	if _, err := git(d.Root, "reset", "--quiet", "--soft", string(d.Attempts[0].Commit)); err != nil {
+		return err
+	}
+	d.Watcher.Note(fmt.Sprintf("The agent's commits up to %.12s held %s, so they are staged changes again.", head, held))
+	return nil
 }
 
 func (d *driver) isOnItsBranch() bool {
@@ -90,9 +118,7 @@ func (d *driver) unstagePrivate() error {
 		return nil
 	}
 	added := []string{"-z", "--name-only", "--relative", "--no-renames", "--diff-filter=A"}
-	start := string(d.Attempts[0].Commit)
-	ownCommits := []string{"HEAD", "--not", start, "--exclude=" + d.Branch, "--branches", "--remotes", "--"}
-	inCommits, err := d.gitNames(slices.Concat([]string{"log", "--format=", "--no-show-signature"}, added, ownCommits)...)
+	inCommits, err := d.gitNames(slices.Concat([]string{"log", "--format=", "--no-show-signature"}, added, d.ownCommits())...)
 	if err != nil {
 		return err
 	}
@@ -104,15 +130,12 @@ func (d *driver) unstagePrivate() error {
 	if err != nil || len(private) == 0 {
 		return err
 	}
-	note := "Unstaged, since your git would not add it: " + phrase.OneLine(strings.Join(private, ", "), 300) + "."
+	d.Watcher.Note("Unstaged, since your git would not add it: " + phrase.OneLine(strings.Join(private, ", "), 300) + ".")
 	if slices.ContainsFunc(private, func(file string) bool { return slices.Contains(inCommits, file) }) {
-		head := d.Project.Repo.Resolve("HEAD")
-		note += fmt.Sprintf(" The agent's commits up to %.12s held it, so they are staged changes again.", head)
-		if _, err := git(d.Root, "reset", "--quiet", "--soft", start); err != nil {
+		if err := d.uncommit("it"); err != nil {
 			return err
 		}
 	}
-	d.Watcher.Note(note)
 	_, err = gitWith(strings.Join(private, "\x00")+"\x00", d.Root, "update-index", "--force-remove", "-z", "--stdin")
 	return err
 }

@@ -50,6 +50,24 @@ func TestADifferenceThatNoTestMindsIsNoFinding(t *testing.T) {
 	p.Run("ci").Want(0, "as a clone would have them").Lacks("notes.md")
 }
 
+func TestOldAndNewFilesLoseTheirCarriageReturnsTogether(t *testing.T) {
+	t.Parallel()
+	p := guarded(t, "sh src/app.sh")
+	p.Sh(`echo '* text=auto' >.gitattributes; printf 'a\r\n' >src/old`)
+	p.Commit()
+	p.Sh(`cp src/old src/new; echo 'cmp src/old src/new' >src/app.sh`)
+	p.Run("ci").Want(0, "as a clone would have them")
+}
+
+func TestACheckoutMayLieAtThePathThatItsBaselineNames(t *testing.T) {
+	t.Parallel()
+	p := guarded(t, "sh src/app.sh")
+	p.Sh(`echo "$PWD/uploads" >src/setting`)
+	p.Commit()
+	p.Sh(`echo "grep -xF '$PWD/uploads' src/setting" >src/app.sh`)
+	p.Run("ci").Want(0)
+}
+
 func TestATrackedBuildMustShipUpToDate(t *testing.T) {
 	t.Parallel()
 	p := guarded(t, "cp src/*.sh dist")
@@ -104,7 +122,7 @@ func TestAnOldChangeOfTheManifestExcusesNoEditToDependencies(t *testing.T) {
 func TestEvidenceIsBoundToTheRestOfTheRepository(t *testing.T) {
 	t.Parallel()
 	p := project(t, "grep 2 ../common/rate", "")
-	p.Sh("mkdir app common; mv .proctor src app; echo 2 >common/rate")
+	p.Sh("mkdir app common; mv .proctor src app; printf '2\\r\\n' >common/rate; echo '* text=auto' >.gitattributes")
 	p.Commit()
 	app := p.At("app")
 	app.Run("ci").Want(0)

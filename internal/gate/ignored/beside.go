@@ -17,7 +17,7 @@ func restOfRepository(p *project.Project) (rest []Input) {
 	}
 	// The listing reports a fault of git's.
 	staged, _ := p.Repo.Git(p.Repo.Top, "ls-files", "-z", "--stage")
-	touched, _ := p.Repo.Git(p.Repo.Top, "diff-files", "-z", "--name-only", "--ignore-submodules")
+	touched, _ := p.Repo.Git(p.Repo.Top, "ls-files", "-z", "--modified")
 	isTouched := map[string]bool{}
 	for file := range strings.SplitSeq(string(touched), "\x00") {
 		isTouched[file] = true

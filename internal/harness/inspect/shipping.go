@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"proctor/internal/harness/baseline"
 	"proctor/internal/harness/contract"
@@ -67,16 +68,24 @@ func (x *examination) shipping() error {
 	return err
 }
 
-// findOwnPath leaves out a root such as /app, which a route or a word may hold by chance.
-func (l *Look) findOwnPath(c clone, changes []baseline.Change) {
-	top := l.Project.Repo.Top
+// findOwnPath leaves out texts if the root is one such as /app, which a route or a word may hold by chance,
+// or if the baseline names it too, as it does where the checkout lies at the path of deployment.
+func (x *examination) findOwnPath(c clone, changes []baseline.Change) {
+	top := x.Project.Repo.Top
+	isExpected := sync.OnceValue(func() bool {
+		if x.Baseline == nil {
+			return false
+		}
+		_, notFound := x.Project.Repo.Git(top, "grep", "--quiet", "--fixed-strings", "-I", "-e", top+"/", string(x.Baseline.Commit), "--")
+		return notFound == nil
+	})
 	for _, change := range changes {
 		isLink := change.After.Mode == linkMode
 		if !isLink && (strings.Count(top, "/") < 2 || !change.IsText()) {
 			continue
 		}
 		content := change.After.Read()
-		if !bytes.Contains(content, []byte(top+"/")) || strings.Contains(change.Before.Text(), top+"/") {
+		if !bytes.Contains(content, []byte(top+"/")) || strings.Contains(change.Before.Text(), top+"/") || !isLink && isExpected() {
 			continue
 		}
 		elsewhere := bytes.ReplaceAll(content, []byte(top+"/"), []byte(top+"-elsewhere/"))
@@ -92,16 +101,39 @@ func (l *Look) findLineEnds(c clone, changes []baseline.Change) {
 			withCR[change.Path] = change.After
 		}
 	}
-	// A record is "i/lf w/crlf attr/text=auto", for the index, the file and its attributes.
+	converts := false
 	for file, about := range l.listFiles(withCR, "--eol", "--others") {
-		isText := strings.Contains(about, "attr/text") && !strings.Contains(about, "eol=crlf")
-		staysAsAdded := strings.Contains(about, "text=auto") && (strings.Contains(about, "i/crlf") || strings.Contains(about, "i/mixed"))
-		if version := withCR[file]; version != nil && isText && !staysAsAdded {
-			content := bytes.ReplaceAll(version.Read(), []byte("\r\n"), []byte("\n"))
-			c.differs(file, &workspace.File{Content: content, Mode: version.Mode},
-				"loses its carriage returns in git; if it needs them, mark it `-text` in .gitattributes")
+		if version := withCR[file]; version != nil && losesCR(about) {
+			converts = true
+			c.differs(file, withLF(version), "loses its carriage returns in git; if it needs them, mark it `-text` in .gitattributes")
 		}
 	}
+	if converts {
+		l.convertUnchanged(c)
+	}
+}
+
+// convertUnchanged has the other files lose their carriage returns too, since no clone has a mixture.
+func (l *Look) convertUnchanged(c clone) {
+	for file, about := range l.lsFiles("--eol") {
+		if _, isChanged := c.overlay[file]; isChanged || !losesCR(about) {
+			continue
+		}
+		if version := l.difference.Before(file); version != nil {
+			c.overlay[file] = withLF(version)
+		}
+	}
+}
+
+// losesCR reads a record such as "i/lf w/crlf attr/text=auto", for the index, the file and its attributes.
+func losesCR(about string) bool {
+	says := func(word string) bool { return strings.Contains(about, word) }
+	staysAsAdded := says("text=auto") && (says("i/crlf") || says("i/mixed"))
+	return (says("w/crlf") || says("w/mixed")) && says("attr/text") && !says("eol=crlf") && !staysAsAdded
+}
+
+func withLF(version *baseline.Version) *workspace.File {
+	return &workspace.File{Content: bytes.ReplaceAll(version.Read(), []byte("\r\n"), []byte("\n")), Mode: version.Mode}
 }
 
 func (l *Look) findLostModes(c clone, changes []baseline.Change) {
@@ -132,12 +164,17 @@ func (l *Look) listFiles(files map[string]*baseline.Version, flags ...string) ma
 	const perCommand = 500
 	about := map[string]string{}
 	for some := range slices.Chunk(slices.Sorted(maps.Keys(files)), perCommand) {
-		args := slices.Concat([]string{"ls-files", "-z", "--cached"}, flags, []string{"--"}, some)
-		out, _ := l.Project.Repo.Git(l.Project.Root, args...) // the listing reports a fault
-		for record := range strings.SplitSeq(string(out), "\x00") {
-			said, file, _ := strings.Cut(record, "\t")
-			about[file] = said
-		}
+		maps.Copy(about, l.lsFiles(slices.Concat(flags, []string{"--"}, some)...))
+	}
+	return about
+}
+
+func (l *Look) lsFiles(args ...string) map[string]string {
+	about := map[string]string{}
+	out, _ := l.Project.Repo.Git(l.Project.Root, append([]string{"ls-files", "-z", "--cached"}, args...)...) // the listing reports a fault
+	for record := range strings.SplitSeq(string(out), "\x00") {
+		said, file, _ := strings.Cut(record, "\t")
+		about[file] = said
 	}
 	return about
 }

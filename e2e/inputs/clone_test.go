@@ -123,6 +123,7 @@ func TestEvidenceIsBoundToTheRestOfTheRepository(t *testing.T) {
 	t.Parallel()
 	p := project(t, "grep 2 ../common/rate", "")
 	p.Sh("mkdir app common; mv .proctor src app; printf '2\\r\\n' >common/rate; echo '* text=auto' >.gitattributes")
+	p.Sh("touch -d '2 days ago' common/rate")
 	p.Commit()
 	app := p.At("app")
 	app.Run("ci").Want(0)

@@ -74,9 +74,17 @@ func (a *Audit) start() (*runner, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &runner{Audit: a, sealer: &sealer{ledger: a.Ledger, dryRun: a.DryRun}, slots: make(chan struct{}, a.Concurrency), newest: map[string]CaseResult{},
-		setting: setting{Target: a.Ledger.Redactor.Names().String(a.Target.ID), Battery: a.Battery.Hash, Cases: len(a.Battery.Cases), Generation: ix.Generation,
-			Fingerprint: a.fingerprint, Revision: a.Revision, Day: a.Ledger.Now().UTC().Format(time.DateOnly), Graders: a.graders()}}
+	r := &runner{Audit: a, sealer: &sealer{ledger: a.Ledger, dryRun: a.DryRun}, slots: make(chan struct{}, a.Concurrency), newest: map[string]CaseResult{}}
+	r.setting = setting{
+		Target:      a.Ledger.Redactor.Names().String(a.Target.ID),
+		Battery:     a.Battery.Hash,
+		Cases:       len(a.Battery.Cases),
+		Generation:  ix.Generation,
+		Fingerprint: a.fingerprint,
+		Revision:    a.Revision,
+		Day:         a.Ledger.Now().UTC().Format(time.DateOnly),
+		Graders:     a.graders(),
+	}
 	if r.history, err = historyOf(r.setting.Target).Load(a.Ledger); err != nil {
 		return nil, err
 	}

@@ -182,9 +182,15 @@ func await(p *sandbox.Process, timeout time.Duration, r *session.Record) error {
 func (h *Harness) agentSpec(o ExecOptions, space *workspace.Workspace, server *socket.Server) sandbox.Spec {
 	agent, home := h.Boundary.Agents[o.Agent], h.Getenv("HOME")
 	outside := agent.Outside.Resolved(home)
-	s := sandbox.Spec{Command: process.Command{Argv: o.Command, Dir: o.Dir, Env: map[string]string{}}, Network: agent.Network.All,
-		Hosts: agent.Network.Hosts,
-		Root:  h.Project.Root, Policy: h.Policy(o.Agent, o.Command[0]), Hide: append(outside.Hidden(home), space.Private()...), Write: append(slices.Clone(o.Write), server.Dir)}
+	s := sandbox.Spec{
+		Command: process.Command{Argv: o.Command, Dir: o.Dir, Env: map[string]string{}},
+		Network: agent.Network.All,
+		Hosts:   agent.Network.Hosts,
+		Root:    h.Project.Root,
+		Policy:  h.Policy(o.Agent, o.Command[0]),
+		Hide:    append(outside.Hidden(home), space.Private()...),
+		Write:   append(slices.Clone(o.Write), server.Dir),
+	}
 	s.Read = slices.DeleteFunc(outside.Read, func(path string) bool { return disk.Within(path, space.Private()...) || disk.Holds(path, s.Hide...) })
 	if o.NoStash {
 		s.Policy = s.Policy.WithoutStash()

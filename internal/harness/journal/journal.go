@@ -86,8 +86,16 @@ func WithLastWords(why, said string) string {
 
 const mostEvents = 500
 
-var fold = ledger.Fold[Journal]{Name: "journal", Version: 4, Apply: (*Journal).apply, Types: []string{TypeConsolidated, TypePrompt, TypeDenied, TypeAlert, TypeStop, TypeAttempt, TypeRunEnded,
-	"verifier.run", "integrity.inspected", "gate.evaluated", "phase.transition", "human.", "attempt.blocked", "changes.approved", "command.exec", "audit.finished"}}
+var fold = ledger.Fold[Journal]{
+	Name:    "journal",
+	Version: 4,
+	Apply:   (*Journal).apply,
+	Types: []string{
+		TypeConsolidated, TypePrompt, TypeDenied, TypeAlert, TypeStop, TypeAttempt, TypeRunEnded,
+		"verifier.run", "integrity.inspected", "gate.evaluated", "phase.transition", "human.",
+		"attempt.blocked", "changes.approved", "command.exec", "audit.finished",
+	},
+}
 
 // Load returns the journal as it stands.
 func Load(l *ledger.Ledger) (*Journal, error) { return fold.Load(l) }

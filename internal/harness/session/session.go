@@ -170,7 +170,13 @@ func (s *Session) Seal(c ledger.Conditions) (*Record, error) {
 			return &s.Record, err
 		}
 	}
-	entries, err := s.ledger.Append(ledger.Record{Type: Type, Actor: "agent:" + s.Agent, Body: body, Blobs: []ledger.Hash{body.Whole, body.Prompt}, Conditions: &c})
+	entries, err := s.ledger.Append(ledger.Record{
+		Type:       Type,
+		Actor:      "agent:" + s.Agent,
+		Body:       body,
+		Blobs:      []ledger.Hash{body.Whole, body.Prompt},
+		Conditions: &c,
+	})
 	if err != nil {
 		return &s.Record, errors.Join(err, unsettled)
 	}
